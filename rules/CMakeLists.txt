@@ -1,0 +1,10 @@
+include(Embed)
+file(GLOB data_files CONFIGURE_DEPENDS data/*.json)
+embed_data_files("${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp" ${data_files})
+
+add_library(preflight_rules STATIC "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
+set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp" PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+add_source_group(preflight_rules facts base/*.cpp catalog/*.cpp cluster/*.cpp)
+add_source_group(preflight_rules engine objects/*.cpp engine/*.cpp audit/*.cpp)
+add_source_group(preflight_rules checks checks/*.cpp)
+target_link_libraries(preflight_rules PUBLIC preflight_settings nlohmann_json::nlohmann_json fmt::fmt-header-only)

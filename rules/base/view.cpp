@@ -1,0 +1,83 @@
+#include "rules/base/view.hpp"
+
+#include <algorithm>
+
+namespace preflight {
+
+View View::operator[](std::string_view key) const {
+  const auto& members = entries();
+  const auto found = members.find(key);
+  return found == members.end() ? View() : View(found->second);
+}
+
+View View::at(std::string_view dottedPath) const {
+  View current = *this;
+  for (auto dot = dottedPath.find('.'); dot != std::string_view::npos; dot = dottedPath.find('.')) {
+    current = current[dottedPath.substr(0, dot)];
+    dottedPath.remove_prefix(dot + 1);
+  }
+  return current[dottedPath];
+}
+
+std::string_view View::str() const {
+  return isString() ? std::string_view(*node_->get_ptr<const std::string*>()) : std::string_view("");
+}
+
+std::string View::text() const {
+  if (!present() || node_->is_structured()) return {};
+  return isString() ? std::string(str()) : dump(*node_);
+}
+
+bool View::flag(bool whenAbsent) const {
+  if (!present()) return whenAbsent;
+  return node_->is_boolean() && node_->get<bool>();
+}
+
+std::optional<std::int64_t> View::integer() const {
+  if (!present() || !node_->is_number_integer()) return std::nullopt;
+  return node_->get<std::int64_t>();
+}
+
+std::span<const Json> View::items() const {
+  if (!isArray()) return {};
+  return *node_->get_ptr<const Json::array_t*>();
+}
+
+const Json::object_t& View::entries() const {
+  static const Json::object_t none;
+  return isObject() ? *node_->get_ptr<const Json::object_t*>() : none;
+}
+
+const Json& View::json() const {
+  static const Json null;
+  return node_ != nullptr ? *node_ : null;
+}
+
+View View::named(std::string_view name) const {
+  View last;
+  for (const View item : items()) {
+    if (item["name"].str() == name) last = item;
+  }
+  return last;
+}
+
+bool View::lists(std::string_view text) const {
+  return std::ranges::any_of(items(), [&](View item) { return item.isString() && item.str() == text; });
+}
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json nested(std::string_view dottedPath, Json value) {
+  Json root;
+  Json* leaf = &root;
+  for (auto dot = dottedPath.find('.'); dot != std::string_view::npos; dot = dottedPath.find('.')) {
+    leaf = &(*leaf)[std::string(dottedPath.substr(0, dot))];
+    dottedPath.remove_prefix(dot + 1);
+  }
+  (*leaf)[std::string(dottedPath)] = std::move(value);
+  return root;
+}
+
+}  // namespace preflight
