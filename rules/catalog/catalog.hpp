@@ -1,0 +1,176 @@
+#pragma once
+
+#include <set>
+#include <stdexcept>
+
+#include "rules/base/time.hpp"
+#include "rules/catalog/issue.hpp"
+
+namespace preflight::rules {
+
+enum class Confidence { Low, Medium, High };
+std::string_view toString(Confidence confidence);
+
+// One driver version, and the OS tags that it has images for.
+struct DriverRow {
+  // Only a current version still gains images. An incomplete one predates or postdates the records.
+  enum class Status { Current, Retired, Incomplete };
+  std::string name;
+  Version version;
+  Status status = Status::Incomplete;
+  Strings published;
+  Strings maybe;
+  Strings missing;
+};
+
+struct NeverPublished {
+  std::string os;
+  std::optional<VersionRange> versions;
+  // Only Ubuntu's releases between the LTS ones.
+  bool interimOnly = false;
+  Confidence confidence = Confidence::Low;
+};
+
+struct PrecompiledJob {
+  std::string os;
+  std::string branch;
+  std::string kernel;
+  Strings flavours;
+};
+
+struct OperatorRelease {
+  std::string name;
+  Version version;
+  std::string driver;
+  std::string toolkit;
+};
+
+// Where a distribution keeps its containerd.
+struct Layout {
+  std::string id;
+  std::string name;
+  std::string socket;
+  // Set only where the toolkit must be told them.
+  std::string config;
+  std::string configSource;
+  // Parts of a path that give this distribution away.
+  Strings markers;
+  // It rewrites its config at each start and finds the toolkit by itself, so the socket is enough.
+  bool detectsToolkit = false;
+  Confidence confidence = Confidence::Low;
+};
+
+struct RuntimeSupport {
+  std::string runtime;
+  VersionRange versions;
+  std::string advice;
+};
+
+struct Vulnerability {
+  std::string id;
+  VersionRange toolkit;
+  Version fixed;
+  // "cdi" or "legacy" if only that mode is affected.
+  std::string mode;
+};
+
+struct GpuLimit {
+  std::string name;
+  Strings families;
+  Strings products;
+  std::optional<VersionRange> drivers;
+  std::string need;
+  // The only module type that works, if there is one.
+  std::string modules;
+  Confidence confidence = Confidence::Low;
+};
+
+struct KernelLimit {
+  // Ubuntu's ABI number is the fourth part: 5.15.0-106 is 5.15.0.106.
+  VersionRange kernels;
+  std::string flavour;
+  Strings os;
+  VersionRange drivers;
+  bool proprietaryOnly = false;
+  std::string cause;
+  std::string firstGood;
+};
+
+struct IgnoredField {
+  std::string field;
+  VersionRange release;
+  Strings defaults;
+  std::string effect;
+  std::string fix;
+};
+
+struct RetiredImage {
+  std::string reference;
+  // The operator releases that have it compiled in.
+  VersionRange release;
+};
+
+struct KnownFailure {
+  std::string id;
+  // Lower case. Each entry must appear in the text, through any of its "|" alternatives.
+  Strings text;
+  std::string container;
+  std::optional<bool> hostDriver;
+  // Normal until the toolkit is Ready.
+  bool afterToolkit = false;
+  std::string cause;
+  std::string fix;
+  Confidence confidence = Confidence::Low;
+};
+
+class CatalogError : public std::runtime_error {
+ public:
+  CatalogError(std::string path, const std::string& what) : std::runtime_error(what), path_(std::move(path)) {}
+  // As in a finding: "drivers[3].version".
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+// The facts that rules judge by.
+struct Catalog {
+  static constexpr int kFormat = 1;
+
+  Time date;
+  Strings sources;
+  // Oldest first, as are the releases.
+  std::vector<DriverRow> drivers;
+  std::vector<NeverPublished> neverPublished;
+  std::vector<PrecompiledJob> precompiled;
+  Strings signedBranches;
+  Strings signedSystems;
+  // Precompiled and other tags that a registry listing showed.
+  std::set<std::string, std::less<>> otherTags;
+  std::vector<OperatorRelease> releases;
+  std::vector<Layout> layouts;
+  std::vector<RuntimeSupport> nriRuntimes;
+  std::vector<RuntimeSupport> cdiRuntimes;
+  std::vector<Vulnerability> vulnerabilities;
+  std::vector<GpuLimit> gpus;
+  std::vector<KernelLimit> kernels;
+  std::vector<Issue> knownIssues;
+  std::vector<Issue> platforms;
+  std::vector<IgnoredField> ignoredFields;
+  std::vector<RetiredImage> retiredImages;
+  std::vector<KnownFailure> failures;
+  // The keys that the operator's chart reads, by parent.
+  std::map<std::string, Strings, std::less<>> chartKeys;
+
+  static Catalog builtIn();
+  // The built-in catalog, with each section that the file has replaced. Throws CatalogError.
+  static Catalog withFile(const Json& file);
+
+  const DriverRow* driver(std::string_view name) const;
+  // The newest release that is not newer than this version.
+  const OperatorRelease& releaseAt(const Version& version) const;
+  // The stock layout if there is none of this ID.
+  const Layout& layout(std::string_view id) const;
+};
+
+}  // namespace preflight::rules

@@ -1,0 +1,221 @@
+#include "rules/catalog/embedded.hpp"
+#include "rules/catalog/field_reader.hpp"
+
+namespace preflight::rules {
+namespace {
+
+DriverRow readDriver(const Field& row) {
+  row.only({"version", "status", "date", "published", "maybe", "missing"});
+  const auto status = row["status"].choice({"current", "retired", "incomplete"});
+  using enum DriverRow::Status;
+  return {row["version"].text(),
+          row["version"].version(),
+          status == "current" ? Current : (status == "retired" ? Retired : Incomplete),
+          row["published"].texts(),
+          row["maybe"].texts(),
+          row["missing"].texts()};
+}
+
+NeverPublished readNeverPublished(const Field& row) {
+  row.only({"os", "versions", "interimOnly", "source", "confidence"});
+  return {row["os"].text(), row["versions"].optionalRange(), row["interimOnly"].flag(), row.confidence()};
+}
+
+PrecompiledJob readPrecompiledJob(const Field& row) {
+  row.only({"os", "branch", "kernel", "flavours"});
+  return {row["os"].text(), row["branch"].text(), row["kernel"].text(), row["flavours"].texts()};
+}
+
+OperatorRelease readRelease(const Field& row) {
+  row.only({"release", "date", "driver", "toolkit"});
+  return {row["release"].text(), row["release"].version(), row["driver"].text(), row["toolkit"].text()};
+}
+
+Layout readLayout(const Field& row) {
+  row.only({"id", "name", "socket", "config", "configSource", "markers", "detectsToolkit", "source", "confidence"});
+  return {row["id"].text(),
+          row["name"].text(),
+          row["socket"].text(),
+          row["config"].textOrEmpty(),
+          row["configSource"].textOrEmpty(),
+          row["markers"].texts(),
+          row["detectsToolkit"].flag(),
+          row.confidence()};
+}
+
+RuntimeSupport readRuntimeSupport(const Field& row) {
+  row.only({"runtime", "versions", "advice", "source", "confidence"});
+  row.confidence();
+  return {row["runtime"].text(), row["versions"].range(), row["advice"].text()};
+}
+
+Vulnerability readVulnerability(const Field& row) {
+  row.only({"id", "toolkit", "fixed", "mode", "source", "confidence"});
+  row.confidence();
+  return {row["id"].text(), row["toolkit"].range(), row["fixed"].version(), row["mode"].choice({"", "cdi", "legacy"})};
+}
+
+GpuLimit readGpuLimit(const Field& row) {
+  row.only({"name", "families", "products", "drivers", "need", "modules", "source", "confidence"});
+  return {row["name"].text(),
+          row["families"].texts(),
+          row["products"].texts(),
+          row["drivers"].optionalRange(),
+          row["drivers"].present() ? row["need"].text() : "",
+          row["modules"].choice({"", "open", "proprietary"}),
+          row.confidence()};
+}
+
+KernelLimit readKernelLimit(const Field& row) {
+  row.only({"kernels", "flavour", "os", "drivers", "proprietaryOnly", "cause", "firstGood", "source", "confidence"});
+  row.confidence();
+  return {row["kernels"].range(),        row["flavour"].textOrEmpty(), row["os"].texts(),      row["drivers"].range(),
+          row["proprietaryOnly"].flag(), row["cause"].text(),          row["firstGood"].text()};
+}
+
+PolicyCondition readPolicyCondition(const Field& when) {
+  when.only(
+      {"release", "versions", "on", "off", "anyOn", "envUnset", "envTrue", "envNotTrue", "settings", "settingsNot"});
+  return {when["release"].optionalRange(),
+          when["versions"].map<std::map<std::string, VersionRange>>(&Field::range),
+          when["on"].texts(),
+          when["off"].texts(),
+          when["anyOn"].texts(),
+          when["envUnset"].texts(),
+          when["envTrue"].texts(),
+          when["envNotTrue"].texts(),
+          when["settings"].map<Settings>(&Field::text),
+          when["settingsNot"].map<Settings>(&Field::text)};
+}
+
+NodeCondition readNodeCondition(const Field& nodes) {
+  nodes.only({"of", "distributions", "layouts", "os", "cloud", "runtime", "runtimeVersion", "kubernetes", "hostStack",
+              "paths", "labels", "labelsNot"});
+  return {nodes["of"].textOrEmpty(),
+          nodes["distributions"].texts(),
+          nodes["layouts"].texts(),
+          nodes["os"].texts(),
+          nodes["cloud"].choice({"", "eks", "gke", "aks"}),
+          nodes["runtime"].textOrEmpty(),
+          nodes["runtimeVersion"].optionalRange(),
+          nodes["kubernetes"].optionalRange(),
+          nodes["hostStack"].flag(),
+          nodes["paths"].choice({"", "custom-socket", "otherwise-custom"}),
+          nodes["labels"].map<std::map<std::string, Strings>>(&Field::texts),
+          nodes["labelsNot"].map<std::map<std::string, Strings>>(&Field::texts)};
+}
+
+Issue readIssue(const Field& row) {
+  row.only({"id", "severity", "path", "when", "nodes", "message", "fix", "values", "setEnv", "source", "confidence"});
+  const bool error = row["severity"].choice({"", "warning", "error"}) == "error";
+  if (row.confidence() != Confidence::High && error) row["severity"].fail("may be error only with high confidence");
+  if (row["fix"].text().empty()) row["fix"].fail("is required");
+  if (row["values"].present() && !row["values"].json().is_object()) row["values"].fail("must be a map");
+  return {row["id"].text(),
+          error,
+          row["path"].text(),
+          readPolicyCondition(row["when"]),
+          row["nodes"].present() ? std::optional(readNodeCondition(row["nodes"])) : std::nullopt,
+          row["message"].text(),
+          row["fix"].text(),
+          row["values"].json(),
+          row["setEnv"].map<Settings>(&Field::text)};
+}
+
+IgnoredField readIgnoredField(const Field& row) {
+  row.only({"field", "release", "defaults", "effect", "fix", "source", "confidence"});
+  row.confidence();
+  return {row["field"].text(), row["release"].range(), row["defaults"].texts(), row["effect"].text(),
+          row["fix"].text()};
+}
+
+RetiredImage readRetiredImage(const Field& row) {
+  row.only({"reference", "release", "source", "confidence"});
+  row.confidence();
+  return {row["reference"].text(), row["release"].range()};
+}
+
+KnownFailure readFailure(const Field& row) {
+  row.only({"id", "text", "container", "hostDriver", "afterToolkit", "cause", "fix", "source", "confidence"});
+  if (row["text"].texts().empty()) row["text"].fail("is required");
+  return {row["id"].text(),
+          row["text"].texts(),
+          row["container"].textOrEmpty(),
+          row["hostDriver"].present() ? std::optional(row["hostDriver"].flag()) : std::nullopt,
+          row["afterToolkit"].flag(),
+          row["cause"].text(),
+          row["fix"].text(),
+          row.confidence()};
+}
+
+void checkHeader(const Field& root) {
+  if (!root.json().is_object()) root.fail("must be a map with a format and a date");
+  if (root["format"].json() != Catalog::kFormat) {
+    root["format"].fail(
+        fmt::format("must be {}, the only format that this release of gpu-preflight reads", Catalog::kFormat));
+  }
+  if (!parseTime(root["date"].text())) root["date"].fail("must be a date such as 2026-08-17");
+}
+
+Catalog readCatalog(const Json& document) {
+  const Field root(document, "");
+  checkHeader(root);
+  root.only({"format",          "date",      "sources",  "drivers",     "neverPublished", "precompiled",
+             "signed",          "otherTags", "releases", "layouts",     "nriRuntimes",    "cdiRuntimes",
+             "vulnerabilities", "gpus",      "kernels",  "knownIssues", "platforms",      "ignoredFields",
+             "retiredImages",   "failures",  "chartKeys"});
+  root["signed"].only({"branches", "os"});
+  const Strings otherTags = root["otherTags"].texts();
+  Catalog catalog{
+      .date = parseTime(root["date"].text()).value_or(Time()),
+      .sources = root["sources"].texts(),
+      .drivers = root["drivers"].list<DriverRow>(readDriver),
+      .neverPublished = root["neverPublished"].list<NeverPublished>(readNeverPublished),
+      .precompiled = root["precompiled"].list<PrecompiledJob>(readPrecompiledJob),
+      .signedBranches = root["signed"]["branches"].texts(),
+      .signedSystems = root["signed"]["os"].texts(),
+      .otherTags = {otherTags.begin(), otherTags.end()},
+      .releases = root["releases"].list<OperatorRelease>(readRelease),
+      .layouts = root["layouts"].list<Layout>(readLayout),
+      .nriRuntimes = root["nriRuntimes"].list<RuntimeSupport>(readRuntimeSupport),
+      .cdiRuntimes = root["cdiRuntimes"].list<RuntimeSupport>(readRuntimeSupport),
+      .vulnerabilities = root["vulnerabilities"].list<Vulnerability>(readVulnerability),
+      .gpus = root["gpus"].list<GpuLimit>(readGpuLimit),
+      .kernels = root["kernels"].list<KernelLimit>(readKernelLimit),
+      .knownIssues = root["knownIssues"].list<Issue>(readIssue),
+      .platforms = root["platforms"].list<Issue>(readIssue),
+      .ignoredFields = root["ignoredFields"].list<IgnoredField>(readIgnoredField),
+      .retiredImages = root["retiredImages"].list<RetiredImage>(readRetiredImage),
+      .failures = root["failures"].list<KnownFailure>(readFailure),
+      .chartKeys = root["chartKeys"].map<decltype(Catalog::chartKeys)>(&Field::texts),
+  };
+  if (catalog.releases.empty()) root["releases"].fail("must not be empty");
+  if (catalog.layouts.empty() || catalog.layouts.front().id != "stock") root["layouts"].fail("must start with stock");
+  std::ranges::sort(catalog.drivers, {}, &DriverRow::version);
+  std::ranges::sort(catalog.releases, {}, &OperatorRelease::version);
+  return catalog;
+}
+
+Json builtInDocument() {
+  Json document = Json::object();
+  for (const auto text : embeddedDataFiles()) {
+    Json file = Json::parse(text);
+    document.get_ref<Json::object_t&>().merge(file.get_ref<Json::object_t&>());
+  }
+  return document;
+}
+
+}  // namespace
+
+Catalog Catalog::builtIn() {
+  return readCatalog(builtInDocument());
+}
+
+Catalog Catalog::withFile(const Json& file) {
+  checkHeader(Field(file, ""));
+  Json document = builtInDocument();
+  document.update(file);
+  return readCatalog(document);
+}
+
+}  // namespace preflight::rules
