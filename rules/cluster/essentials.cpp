@@ -1,0 +1,140 @@
+#include "rules/cluster/essentials.hpp"
+
+#include "rules/cluster/node_profile.hpp"
+#include "rules/objects/pod.hpp"
+
+namespace preflight::rules {
+namespace {
+
+void copyFields(View from, Json& to, std::initializer_list<std::string_view> paths) {
+  for (const auto path : paths) {
+    if (const View value = from.at(path); value.present()) to.update(nested(path, value.json()), true);
+  }
+}
+
+template <typename Predicate>
+void copyMetadata(View from, Json& to, const char* map, const Predicate& wanted) {
+  for (const auto& [key, value] : from["metadata"][map].entries()) {
+    if (wanted(key, View(value))) to["metadata"][map][key] = value;
+  }
+}
+
+void copyOwnAnnotations(View from, Json& to) {
+  copyMetadata(from, to, "annotations", [](std::string_view key, View) {
+    return key.starts_with("gpu-preflight/") || key == "meta.helm.sh/release-namespace";
+  });
+}
+
+bool isAddressLabel(std::string_view key, View value) {
+  const auto parts = split(value.str(), '.');
+  const auto name = lowercase(key.substr(key.find('/') + 1));
+  return parts.size() == 4 && std::ranges::all_of(parts, isDigits) && (contains(name, "ip") || contains(name, "addr"));
+}
+
+void keepOfNode(View node, Json& kept) {
+  copyMetadata(node, kept, "labels", [](std::string_view key, View value) { return !isAddressLabel(key, value); });
+  copyFields(
+      node, kept,
+      {"status.nodeInfo.architecture", "status.nodeInfo.containerRuntimeVersion", "status.nodeInfo.kernelVersion",
+       "status.nodeInfo.kubeletVersion", "status.nodeInfo.operatingSystem", "status.nodeInfo.osImage"});
+  // The other arguments name the server, and the rest of a provider ID names the account.
+  Json arguments = Json::array();
+  for (const auto* flag : {"--container-runtime-endpoint", "--default-runtime"}) {
+    if (const auto value = nodeArgument(node, flag); !value.empty()) arguments.insert(arguments.end(), {flag, value});
+  }
+  for (const auto* key : {"k3s.io/node-args", "rke2.io/node-args"}) {
+    if (!arguments.empty() && annotationsOf(node)[key].present())
+      kept["metadata"]["annotations"][key] = dump(arguments);
+  }
+  if (node.at("spec.providerID").str().starts_with("kind://")) kept["spec"]["providerID"] = "kind://";
+  for (const auto& taint : NodeProfile::of(node).taints) {
+    kept["spec"]["taints"].push_back({{"key", taint.key}, {"value", taint.value}, {"effect", taint.effect}});
+  }
+  for (const View handler : node.at("status.runtimeHandlers").items()) {
+    kept["status"]["runtimeHandlers"].push_back({{"name", handler["name"].str()}});
+  }
+  for (const auto& [resource, amount] : node.at("status.allocatable").entries()) {
+    if (resource.starts_with("nvidia.com/")) kept["status"]["allocatable"][resource] = amount;
+  }
+}
+
+void keepContainerImages(View workload, Json& kept) {
+  for (const View container : workload.at("spec.template.spec.containers").items()) {
+    kept["spec"]["template"]["spec"]["containers"].push_back(
+        {{"name", container["name"].str()}, {"image", container["image"].str()}});
+  }
+}
+
+void keepOfEvent(View event, Json& kept) {
+  const auto firstOf = [&](std::initializer_list<std::string_view> paths) {
+    const auto* found = std::ranges::find_if(paths, [&](auto path) { return event.at(path).present(); });
+    return found != paths.end() ? event.at(*found).json() : Json();
+  };
+  // events.k8s.io has the same facts under other names.
+  kept["involvedObject"] = firstOf({"involvedObject", "regarding"});
+  kept["message"] = firstOf({"message", "note"});
+  kept["lastTimestamp"] = firstOf({"series.lastObservedTime", "lastTimestamp", "deprecatedLastTimestamp", "eventTime"});
+  copyFields(event, kept, {"reason", "type"});
+}
+
+}  // namespace
+
+Json essentials(Kind kind, View object) {
+  Json kept = {
+      {"apiVersion", infoOf(kind).apiVersion}, {"kind", infoOf(kind).name}, {"metadata", {{"name", nameOf(object)}}}};
+  if (infoOf(kind).namespaced) copyFields(object, kept, {"metadata.namespace"});
+  switch (kind) {
+    case Kind::Node:
+      keepOfNode(object, kept);
+      break;
+    case Kind::RuntimeClass:
+      copyFields(object, kept, {"handler"});
+      break;
+    case Kind::Namespace:
+      copyMetadata(object, kept, "labels",
+                   [](std::string_view key, View) { return key == "pod-security.kubernetes.io/enforce"; });
+      break;
+    case Kind::ClusterPolicy:
+    case Kind::NvidiaDriver:
+    case Kind::GpuCluster:
+      // One that is on its way out constrains nothing.
+      if (object["metadata"]["deletionTimestamp"].present()) return nullptr;
+      copyFields(object, kept,
+                 {"metadata.labels", "metadata.uid", "metadata.creationTimestamp", "spec", "status.namespace"});
+      copyOwnAnnotations(object, kept);
+      break;
+    case Kind::ConfigMap:
+      copyFields(object, kept, {"data"});
+      break;
+    case Kind::ResourceQuota:
+      copyFields(object, kept, {"spec.scopeSelector"});
+      break;
+    case Kind::Deployment:
+      if (!operatorContainer(object).present()) return nullptr;
+      keepContainerImages(object, kept);
+      break;
+    case Kind::DaemonSet:
+      if (!isForeignDevicePlugin(object)) return nullptr;
+      keepContainerImages(object, kept);
+      copyFields(object, kept,
+                 {"spec.template.spec.nodeSelector", "spec.template.spec.affinity", "spec.template.spec.tolerations"});
+      break;
+    case Kind::Pod:
+      if (operandOf(object) == Operand::None) return nullptr;
+      copyFields(object, kept,
+                 {"metadata.labels", "metadata.uid", "metadata.ownerReferences", "metadata.deletionTimestamp", "spec",
+                  "status"});
+      copyOwnAnnotations(object, kept);
+      break;
+    case Kind::Event:
+      keepOfEvent(object, kept);
+      break;
+    case Kind::Crd:
+      if (object.at("spec.group").str() != "nvidia.com") return nullptr;
+      copyFields(object, kept, {"spec.names", "spec.versions"});
+      break;
+  }
+  return kept;
+}
+
+}  // namespace preflight::rules

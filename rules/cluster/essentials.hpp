@@ -1,0 +1,11 @@
+#pragma once
+
+#include "rules/cluster/kind.hpp"
+
+namespace preflight::rules {
+
+// The fields of an object that rules read, or null if they read none of it. Cluster state and snapshots both
+// hold exactly this, which is why they give the same findings.
+Json essentials(Kind kind, View object);
+
+}  // namespace preflight::rules

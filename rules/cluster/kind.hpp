@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "rules/base/view.hpp"
+
+namespace preflight::rules {
+
+// The kinds of object that rules read as cluster state.
+enum class Kind {
+  Node,
+  RuntimeClass,
+  Namespace,
+  ClusterPolicy,
+  NvidiaDriver,
+  GpuCluster,
+  ConfigMap,
+  ResourceQuota,
+  Deployment,
+  DaemonSet,
+  Pod,
+  Event,
+  Crd,
+};
+
+struct KindInfo {
+  Kind id;
+  std::string_view apiVersion;
+  std::string_view name;
+  // The resource in API paths, and the plural for people.
+  std::string_view resource;
+  std::string_view plural;
+  bool namespaced = false;
+};
+
+inline constexpr std::array<KindInfo, 13> kKinds{{
+    {Kind::Node, "v1", "Node", "nodes", "Nodes"},
+    {Kind::RuntimeClass, "node.k8s.io/v1", "RuntimeClass", "runtimeclasses", "RuntimeClasses"},
+    {Kind::Namespace, "v1", "Namespace", "namespaces", "Namespaces"},
+    {Kind::ClusterPolicy, "nvidia.com/v1", "ClusterPolicy", "clusterpolicies", "ClusterPolicies"},
+    {Kind::NvidiaDriver, "nvidia.com/v1alpha1", "NVIDIADriver", "nvidiadrivers", "NVIDIADrivers"},
+    {Kind::GpuCluster, "nvidia.com/v1alpha1", "GPUCluster", "gpuclusters", "GPUClusters"},
+    {Kind::ConfigMap, "v1", "ConfigMap", "configmaps", "ConfigMaps", true},
+    {Kind::ResourceQuota, "v1", "ResourceQuota", "resourcequotas", "ResourceQuotas", true},
+    {Kind::Deployment, "apps/v1", "Deployment", "deployments", "Deployments", true},
+    {Kind::DaemonSet, "apps/v1", "DaemonSet", "daemonsets", "DaemonSets", true},
+    {Kind::Pod, "v1", "Pod", "pods", "Pods", true},
+    {Kind::Event, "v1", "Event", "events", "Events", true},
+    {Kind::Crd, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions",
+     "CustomResourceDefinitions"},
+}};
+
+// All that the webhook may read, and so all that it watches.
+inline constexpr std::array kWatchedKinds{Kind::Node,          Kind::RuntimeClass, Kind::Namespace,
+                                          Kind::ClusterPolicy, Kind::NvidiaDriver, Kind::GpuCluster};
+
+constexpr std::size_t indexOf(Kind kind) {
+  return static_cast<std::size_t>(kind);
+}
+constexpr const KindInfo& infoOf(Kind kind) {
+  return kKinds[indexOf(kind)];
+}
+
+std::string_view groupOf(std::string_view apiVersion);
+// Goes by group and kind together: Kyverno has a ClusterPolicy too.
+std::optional<Kind> kindOf(std::string_view apiVersion, std::string_view name);
+std::optional<Kind> kindOf(View object);
+
+inline std::string_view nameOf(View object) {
+  return object["metadata"]["name"].str();
+}
+inline std::string_view namespaceOf(View object) {
+  return object["metadata"]["namespace"].str();
+}
+inline View labelsOf(View object) {
+  return object["metadata"]["labels"];
+}
+inline View annotationsOf(View object) {
+  return object["metadata"]["annotations"];
+}
+
+}  // namespace preflight::rules

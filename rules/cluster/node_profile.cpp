@@ -1,0 +1,196 @@
+#include "rules/cluster/node_profile.hpp"
+
+#include "rules/cluster/kind.hpp"
+
+namespace preflight::rules {
+namespace {
+
+constexpr std::string_view kNfdPrefix = "feature.node.kubernetes.io/";
+constexpr std::string_view kDeployPrefix = "nvidia.com/gpu.deploy.";
+
+// Labels are read as text, because a hand-written cluster file may leave true or 12 unquoted.
+std::string nfdLabel(View labels, std::string_view name) {
+  return labels[fmt::format("{}{}", kNfdPrefix, name)].text();
+}
+
+std::string distributionOf(View node) {
+  const View labels = labelsOf(node);
+  const auto kubelet = node.at("status.nodeInfo.kubeletVersion").str();
+  for (const std::string_view name : {"k3s", "rke2", "k0s"}) {
+    if (contains(kubelet, fmt::format("+{}", name))) return std::string(name);
+  }
+  for (const auto* key :
+       {"microk8s.io/cluster", "node.kubernetes.io/microk8s-controlplane", "node.kubernetes.io/microk8s-worker"}) {
+    if (labels[key].present()) return "microk8s";
+  }
+  if (node.at("spec.providerID").str().starts_with("kind://")) return "kind";
+  return labels["minikube.k8s.io/name"].present() ? "minikube" : "";
+}
+
+std::string cloudOf(View labels, std::string_view kubelet) {
+  if (contains(kubelet, "-eks-") || labels["eks.amazonaws.com/nodegroup"].present()) return "eks";
+  if (contains(kubelet, "-gke.") || labels["cloud.google.com/gke-nodepool"].present()) return "gke";
+  return labels["kubernetes.azure.com/cluster"].present() ? "aks" : "";
+}
+
+bool hasCloudAccelerator(View labels) {
+  return std::ranges::any_of(
+      std::array{"cloud.google.com/gke-accelerator", "kubernetes.azure.com/accelerator", "accelerator",
+                 "k8s.amazonaws.com/accelerator", "karpenter.k8s.aws/instance-gpu-manufacturer",
+                 "eks.amazonaws.com/instance-gpu-manufacturer"},
+      [&](const char* key) { return labels[key].str().starts_with("nvidia"); });
+}
+
+// Compute capability is preferred, because an older GFD labels a newer family "undefined".
+std::string gpuFamilyOf(View labels) {
+  const auto compute = Version::parse(fmt::format("{}.{}", labels["nvidia.com/gpu.compute.major"].text(),
+                                                  labels["nvidia.com/gpu.compute.minor"].text()));
+  switch (compute.branch()) {
+    case 3:
+      return "kepler";
+    case 5:
+      return "maxwell";
+    case 6:
+      return "pascal";
+    case 7:
+      if (compute.count < 2) break;
+      return compute.parts[1] < 5 ? "volta" : "turing";
+    case 9:
+      return "hopper";
+    case 10:
+    case 12:
+      return "blackwell";
+    default:
+      break;
+  }
+  return std::string(labels["nvidia.com/gpu.family"].str());
+}
+
+// Kubernetes, autoscalers and start-up agents add and lift these by themselves.
+bool isPassingTaint(std::string_view key) {
+  return key.starts_with("node.kubernetes.io/") || key.starts_with("node.cloudprovider.kubernetes.io/") ||
+         key.starts_with("karpenter.sh/") || key.starts_with("startup-taint.") || key.starts_with("ignore-taint.") ||
+         key.starts_with("status-taint.") || key.ends_with("ClusterAutoscaler") || key.ends_with("/agent-not-ready") ||
+         isOneOf(key, {"node.cluster.x-k8s.io/uninitialized", "cloud.google.com/impending-node-termination"});
+}
+
+void readRuntime(View node, NodeProfile& profile) {
+  const auto runtime = node.at("status.nodeInfo.containerRuntimeVersion").str();
+  if (const auto scheme = runtime.find("://"); scheme != std::string_view::npos) {
+    profile.runtime = runtime.substr(0, scheme);
+    profile.runtimeVersion = Version::parse(runtime.substr(scheme + 3));
+  }
+  for (const View handler : node.at("status.runtimeHandlers").items()) {
+    profile.handlers.emplace_back(handler["name"].str());
+  }
+  std::ranges::sort(profile.handlers);
+  if (!isOneOf(profile.distribution, {"k3s", "rke2"})) return;
+
+  const auto endpoint = nodeArgument(node, "--container-runtime-endpoint");
+  profile.externalRuntime = !contains(runtime, "-k3s") || (!endpoint.empty() && !contains(endpoint, "/k3s/"));
+  profile.defaultRuntime = nodeArgument(node, "--default-runtime");
+  profile.k3d =
+      profile.distribution == "k3s" && (nameOf(node).starts_with("k3d-") || profile.osImage.starts_with("K3s "));
+}
+
+void readGpus(View node, NodeProfile& profile) {
+  const View labels = labelsOf(node);
+  for (const auto& [key, value] : labels.entries()) {
+    if (key.starts_with(kNfdPrefix)) profile.scannedByNfd = true;
+    if (key.starts_with("nvidia.com/cuda.driver")) profile.driverVersionLabel = true;
+    if (key.starts_with(kDeployPrefix)) profile.deploy.emplace(key.substr(kDeployPrefix.size()), View(value).text());
+  }
+  for (const auto* device : {"pci-10de.present", "pci-0300_10de.present", "pci-0302_10de.present"}) {
+    if (nfdLabel(labels, device) == "true") profile.detectedByNfd = true;
+  }
+  bool advertised = false;
+  for (const auto& [resource, amount] : node.at("status.allocatable").entries()) {
+    if (!resource.starts_with("nvidia.com/")) continue;
+    // A zero shows where GPUs are, but not that a driver works.
+    advertised = true;
+    if (!isOneOf(View(amount).text(), {"", "0"})) profile.allocatableGpu = true;
+  }
+  profile.gpu = profile.detectedByNfd || advertised || labels["nvidia.com/gpu.present"].text() == "true" ||
+                hasCloudAccelerator(labels);
+  profile.gpuFamily = gpuFamilyOf(labels);
+  profile.gpuProduct = labels["nvidia.com/gpu.product"].str();
+  profile.migConfig = labels["nvidia.com/mig.config"].str();
+  profile.pluginConfig = labels["nvidia.com/device-plugin.config"].str();
+  profile.workloadConfig = labels["nvidia.com/gpu.workload.config"].str();
+}
+
+void readTaints(View node, NodeProfile& profile) {
+  const View labels = labelsOf(node);
+  const auto isRole = [](std::string_view key) {
+    return isOneOf(key, {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/controlplane",
+                         "node-role.kubernetes.io/master", "node-role.kubernetes.io/etcd"});
+  };
+  bool controlPlane = std::ranges::any_of(labels.entries(), [&](const auto& label) { return isRole(label.first); });
+  for (const View taint : node.at("spec.taints").items()) {
+    const auto key = taint["key"].str();
+    const auto effect = taint["effect"].str();
+    if (!isOneOf(effect, {"NoSchedule", "NoExecute"}) || isPassingTaint(key)) continue;
+    controlPlane = controlPlane || isRole(key);
+    profile.taints.push_back({std::string(key), taint["value"].text(), std::string(effect)});
+  }
+  std::ranges::sort(profile.taints);
+  profile.taintedControlPlane = controlPlane && !profile.taints.empty();
+}
+
+}  // namespace
+
+std::string nodeArgument(View node, std::string_view flag) {
+  const View annotations = annotationsOf(node);
+  const auto text =
+      annotations[annotations["k3s.io/node-args"].present() ? "k3s.io/node-args" : "rke2.io/node-args"].str();
+  if (!contains(text, flag)) return {};
+  const Json arguments = Json::parse(text, nullptr, false);
+  std::string value;
+  std::string_view previous;
+  for (const View argument : View(arguments).items()) {
+    const auto word = argument.str();
+    if (previous == flag) value = word;
+    if (word.starts_with(flag) && word.substr(flag.size()).starts_with('=')) value = word.substr(flag.size() + 1);
+    previous = word;
+  }
+  return value;
+}
+
+NodeProfile NodeProfile::of(View node) {
+  const View labels = labelsOf(node);
+  const View info = node.at("status.nodeInfo");
+  const auto either = [](std::string first, View second) { return first.empty() ? second.text() : first; };
+
+  NodeProfile profile;
+  profile.isLinux = isOneOf(either(labels["kubernetes.io/os"].text(), info["operatingSystem"]), {"", "linux"});
+  profile.architecture = either(labels["kubernetes.io/arch"].text(), info["architecture"]);
+  profile.osImage = info["osImage"].str();
+  profile.os = {nfdLabel(labels, "system-os_release.ID"), nfdLabel(labels, "system-os_release.VERSION_ID")};
+  if (profile.os.id.empty()) profile.os = OperatingSystem::fromImage(profile.osImage);
+  profile.kernel = either(nfdLabel(labels, "kernel-version.full"), info["kernelVersion"]);
+  profile.kubernetes = Version::parse(info["kubeletVersion"].str());
+  profile.distribution = distributionOf(node);
+  profile.cloud = cloudOf(labels, info["kubeletVersion"].str());
+  readRuntime(node, profile);
+  readGpus(node, profile);
+  readTaints(node, profile);
+  return profile;
+}
+
+std::string_view NodeProfile::deployLabel(std::string_view component) const {
+  const auto found = deploy.find(component);
+  return found == deploy.end() ? std::string_view() : found->second;
+}
+
+// Once the operator has labelled a node, what it shows may be the operator's own work. On Talos and
+// Bottlerocket the driver pod cannot step aside for the host's driver.
+bool NodeProfile::mayShowHostStack() const {
+  return deploy.empty() && !isOneOf(os.id, {"talos", "bottlerocket"});
+}
+
+bool NodeProfile::showsHostHandler() const {
+  return mayShowHostStack() &&
+         (has(handlers, "nvidia") || (cloud == "aks" && has(handlers, "nvidia-container-runtime")));
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,75 @@
+#include "rules/cluster/node_set.hpp"
+
+namespace preflight::rules {
+namespace {
+
+constexpr std::size_t kNamedNodes = 5;
+
+}  // namespace
+
+std::string AffectedNodes::describe() const {
+  if (count == 1) return fmt::format("node {}", names.front());
+  return fmt::format("{} nodes ({}{})", count, join(names), count > names.size() ? ", ..." : "");
+}
+
+void AffectedNodes::add(const AffectedNodes& other) {
+  count += other.count;
+  names.insert(names.end(), other.names.begin(), other.names.end());
+  std::ranges::sort(names);
+  names.resize(std::min(names.size(), kNamedNodes));
+}
+
+NodeSet::NodeSet(const NodeIndex& index) {
+  slices_.reserve(index.groups().size());
+  for (const auto& group : index.groups()) slices_.push_back({.profile = group.profile, .group = &group});
+}
+
+NodeSet::NodeSet(const Node& node) : slices_{{.profile = node.profile.get(), .chosen = {&node}}} {}
+
+NodeSet NodeSet::emptyCopy() const {
+  NodeSet copy;
+  copy.guessedAmong_ = guessedAmong_;
+  return copy;
+}
+
+NodeSet NodeSet::selectedBy(const Selector& selector) const {
+  NodeSet kept = emptyCopy();
+  for (const auto& slice : slices_) {
+    const auto varies = [&](std::string_view key) { return slice.group->varyingLabels.contains(key); };
+    if (slice.group != nullptr && !selector.byName && std::ranges::none_of(selector.keys, varies)) {
+      if (selector.matches(*slice.members().front())) kept.slices_.push_back(slice);
+      continue;
+    }
+    Slice part{.profile = slice.profile};
+    for (const Node* node : slice.members()) {
+      if (selector.matches(*node)) part.chosen.push_back(node);
+    }
+    if (!part.chosen.empty()) kept.slices_.push_back(std::move(part));
+  }
+  return kept;
+}
+
+NodeSet NodeSet::asGuess() const {
+  NodeSet guess = *this;
+  guess.guessedAmong_ = count();
+  return guess;
+}
+
+std::size_t NodeSet::count() const {
+  std::size_t total = 0;
+  for (const auto& slice : slices_) total += slice.members().size();
+  return total;
+}
+
+AffectedNodes NodeSet::affected() const {
+  std::vector<std::string_view> names;
+  for (const auto& slice : slices_) {
+    const auto& members = slice.members();
+    for (std::size_t i = 0; i < std::min(members.size(), kNamedNodes); ++i) names.emplace_back(members[i]->name);
+  }
+  std::ranges::sort(names);
+  names.resize(std::min(names.size(), kNamedNodes));
+  return {Strings(names.begin(), names.end()), count(), guessedAmong_};
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,111 @@
+#include "rules/cluster/state.hpp"
+
+#include "rules/cluster/essentials.hpp"
+
+namespace preflight::rules {
+
+ClusterState::ClusterState() : nodes_(std::make_shared<const NodeIndex>()) {
+  objects_.fill(std::make_shared<const Objects>());
+}
+
+const StoredObject* ClusterState::entry(Kind kind, std::string_view space, std::string_view name) const {
+  const auto& all = objects(kind);
+  if (all.empty()) return nullptr;
+  const auto found = all.find(fmt::format("{}/{}", space, name));
+  if (found != all.end()) return &found->second;
+  // A manifest without a namespace lands in the one that it is applied to.
+  return space.empty() ? nullptr : entry(kind, "", name);
+}
+
+View ClusterState::find(Kind kind, std::string_view space, std::string_view name) const {
+  const auto* found = entry(kind, space, name);
+  return found != nullptr ? found->view() : View();
+}
+
+View ClusterState::activePolicy() const {
+  const StoredObject* oldest = nullptr;
+  for (const auto& [key, policy] : objects(Kind::ClusterPolicy)) {
+    const auto rank = [](const StoredObject& object) {
+      return std::pair(!object.stored, std::string_view(object.created));
+    };
+    if (oldest == nullptr || rank(policy) < rank(*oldest)) oldest = &policy;
+  }
+  return oldest != nullptr ? oldest->view() : View();
+}
+
+StateBuilder::StateBuilder(std::string_view whyUnknown) {
+  for (const auto& info : kKinds) markUnknown(info.id, whyUnknown);
+}
+
+std::string StateBuilder::keyOf(Kind kind, View object) {
+  if (kind == Kind::Node) return std::string(nameOf(object));
+  return fmt::format("{}/{}", infoOf(kind).namespaced ? namespaceOf(object) : "", nameOf(object));
+}
+
+bool StateBuilder::touch(Kind kind, bool changed) {
+  dirty_[indexOf(kind)] = dirty_[indexOf(kind)] || changed;
+  return changed;
+}
+
+bool StateBuilder::store(Kind kind, View object, bool planned) {
+  if (kind == Kind::Node) {
+    auto node = reducer_.reduce(object);
+    auto& slot = nodes_[node->name];
+    if (slot && *slot == *node) return false;
+    slot = std::move(node);
+    return touch(kind, true);
+  }
+  Json kept = essentials(kind, object);
+  if (kept.is_null()) return erase(kind, object);
+  StoredObject& slot = objects_[indexOf(kind)][keyOf(kind, object)];
+  (planned ? slot.planned : slot.stored) = true;
+  if (!planned) slot.created = object["metadata"]["creationTimestamp"].str();
+  touch(kind, planned);
+  if (slot.json && *slot.json == kept) return false;
+  slot.json = std::make_shared<const Json>(std::move(kept));
+  return touch(kind, true);
+}
+
+bool StateBuilder::put(Kind kind, View object) {
+  return store(kind, object, false);
+}
+
+void StateBuilder::plan(Kind kind, View object) {
+  store(kind, object, true);
+}
+
+bool StateBuilder::erase(Kind kind, View object) {
+  const auto key = keyOf(kind, object);
+  return touch(kind, (kind == Kind::Node ? nodes_.erase(key) : objects_[indexOf(kind)].erase(key)) > 0);
+}
+
+bool StateBuilder::keepOnly(Kind kind, const std::set<std::string>& keys) {
+  const auto gone = [&](const auto& entry) { return !keys.contains(entry.first); };
+  return touch(kind,
+               (kind == Kind::Node ? std::erase_if(nodes_, gone) : std::erase_if(objects_[indexOf(kind)], gone)) > 0);
+}
+
+bool StateBuilder::markKnown(Kind kind) {
+  return !std::exchange(state_.whyUnknown_[indexOf(kind)], {}).empty();
+}
+
+bool StateBuilder::markUnknown(Kind kind, std::string_view why) {
+  const auto reason = fmt::format("{} {}", infoOf(kind).plural, why);
+  return std::exchange(state_.whyUnknown_[indexOf(kind)], reason) != reason;
+}
+
+std::shared_ptr<const ClusterState> StateBuilder::snapshot() {
+  for (const auto& info : kKinds) {
+    const auto index = indexOf(info.id);
+    if (!std::exchange(dirty_[index], false)) continue;
+    if (info.id == Kind::Node) {
+      state_.nodes_ = std::make_shared<const NodeIndex>(nodes_);
+      reducer_.sweep();
+    } else {
+      state_.objects_[index] = std::make_shared<const Objects>(objects_[index]);
+    }
+  }
+  return std::make_shared<const ClusterState>(state_);
+}
+
+}  // namespace preflight::rules

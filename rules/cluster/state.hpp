@@ -1,0 +1,76 @@
+#pragma once
+
+#include "rules/cluster/kind.hpp"
+#include "rules/cluster/node_index.hpp"
+
+namespace preflight::rules {
+
+struct StoredObject {
+  std::shared_ptr<const Json> json;
+  // Whether the cluster has it, and whether the checked input does.
+  bool stored = false;
+  bool planned = false;
+  std::string created;
+
+  View view() const { return *json; }
+};
+
+// By "namespace/name"; a cluster-scoped object has an empty namespace.
+using Objects = std::map<std::string, StoredObject, std::less<>>;
+
+// An immutable snapshot of what is known about a cluster. An unknown kind is not an empty one.
+class ClusterState {
+ public:
+  ClusterState();
+
+  bool known(Kind kind) const { return whyUnknown_[indexOf(kind)].empty(); }
+  const std::string& whyUnknown(Kind kind) const { return whyUnknown_[indexOf(kind)]; }
+  const NodeIndex& nodes() const { return *nodes_; }
+  const Objects& objects(Kind kind) const { return *objects_[indexOf(kind)]; }
+  const StoredObject* entry(Kind kind, std::string_view space, std::string_view name) const;
+  View find(Kind kind, std::string_view space, std::string_view name) const;
+  // The policy that the operator acts on: the oldest.
+  View activePolicy() const;
+  // The one namespace whose ConfigMaps and quotas were read, or empty if all were.
+  const std::string& scope() const { return scope_; }
+
+ private:
+  friend class StateBuilder;
+  std::array<std::string, kKinds.size()> whyUnknown_;
+  std::array<std::shared_ptr<const Objects>, kKinds.size()> objects_;
+  std::shared_ptr<const NodeIndex> nodes_;
+  std::string scope_;
+};
+
+// Collects objects and makes snapshots, which share whatever did not change. Not thread-safe.
+class StateBuilder {
+ public:
+  // `whyUnknown` completes "Nodes ...", for kinds that never become known.
+  explicit StateBuilder(std::string_view whyUnknown);
+
+  // Each returns whether anything that rules read has changed.
+  bool put(Kind kind, View object);
+  bool erase(Kind kind, View object);
+  bool keepOnly(Kind kind, const std::set<std::string>& keys);
+  bool markKnown(Kind kind);
+  bool markUnknown(Kind kind, std::string_view why);
+
+  // An object of the checked input: about to exist, but no evidence of what else does.
+  void plan(Kind kind, View object);
+  void limitTo(std::string space) { state_.scope_ = std::move(space); }
+  std::shared_ptr<const ClusterState> snapshot();
+
+  static std::string keyOf(Kind kind, View object);
+
+ private:
+  bool store(Kind kind, View object, bool planned);
+  bool touch(Kind kind, bool changed);
+
+  ClusterState state_;
+  NodeReducer reducer_;
+  NodesByName nodes_;
+  std::array<Objects, kKinds.size()> objects_;
+  std::array<bool, kKinds.size()> dirty_{};
+};
+
+}  // namespace preflight::rules

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+
+// A field that names a ConfigMap of the operator's namespace.
+struct ConfigMapReference {
+  std::string path;
+  std::string name;
+};
+
+// Those of enabled components, in a ClusterPolicy or an NVIDIADriver.
+std::vector<ConfigMapReference> configMapsOf(View object);
+
+// The `data` of the ConfigMap that a policy's field names; absent if the map or its content is not known.
+View configMapData(const Context& context, std::string_view field);
+
+// Whether a ConfigMap looks like device plugin or MIG settings, the only content that rules read.
+// Of any other, a snapshot keeps just the stableHash of its name: enough to tell that it exists.
+bool holdsGpuSettings(View configMap);
+
+}  // namespace preflight::rules

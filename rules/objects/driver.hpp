@@ -1,0 +1,42 @@
+#pragma once
+
+#include "rules/catalog/driver_images.hpp"
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+
+// The driver that a ClusterPolicy, an NVIDIADriver or a driver Pod asks for.
+struct DriverRequest {
+  // "nvcr.io/nvidia/driver"; empty when the operator takes the image from its own environment.
+  std::string repository;
+  std::string version;
+  bool precompiled = false;
+  // The settings, and how a fix names them: "driver." in Helm values, "spec." in an NVIDIADriver.
+  View settings;
+  std::string_view prefix;
+  std::string versionPath;
+  NodeSet targets;
+  // A Pod's image is already whole.
+  std::string podImage;
+
+  // Nothing if the object runs no driver.
+  static std::optional<DriverRequest> of(const Context& context);
+
+  bool stock() const { return repository == kStockDriverRepository; }
+  bool byDigest() const { return contains(version, "sha256:"); }
+  // "open" or "proprietary" where the user chose; else empty.
+  std::string_view moduleType() const;
+  // The whole reference for a node, or nothing if it cannot be told.
+  std::string referenceFor(const NodeProfile& node, const Release& release) const;
+};
+
+// The OS as this release spells it in a tag.
+OperatingSystem taggedOs(const OperatingSystem& os, const Release& release);
+// The reference that the operator builds from a section's repository, image and version, before any suffix.
+std::string baseReference(View section, std::string_view defaultImage = "");
+// The existing nodes that an NVIDIADriver selects, GPU or not.
+NodeSet selectedByDriver(const NodeSet& nodes, View driver);
+// Why a version can never form a real tag, or nothing.
+std::string versionFault(const DriverRequest& request);
+
+}  // namespace preflight::rules

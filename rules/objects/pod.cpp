@@ -1,0 +1,106 @@
+#include "rules/objects/pod.hpp"
+
+#include "rules/base/image.hpp"
+#include "rules/cluster/kind.hpp"
+
+namespace preflight::rules {
+
+Operand operandOf(View pod) {
+  const View labels = labelsOf(pod);
+  const View containers = pod["spec"]["containers"];
+  const auto app = labels["app"].str();
+  // Labels alone miss some: NVIDIADriver and OpenShift pods have their own, and old charts set few.
+  if (containers.named(kDriverContainer).present() || app.starts_with("nvidia-driver-daemonset"))
+    return Operand::Driver;
+  if (containers.named(kToolkitContainer).present() || app == "nvidia-container-toolkit-daemonset") {
+    return Operand::Toolkit;
+  }
+  if (isOneOf(app, {"nvidia-operator-validator", "nvidia-cuda-validator", "nvidia-device-plugin-validator"})) {
+    return Operand::Validator;
+  }
+  if (app == "nvidia-device-plugin-daemonset") return Operand::DevicePlugin;
+  if (app == "gpu-operator") return Operand::Operator;
+  const bool other = labels["app.kubernetes.io/managed-by"].str() == "gpu-operator" ||
+                     isOneOf(app, {"gpu-feature-discovery", "nvidia-dcgm", "nvidia-dcgm-exporter", "nvidia-mig-manager",
+                                   "nvidia-node-status-exporter", "nvidia-device-plugin-mps-control-daemon"});
+  return other ? Operand::Other : Operand::None;
+}
+
+PodTemplate podTemplateOf(View object) {
+  const auto group = groupOf(object["apiVersion"].str());
+  const auto kind = object["kind"].str();
+  if (group.empty() && kind == "Pod") return {object, "spec"};
+  if ((group == "apps" && isOneOf(kind, {"Deployment", "StatefulSet", "DaemonSet"})) ||
+      (group == "batch" && kind == "Job")) {
+    return {object.at("spec.template"), "spec.template.spec"};
+  }
+  if (group == "batch" && kind == "CronJob") {
+    return {object.at("spec.jobTemplate.spec.template"), "spec.jobTemplate.spec.template.spec"};
+  }
+  return {};
+}
+
+std::vector<Container> containersOf(View podSpec) {
+  std::vector<Container> containers;
+  for (const auto* list : {"initContainers", "containers"}) {
+    std::size_t index = 0;
+    for (const View container : podSpec[list].items())
+      containers.push_back({container, fmt::format("{}[{}]", list, index++)});
+  }
+  return containers;
+}
+
+bool asksForGpu(View podSpec) {
+  for (const auto& container : containersOf(podSpec)) {
+    for (const auto* list : {"limits", "requests"}) {
+      for (const auto& [resource, amount] : container.spec["resources"][list].entries()) {
+        if (resource.starts_with("nvidia.com/") && View(amount).text() != "0") return true;
+      }
+    }
+  }
+  return false;
+}
+
+View controllerOf(View object) {
+  for (const View owner : object["metadata"]["ownerReferences"].items()) {
+    if (owner["controller"].flag()) return owner;
+  }
+  return {};
+}
+
+std::string_view nodeNameOf(View pod) {
+  const View spec = pod["spec"];
+  if (!spec["nodeName"].str().empty()) return spec["nodeName"].str();
+  const auto terms =
+      spec.at("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms").items();
+  for (const View term : terms) {
+    for (const View field : term["matchFields"].items()) {
+      const auto values = field["values"].items();
+      if (field["key"].str() == "metadata.name" && field["operator"].str() == "In" && values.size() == 1) {
+        return View(values.front()).str();
+      }
+    }
+  }
+  return spec["nodeSelector"]["kubernetes.io/hostname"].str();
+}
+
+View operatorContainer(View deployment) {
+  const View container = deployment.at("spec.template.spec.containers").named("gpu-operator");
+  // AMD's operator has the same name.
+  return contains(container["image"].str(), "rocm/") ? View() : container;
+}
+
+bool isForeignDevicePlugin(View daemonSet) {
+  if (groupOf(controllerOf(daemonSet)["apiVersion"].str()) == "nvidia.com") return false;
+  const View pod = daemonSet.at("spec.template");
+  if (operandOf(pod) != Operand::None) return false;
+  return std::ranges::any_of(pod.at("spec.containers").items(), [](View container) {
+    const auto path = ImageReference::parse(container["image"].str()).path;
+    // GFD and the MPS daemon ship in the plugin's image under other container names.
+    const auto name = container["name"].str();
+    if (contains(name, "feature-discovery") || contains(name, "mps") || contains(name, "sidecar")) return false;
+    return contains(path, "device-plugin") && (contains(path, "nvidia") || contains(name, "nvidia"));
+  });
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,67 @@
+#include "rules/objects/policy.hpp"
+
+#include "rules/base/image.hpp"
+
+namespace preflight::rules {
+
+bool Policy::on(std::string_view section) const {
+  if (section == "nri") return nri();
+  const View settings = at(section);
+  if (!spec_.isObject() || (settings.present() && !settings.isObject())) return false;
+  const bool byDefault =
+      section == "cdi"
+          ? release_.version >= Version(25, 10)
+          : isOneOf(section, {"driver", "toolkit", "devicePlugin", "gfd", "dcgm", "dcgmExporter", "migManager"});
+  return settings["enabled"].flag(byDefault);
+}
+
+bool Policy::nri() const {
+  return at("cdi.nriPluginEnabled").flag() && (!release_.known || release_.version >= Version(26, 3));
+}
+
+std::string_view Policy::runtimeClass() const {
+  const auto name = at("operator.runtimeClass").str();
+  return name.empty() ? "nvidia" : name;
+}
+
+bool Policy::createsClass(std::string_view name) const {
+  return exists() && !nri() &&
+         (name == runtimeClass() || (on("cdi") && isOneOf(name, {"nvidia-cdi", "nvidia-legacy"})));
+}
+
+bool Policy::deletesClass(std::string_view name) const {
+  return nri() && isOneOf(name, {runtimeClass(), "nvidia-cdi", "nvidia-legacy"});
+}
+
+Version Policy::versionOf(std::string_view section, const Catalog& catalog) const {
+  const View settings = at(section);
+  const auto version = settings["version"].text();
+  if (!version.empty()) return Version::parse(version);
+  const auto image = settings["image"].str();
+  if (!image.empty()) return Version::parse(ImageReference::parse(image).tag);
+  return section == "toolkit" && release_.known ? Version::parse(catalog.releaseAt(release_.version).toolkit)
+                                                : Version();
+}
+
+Json Policy::valuesWith(std::string_view section, const Variables& changes) const {
+  Json env = Json::array();
+  for (const View entry : at(section)["env"].items()) {
+    if (std::ranges::find(changes, entry["name"].str(), &Variable::name) == changes.end()) env.push_back(entry.json());
+  }
+  for (const auto& [name, value] : changes) {
+    if (!value.empty()) env.push_back({{"name", name}, {"value", value}});
+  }
+  return nested(fmt::format("{}.env", section), std::move(env));
+}
+
+bool isTrue(std::string_view value) {
+  return isOneOf(value, {"1", "t", "T", "true", "True", "TRUE"});
+}
+
+std::string describe(const Variables& variables) {
+  Strings settings;
+  for (const auto& [name, value] : variables) settings.push_back(fmt::format("{}={}", name, value));
+  return join(settings, " and ");
+}
+
+}  // namespace preflight::rules

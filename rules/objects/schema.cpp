@@ -1,0 +1,136 @@
+#include "rules/objects/schema.hpp"
+
+namespace preflight::rules {
+namespace {
+
+bool hasType(const Json& value, std::string_view type) {
+  if (type == "string") return value.is_string();
+  if (type == "boolean") return value.is_boolean();
+  if (type == "integer") return value.is_number_integer();
+  if (type == "number") return value.is_number();
+  if (type == "array") return value.is_array();
+  return type != "object" || value.is_object();
+}
+
+Json typed(std::string_view type) {
+  return {{"type", type}};
+}
+Json listOf(Json items) {
+  return {{"type", "array"}, {"items", std::move(items)}};
+}
+Json openMap(Json properties) {
+  return {{"type", "object"}, {"x-kubernetes-preserve-unknown-fields", true}, {"properties", std::move(properties)}};
+}
+
+// Field names that mean the same in whichever section has them.
+Json commonFields() {
+  Json fields;
+  for (const auto* name : {"repository", "image", "version", "imagePullPolicy", "installDir", "runtimeClass",
+                           "kernelModuleType", "strategy", "priorityClassName", "driverInstallDir", "driverType"}) {
+    fields[name] = typed("string");
+  }
+  for (const auto* name :
+       {"enabled", "usePrecompiled", "useNvidiaDriverCRD", "useOpenKernelModules", "nriPluginEnabled"}) {
+    fields[name] = typed("boolean");
+  }
+  for (const auto* name : {"labels", "annotations", "nodeSelector"}) {
+    fields[name] = {{"type", "object"}, {"additionalProperties", typed("string")}};
+  }
+  fields["env"] = listOf(openMap({{"name", typed("string")}, {"value", typed("string")}}));
+  fields["args"] = fields["imagePullSecrets"] = listOf(typed("string"));
+  fields["tolerations"] = listOf(openMap({{"key", typed("string")}, {"value", typed("string")}}));
+  fields["resources"] = openMap(Json::object());
+  return fields;
+}
+
+Json sectionSchema(std::initializer_list<const char*> subsections) {
+  Json fields = commonFields();
+  for (const auto* name : subsections) fields[name] = openMap(commonFields());
+  return openMap(std::move(fields));
+}
+
+Json policySchema() {
+  Json sections;
+  for (const auto* name : {"operator",
+                           "daemonsets",
+                           "toolkit",
+                           "devicePlugin",
+                           "dcgm",
+                           "dcgmExporter",
+                           "gfd",
+                           "mig",
+                           "migManager",
+                           "nodeStatusExporter",
+                           "cdi",
+                           "psa",
+                           "gds",
+                           "gdrcopy",
+                           "hostPaths",
+                           "sandboxWorkloads",
+                           "vgpuManager",
+                           "vfioManager",
+                           "vgpuDeviceManager",
+                           "sandboxDevicePlugin"}) {
+    sections[name] = sectionSchema({});
+  }
+  sections["driver"] = sectionSchema({"manager", "rdma"});
+  sections["validator"] = sectionSchema({"plugin", "driver", "toolkit", "cuda"});
+  return openMap(std::move(sections));
+}
+
+}  // namespace
+
+void checkSchema(View value, View schema, const std::string& path, std::vector<SchemaFault>& faults) {
+  if (!value.present()) return;
+  const auto type = schema["type"].str();
+  if (!hasType(value.json(), type)) {
+    faults.push_back({SchemaFault::Type::WrongType, path, std::string(type), value});
+    return;
+  }
+  for (std::size_t index = 0; index < value.items().size() && schema["items"].present(); ++index) {
+    checkSchema(value.items()[index], schema["items"], fmt::format("{}[{}]", path, index), faults);
+  }
+  if (!value.isObject()) return;
+
+  const View properties = schema["properties"];
+  const View others = schema["additionalProperties"];
+  const bool keepsUnknown = others.present() || schema["x-kubernetes-preserve-unknown-fields"].flag();
+  for (const auto& [key, member] : value.entries()) {
+    const View declared = properties[key];
+    const View rule = declared.present() ? declared : others;
+    if (rule.isObject()) {
+      // Most fields are scalars of the right type, and need no path built for them.
+      if (member.is_structured() || !hasType(member, rule["type"].str()))
+        checkSchema(member, rule, fmt::format("{}.{}", path, key), faults);
+    } else if (!keepsUnknown && !member.is_null()) {
+      faults.push_back({SchemaFault::Type::Pruned, fmt::format("{}.{}", path, key), "", properties});
+    }
+  }
+  for (const View name : schema["required"].items()) {
+    if (value[name.str()].present() || properties[name.str()]["default"].present()) continue;
+    faults.push_back({SchemaFault::Type::Required, fmt::format("{}.{}", path, name.str()), "", View()});
+  }
+}
+
+View specSchemaFromCrd(const ClusterState& cluster, View object) {
+  for (const auto& [key, crd] : cluster.objects(Kind::Crd)) {
+    if (crd.view().at("spec.names.kind").str() != object["kind"].str()) continue;
+    const auto apiVersion = object["apiVersion"].str();
+    return crd.view()
+        .at("spec.versions")
+        .named(apiVersion.substr(apiVersion.find('/') + 1))
+        .at("schema.openAPIV3Schema.properties.spec");
+  }
+  return {};
+}
+
+View builtInSpecSchema(Kind kind) {
+  if (kind == Kind::ClusterPolicy) {
+    static const Json policy = policySchema();
+    return policy;
+  }
+  static const Json driver = sectionSchema({"manager", "rdma", "gds", "gdrcopy"});
+  return driver;
+}
+
+}  // namespace preflight::rules

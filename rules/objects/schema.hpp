@@ -1,0 +1,24 @@
+#pragma once
+
+#include "rules/cluster/state.hpp"
+
+namespace preflight::rules {
+
+struct SchemaFault {
+  enum class Type { WrongType, Pruned, Required };
+  Type type;
+  std::string path;
+  // For a wrong type, what is wanted and what was found.
+  std::string wanted;
+  View found;
+};
+
+// Checks a value against an OpenAPI schema as the API server would. Null counts as absent.
+void checkSchema(View value, View schema, const std::string& path, std::vector<SchemaFault>& faults);
+
+// The schema of `spec` in the object's own CRD, if that is among the files.
+View specSchemaFromCrd(const ClusterState& cluster, View object);
+// The types of the fields that every release agrees on. It allows any other field.
+View builtInSpecSchema(Kind kind);
+
+}  // namespace preflight::rules
