@@ -1,0 +1,21 @@
+#pragma once
+
+#include "rules/engine/rule.hpp"
+
+namespace preflight::rules {
+
+struct Scope {
+  // Only the rules that can repair.
+  bool repairsOnly = false;
+  bool withoutWaivers = false;
+  // Waivers from elsewhere, such as the old object's annotation.
+  RuleIds alsoWaived;
+  // Where to note the rules that lack input, if anyone will read that.
+  std::set<Skipped>* skipped = nullptr;
+};
+
+// Judges one object. Errors come first. Nothing is read but the arguments.
+Findings evaluate(View object, const Environment& environment, const Scope& scope = {});
+Findings evaluate(View object, Subject subject, const Environment& environment, const Scope& scope);
+
+}  // namespace preflight::rules

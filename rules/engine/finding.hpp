@@ -1,0 +1,63 @@
+#pragma once
+
+#include "rules/cluster/node_set.hpp"
+
+namespace preflight::rules {
+
+enum class Severity { Warning, Error };
+
+inline std::string_view toString(Severity severity) {
+  return severity == Severity::Error ? "error" : "warning";
+}
+inline Severity errorIf(bool certain) {
+  return certain ? Severity::Error : Severity::Warning;
+}
+
+struct ObjectName {
+  std::string kind;
+  std::string space;
+  std::string name;
+
+  static ObjectName of(View object);
+  // "Pod team/trainer".
+  std::string describe() const;
+  auto operator<=>(const ObjectName&) const = default;
+};
+
+struct Finding {
+  Severity severity = Severity::Warning;
+  // The field at fault: "spec.toolkit.env[1].value".
+  std::string path;
+  // What the finding is about, such as an image reference. With the rule, it tells an old fault from a new one.
+  std::string subject;
+  std::string message;
+  std::string fix;
+  // Helm values that clear it, and an RFC 6902 patch that is safe to apply unasked. Either may be null.
+  Json values;
+  Json patch;
+  AffectedNodes nodes;
+  // A warning that strict mode denies.
+  bool strict = false;
+
+  // The engine fills these in.
+  std::string rule;
+  ObjectName object;
+
+  bool isError() const { return severity == Severity::Error; }
+  bool sameFaultAs(const Finding& other) const { return rule == other.rule && subject == other.subject; }
+};
+using Findings = std::vector<Finding>;
+
+// A rule that could not run, or only in part.
+struct Skipped {
+  std::string rule;
+  std::string reason;
+  auto operator<=>(const Skipped&) const = default;
+};
+
+// Keeps the order within each severity.
+void sortErrorsFirst(Findings& findings);
+// The findings' patches as one, which may be empty.
+Json combinedPatch(const Findings& findings);
+
+}  // namespace preflight::rules
