@@ -1,0 +1,37 @@
+"""Fixtures shared by the end-to-end tests."""
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Callable, Iterator
+
+import pytest
+
+from harness.control_plane import ControlPlane
+from harness.webhook import Webhook
+
+
+@pytest.fixture(scope="session")
+def session_plane(tmp_path_factory: pytest.TempPathFactory) -> Iterator[ControlPlane]:
+    with ControlPlane(tmp_path_factory.mktemp("plane")) as started:
+        started.install_crds()
+        yield started
+
+
+@pytest.fixture
+def plane(session_plane: ControlPlane) -> Iterator[ControlPlane]:
+    """The shared control plane, with the example CRDs and no Node, RuntimeClass or policy."""
+    yield session_plane
+    session_plane.clear()
+
+
+@pytest.fixture
+def cleanup() -> Iterator[ExitStack]:
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def serve(cleanup: ExitStack) -> Callable[..., Webhook]:
+    """serve(*args) starts a webhook, waits until it is ready, and stops it after the test."""
+    def start(*args: str | Path) -> Webhook:
+        return cleanup.enter_context(Webhook(*args))
+    return start
