@@ -1,0 +1,58 @@
+{{- define "preflight.selector" -}}
+app.kubernetes.io/name: gpu-preflight
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "preflight.labels" -}}
+{{ include "preflight.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{- define "preflight.clusterMetadata" -}}
+name: {{ .Values.name }}
+labels:
+  {{- include "preflight.labels" . | nindent 2 }}
+{{- end }}
+
+{{- define "preflight.metadata" -}}
+namespace: {{ .Release.Namespace | quote }}
+{{ include "preflight.clusterMetadata" . }}
+{{- end }}
+
+{{- define "preflight.subjects" -}}
+- kind: ServiceAccount
+  name: {{ .Values.name }}
+  namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+
+{{- define "preflight.image" -}}
+{{- if not .Values.image.repository }}
+{{- fail "image.repository is required, because no image is published. Build one with `docker build -f deploy/Dockerfile -t localhost/gpu-preflight:0.1.0 .`, load it into the cluster as docs/install.md shows, and add --set image.repository=localhost/gpu-preflight" }}
+{{- end }}
+{{- printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) }}
+{{- end }}
+
+{{- define "preflight.port" -}}
+{{- $port := .Values.port | default (ternary 9443 10250 .Values.hostNetwork) | int }}
+{{- if and .Values.hostNetwork (has 10250 (list $port (int .Values.metricsPort))) }}
+{{- fail "with hostNetwork, port 10250 is the kubelet's: leave port unset to use 9443" }}
+{{- end }}
+{{- if eq $port (int .Values.metricsPort) }}
+{{- fail "port and metricsPort must differ" }}
+{{- end }}
+{{- $port }}
+{{- end }}
+
+{{/* The files that come from values, as the data of a ConfigMap; empty if there are none. */}}
+{{- define "preflight.files" -}}
+{{- $files := dict }}
+{{- with .Values.catalog }}{{ $_ := set $files "catalog.json" . }}{{ end }}
+{{- with .Values.registry.ca }}{{ $_ := set $files "registry-ca.crt" . }}{{ end }}
+{{- with .Values.tls.clientCA }}{{ $_ := set $files "client-ca.crt" . }}{{ end }}
+{{- with $files }}{{ toYaml . }}{{ end }}
+{{- end }}
+
+{{- define "preflight.hasMatchConditions" -}}
+{{- if semverCompare ">=1.28.0-0" .Capabilities.KubeVersion.Version }}true{{ end }}
+{{- end }}

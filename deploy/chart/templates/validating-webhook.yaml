@@ -1,0 +1,20 @@
+{{- $call := dict "root" . "path" "/validate" -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  {{- include "preflight.configurationMetadata" . | nindent 2 }}
+webhooks:
+  {{- include "preflight.policyEntry" $call | nindent 2 }}
+  {{- include "preflight.operatorPodEntries" $call | trim | nindent 2 }}
+  {{- /* Without match conditions, these entries would send us every pod and workload of the cluster. */}}
+  {{- if include "preflight.hasMatchConditions" . }}
+  {{- include "preflight.workloadEntry" (dict "root" . "name" "gpu-pods" "spec" "object.spec"
+        "resources" (dict "" (list "pods"))) | nindent 2 }}
+      - name: is-not-an-operator-pod
+        expression: |-
+          !({{ include "preflight.isOperatorPod" . | indent 12 | trim }})
+  {{- include "preflight.workloadEntry" (dict "root" . "name" "gpu-workloads" "spec" "object.spec.template.spec"
+        "resources" (dict "apps" (list "deployments" "statefulsets" "daemonsets") "batch" (list "jobs"))) | nindent 2 }}
+  {{- include "preflight.workloadEntry" (dict "root" . "name" "gpu-cronjobs" "spec" "object.spec.jobTemplate.spec.template.spec"
+        "resources" (dict "batch" (list "cronjobs"))) | nindent 2 }}
+  {{- end }}

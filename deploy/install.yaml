@@ -1,0 +1,451 @@
+# gpu-preflight without Helm. Needs Kubernetes 1.28 or later; on older clusters use the chart.
+# No image is published: build and load localhost/gpu-preflight as docs/install.md shows, or change the image below.
+# Rendered from deploy/chart by scripts/render-install. Do not edit.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: gpu-preflight
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: "gpu-preflight"
+  name: gpu-preflight
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gpu-preflight
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [""]
+    resources: [nodes, namespaces]
+    verbs: [list, watch]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
+    verbs: [get, list, watch]
+  - apiGroups: [nvidia.com]
+    resources: [clusterpolicies, nvidiadrivers, gpuclusters]
+    verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [gpu-preflight]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: gpu-preflight
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gpu-preflight}
+subjects:
+  - kind: ServiceAccount
+    name: gpu-preflight
+    namespace: "gpu-preflight"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: "gpu-preflight"
+  name: gpu-preflight
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # The Secret is created by server-side apply, which lets even `create` be limited to one name.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [gpu-preflight]
+    verbs: [get, create, update, patch]
+---
+# Events about cluster-scoped objects live in the default namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: default
+  name: gpu-preflight-events
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: "gpu-preflight"
+  name: gpu-preflight
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpu-preflight}
+subjects:
+  - kind: ServiceAccount
+    name: gpu-preflight
+    namespace: "gpu-preflight"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: default
+  name: gpu-preflight-events
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpu-preflight-events}
+subjects:
+  - kind: ServiceAccount
+    name: gpu-preflight
+    namespace: "gpu-preflight"
+---
+apiVersion: v1
+kind: Service
+metadata:
+  namespace: "gpu-preflight"
+  name: gpu-preflight
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+  ports:
+    - {name: https, port: 443, targetPort: 10250}
+    - {name: metrics, port: 9464, targetPort: 9464}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  namespace: "gpu-preflight"
+  name: gpu-preflight
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: gpu-preflight
+      app.kubernetes.io/instance: "gpu-preflight"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: gpu-preflight
+        app.kubernetes.io/name: gpu-preflight
+        app.kubernetes.io/version: 0.1.0
+    spec:
+      serviceAccountName: gpu-preflight
+      terminationGracePeriodSeconds: 30
+      nodeSelector:
+        kubernetes.io/os: linux
+      # Soft, because many clusters have one node.
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: gpu-preflight
+              app.kubernetes.io/instance: "gpu-preflight"
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: webhook
+          image: "localhost/gpu-preflight:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - serve
+            - --listen=:10250
+            - --metrics-listen=:9464
+            - --namespace=gpu-preflight
+            - --name=gpu-preflight
+            - --mode=enforce
+          ports:
+            - {name: https, containerPort: 10250}
+            - {name: metrics, containerPort: 9464}
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          resources:
+            limits:
+              memory: 192Mi
+            requests:
+              cpu: 10m
+              memory: 32Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: gpu-preflight
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+webhooks:
+  - name: policies.gpu-preflight.internal
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+    failurePolicy: Ignore
+    clientConfig:
+      service:
+        name: gpu-preflight
+        namespace: "gpu-preflight"
+        port: 443
+        path: /mutate
+    rules:
+      - {apiGroups: [nvidia.com], apiVersions: [v1], resources: [clusterpolicies], operations: [CREATE, UPDATE]}
+  # Helm 4 and kubectl resend toolkit.env without a repair. Stored like that during an outage, it breaks the toolkit.
+  - name: keep-repairs.gpu-preflight.internal
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+    failurePolicy: Fail
+    clientConfig:
+      service:
+        name: gpu-preflight
+        namespace: "gpu-preflight"
+        port: 443
+        path: /mutate
+    rules:
+      - {apiGroups: [nvidia.com], apiVersions: [v1], resources: [clusterpolicies], operations: [UPDATE]}
+    matchConditions:
+      - name: toolkit-stays-on
+        expression: |-
+          !(has(object.spec) && type(object.spec) == map &&
+            has(object.spec.toolkit) && type(object.spec.toolkit) == map &&
+            has(object.spec.toolkit.enabled) && object.spec.toolkit.enabled == false)
+      - name: nri-stays-off
+        expression: |-
+          !(has(object.spec) && type(object.spec) == map &&
+            has(object.spec.cdi) && type(object.spec.cdi) == map &&
+            has(object.spec.cdi.nriPluginEnabled) && object.spec.cdi.nriPluginEnabled == true)
+      - name: drops-a-repair
+        expression: |-
+          has(oldObject.spec) && type(oldObject.spec) == map &&
+          has(oldObject.spec.toolkit) && type(oldObject.spec.toolkit) == map &&
+          has(oldObject.spec.toolkit.env) && type(oldObject.spec.toolkit.env) == list &&
+          oldObject.spec.toolkit.env.exists(old,
+            type(old) == map && has(old.name) && has(old.value) &&
+            [old.name, old.value] in [
+              ["CONTAINERD_SOCKET", "/run/k3s/containerd/containerd.sock"],
+              ["CONTAINERD_SOCKET", "/var/snap/microk8s/common/run/containerd.sock"],
+              ["CONTAINERD_CONFIG", "/var/snap/microk8s/current/args/containerd-template.toml"],
+              ["RUNTIME_CONFIG_SOURCE", "file=/var/snap/microk8s/current/args/containerd.toml"]] &&
+            !(has(object.spec) && type(object.spec) == map &&
+              has(object.spec.toolkit) && type(object.spec.toolkit) == map &&
+              has(object.spec.toolkit.env) && type(object.spec.toolkit.env) == list &&
+              object.spec.toolkit.env.exists(kept, type(kept) == map && has(kept.name) && kept.name == old.name)))
+  - name: operator-pods.gpu-preflight.internal
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+    failurePolicy: Ignore
+    clientConfig:
+      service:
+        name: gpu-preflight
+        namespace: "gpu-preflight"
+        port: 443
+        path: /mutate
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["gpu-preflight"]}
+    matchConditions:
+      - name: is-an-operator-pod
+        expression: |-
+          (has(object.spec.containers) && type(object.spec.containers) == list &&
+           object.spec.containers.exists(c, c.name in ["nvidia-driver-ctr", "nvidia-container-toolkit-ctr"])) ||
+          (has(object.metadata.labels) && object.metadata.labels.exists(k,
+            (k == "app.kubernetes.io/managed-by" && object.metadata.labels[k] == "gpu-operator") ||
+            (k == "app" && object.metadata.labels[k] in
+              ["nvidia-driver-daemonset", "nvidia-container-toolkit-daemonset", "nvidia-device-plugin-daemonset",
+               "nvidia-operator-validator", "nvidia-cuda-validator", "nvidia-device-plugin-validator", "gpu-feature-discovery",
+               "nvidia-dcgm", "nvidia-dcgm-exporter", "nvidia-mig-manager", "nvidia-node-status-exporter",
+               "nvidia-device-plugin-mps-control-daemon"])))
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: gpu-preflight
+  labels:
+    app.kubernetes.io/name: gpu-preflight
+    app.kubernetes.io/instance: "gpu-preflight"
+    app.kubernetes.io/version: "0.1.0"
+webhooks:
+  - name: policies.gpu-preflight.internal
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+    failurePolicy: Ignore
+    clientConfig:
+      service:
+        name: gpu-preflight
+        namespace: "gpu-preflight"
+        port: 443
+        path: /validate
+    rules:
+      - {apiGroups: [nvidia.com], apiVersions: [v1], resources: [clusterpolicies], operations: [CREATE, UPDATE]}
+      - {apiGroups: [nvidia.com], apiVersions: ["*"], resources: [nvidiadrivers], operations: [CREATE, UPDATE]}
+  - name: operator-pods.gpu-preflight.internal
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+    failurePolicy: Ignore
+    clientConfig:
+      service:
+        name: gpu-preflight
+        namespace: "gpu-preflight"
+        port: 443
+        path: /validate
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["gpu-preflight"]}
+    matchConditions:
+      - name: is-an-operator-pod
+        expression: |-
+          (has(object.spec.containers) && type(object.spec.containers) == list &&
+           object.spec.containers.exists(c, c.name in ["nvidia-driver-ctr", "nvidia-container-toolkit-ctr"])) ||
+          (has(object.metadata.labels) && object.metadata.labels.exists(k,
+            (k == "app.kubernetes.io/managed-by" && object.metadata.labels[k] == "gpu-operator") ||
+            (k == "app" && object.metadata.labels[k] in
+              ["nvidia-driver-daemonset", "nvidia-container-toolkit-daemonset", "nvidia-device-plugin-daemonset",
+               "nvidia-operator-validator", "nvidia-cuda-validator", "nvidia-device-plugin-validator", "gpu-feature-discovery",
+               "nvidia-dcgm", "nvidia-dcgm-exporter", "nvidia-mig-manager", "nvidia-node-status-exporter",
+               "nvidia-device-plugin-mps-control-daemon"])))
+  - name: gpu-pods.gpu-preflight.internal
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+    failurePolicy: Ignore
+    clientConfig:
+      service:
+        name: gpu-preflight
+        namespace: "gpu-preflight"
+        port: 443
+        path: /validate
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: ["pods"]
+        operations: [CREATE]
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["gpu-preflight","kube-system"]}
+    matchConditions:
+      - name: uses-a-gpu
+        expression: |-
+          (has(object.spec.runtimeClassName) &&
+           object.spec.runtimeClassName.startsWith("nvidia")) ||
+          (has(object.spec.containers) && object.spec.containers.exists(c,
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))) ||
+          (has(object.spec.initContainers) && object.spec.initContainers.exists(c,
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/"))))
+      - name: is-not-an-operator-pod
+        expression: |-
+          !((has(object.spec.containers) && type(object.spec.containers) == list &&
+             object.spec.containers.exists(c, c.name in ["nvidia-driver-ctr", "nvidia-container-toolkit-ctr"])) ||
+            (has(object.metadata.labels) && object.metadata.labels.exists(k,
+              (k == "app.kubernetes.io/managed-by" && object.metadata.labels[k] == "gpu-operator") ||
+              (k == "app" && object.metadata.labels[k] in
+                ["nvidia-driver-daemonset", "nvidia-container-toolkit-daemonset", "nvidia-device-plugin-daemonset",
+                 "nvidia-operator-validator", "nvidia-cuda-validator", "nvidia-device-plugin-validator", "gpu-feature-discovery",
+                 "nvidia-dcgm", "nvidia-dcgm-exporter", "nvidia-mig-manager", "nvidia-node-status-exporter",
+                 "nvidia-device-plugin-mps-control-daemon"]))))
+  - name: gpu-workloads.gpu-preflight.internal
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+    failurePolicy: Ignore
+    clientConfig:
+      service:
+        name: gpu-preflight
+        namespace: "gpu-preflight"
+        port: 443
+        path: /validate
+    rules:
+      - apiGroups: ["apps"]
+        apiVersions: [v1]
+        resources: ["deployments","statefulsets","daemonsets"]
+        operations: [CREATE, UPDATE]
+      - apiGroups: ["batch"]
+        apiVersions: [v1]
+        resources: ["jobs"]
+        operations: [CREATE, UPDATE]
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["gpu-preflight","kube-system"]}
+    matchConditions:
+      - name: uses-a-gpu
+        expression: |-
+          (has(object.spec.template.spec.runtimeClassName) &&
+           object.spec.template.spec.runtimeClassName.startsWith("nvidia")) ||
+          (has(object.spec.template.spec.containers) && object.spec.template.spec.containers.exists(c,
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))) ||
+          (has(object.spec.template.spec.initContainers) && object.spec.template.spec.initContainers.exists(c,
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/"))))
+  - name: gpu-cronjobs.gpu-preflight.internal
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+    failurePolicy: Ignore
+    clientConfig:
+      service:
+        name: gpu-preflight
+        namespace: "gpu-preflight"
+        port: 443
+        path: /validate
+    rules:
+      - apiGroups: ["batch"]
+        apiVersions: [v1]
+        resources: ["cronjobs"]
+        operations: [CREATE, UPDATE]
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["gpu-preflight","kube-system"]}
+    matchConditions:
+      - name: uses-a-gpu
+        expression: |-
+          (has(object.spec.jobTemplate.spec.template.spec.runtimeClassName) &&
+           object.spec.jobTemplate.spec.template.spec.runtimeClassName.startsWith("nvidia")) ||
+          (has(object.spec.jobTemplate.spec.template.spec.containers) && object.spec.jobTemplate.spec.template.spec.containers.exists(c,
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))) ||
+          (has(object.spec.jobTemplate.spec.template.spec.initContainers) && object.spec.jobTemplate.spec.template.spec.initContainers.exists(c,
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/"))))

@@ -1,0 +1,27 @@
+# Accepted on ../nodes/kind.yaml: rejected.yaml with its fix, which is to use the host's driver.
+apiVersion: nvidia.com/v1
+kind: ClusterPolicy
+metadata:
+  name: cluster-policy
+  labels:
+    helm.sh/chart: gpu-operator-v24.6.2
+    app.kubernetes.io/version: v24.6.2
+spec:
+  operator:
+    runtimeClass: nvidia
+  driver:
+    enabled: false
+    repository: nvcr.io/nvidia
+    image: driver
+    version: "550.90.07"
+  toolkit:
+    enabled: true
+    repository: nvcr.io/nvidia/k8s
+    image: container-toolkit
+    version: v1.17.8-ubuntu20.04
+  daemonsets: {}
+  dcgm: {}
+  dcgmExporter: {}
+  devicePlugin: {}
+  gfd: {}
+  nodeStatusExporter: {}
