@@ -76,6 +76,9 @@ class Webhook:
             return self.log("listening")
         return str(until(announced, "the webhook to listen")[0][field])
 
+    def alive(self) -> bool:
+        return web.request(self.metrics_address, "GET", "/healthz").ok
+
     def ready(self) -> bool:
         return web.request(self.metrics_address, "GET", "/readyz").ok
 

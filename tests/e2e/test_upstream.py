@@ -1,0 +1,72 @@
+"""The GPU Operator's real charts, pods and reviews, where ../shared has them."""
+import json
+
+import pytest
+
+from harness import objects
+from harness.control_plane import ControlPlane
+from harness.paths import shared
+from harness.release import Release
+from harness.verdicts import add_nodes, denial, reaches
+
+NODES = [objects.ubuntu_node(), objects.kind_node(), objects.k3s_node(), objects.microk8s_node()]
+
+
+def items(path):
+    return [item for document in objects.load(path.read_text()) for item in document.get("items", [document])]
+
+
+def files(folder, pattern):
+    found = sorted(shared(folder).glob(pattern))
+    assert found
+    return found
+
+
+@pytest.fixture(params=NODES, ids=lambda node: node["metadata"]["name"])
+def webhook(request, serve, tmp_path):
+    shared("upstream")
+    return serve("--cluster", objects.write(tmp_path / "nodes.yaml", request.param))
+
+
+def assert_answered(webhook, review, source):
+    for path in ("/mutate", "/validate"):
+        reply = webhook.post(path, review)
+        assert reply.status == 200, (source, reply.text)
+        response = reply.json["response"]
+        assert response["uid"] == review["request"]["uid"]
+        assert response["allowed"] or response["status"]["code"] == 403, source
+
+
+def test_every_chart_default_is_answered(webhook):
+    for path in files("upstream/charts", "*/clusterpolicy.yaml"):
+        for policy in items(path):
+            assert_answered(webhook, objects.review(policy), path)
+
+
+def test_every_captured_review_is_answered(webhook):
+    for path in files("upstream/admission", "*/*.json"):
+        assert_answered(webhook, json.loads(path.read_text()), path)
+
+
+def test_every_captured_driver_and_toolkit_pod_reaches_us(plane, cleanup):
+    pods = [(path, pod) for path in files("upstream/captures", "*/*/pods.yaml") for pod in items(path)
+            if any(word in pod["metadata"]["name"] for word in ("driver", "toolkit"))]
+    assert pods
+    webhook = cleanup.enter_context(Release(plane)).start()
+    plane.create(objects.runtime_class())
+    for path, pod in pods:
+        kept = {key: value for key, value in pod["metadata"].items() if key in ("name", "labels", "ownerReferences")}
+        fresh = {"apiVersion": "v1", "kind": "Pod", "metadata": {**kept, "namespace": "default"}, "spec": pod["spec"]}
+        assert reaches(plane, webhook, fresh) == 2, (path, kept["name"])
+
+
+def test_the_real_chart_default_is_denied_and_repaired_under_the_real_crd(tmp_path):
+    policy, = items(shared("upstream/charts/v24.6.2/clusterpolicy.yaml"))
+    with ControlPlane(tmp_path) as plane, Release(plane) as release:
+        release.start()
+        for crd in files("upstream/crds/v24.6.2", "*.yaml"):
+            plane.install_crds(crd)
+        add_nodes(plane, objects.k3s_node())
+        assert objects.toolkit_env(plane.dry_run(policy).json) == {"CONTAINERD_SOCKET": objects.K3S_SOCKET}
+        add_nodes(plane, objects.kind_node())
+        assert "driver:550.90.07-debian12" in denial(plane.dry_run(policy))
