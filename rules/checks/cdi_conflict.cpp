@@ -101,8 +101,7 @@ Rule cdiConflict() {
       .severity = "error for NRI without CDI or the toolkit; otherwise a warning",
       .details =
           "Also finds NRI or CDI on a runtime too old for it, a DEVICE_LIST_STRATEGY with no cdi entry from v25.10, "
-          "and "
-          "the envvar strategy where the toolkit is told to refuse it.",
+          "and the envvar strategy where the toolkit is told to refuse it.",
       .symptoms = {"GPU pods start, but nvidia-smi is not found in them"},
       .fix = "Turn CDI and the toolkit on for NRI, and drop strategy overrides that predate CDI.",
       .checks = {{{Subject::ClusterPolicy}, findNriWithoutItsParts},

@@ -95,8 +95,8 @@ Rule containerdConfig() {
       .severity = "error for an unset or wrong config when every target is MicroK8s; otherwise a warning",
       .details =
           "MicroK8s renders its config from a template, which the toolkit must edit, and from toolkit 1.18 it must "
-          "also "
-          "be told where to read. The rule also finds another distribution's path, a .tmpl file on k3s or RKE2, and a "
+          "also be told where to read. The rule also finds another distribution's path, a .tmpl file on k3s or RKE2, "
+          "and a "
           "pinned snap revision.",
       .symptoms = {"failed to get sandbox runtime: no runtime for \"nvidia\" is configured"},
       .fix =

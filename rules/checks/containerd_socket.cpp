@@ -15,6 +15,12 @@ std::string wrongSocketMessage(const NodeSet& nodes, const Layout& layout, std::
                      nodes.describe(), verb, layout.name, layout.socket, clip(socket));
 }
 
+void spareUndialled(Finding& finding) {
+  finding.severity = Severity::Warning;
+  finding.patch = nullptr;
+  finding.message += ". Only a warning, because with its present restart mode the toolkit does not dial";
+}
+
 void findWrongSocket(const Context& context, Findings& findings) {
   const Catalog& catalog = context.catalog();
   const NodeSet targets = containerdTargets(context);
@@ -45,6 +51,7 @@ void findWrongSocket(const Context& context, Findings& findings) {
       adviseOnPaths(context, layout, finding);
       if (findings.size() == 1) finding.patch = patchAdding(context.policy(), safeAdditions(context));
     }
+    if (!dialsSocket(context.policy().at("toolkit.env"), context.toolkitVersion())) spareUndialled(finding);
   }
 }
 
@@ -65,6 +72,9 @@ void findWrongPodSocket(const Context& context, Findings& findings) {
       .patch = safePodPatch(context, *mounts, node.first()),
       .nodes = node.affected(),
   });
+  const View container = context.object().at("spec.containers").named(kToolkitContainer);
+  const auto toolkit = Version::parse(ImageReference::parse(container["image"].str()).tag);
+  if (!dialsSocket(container["env"], toolkit)) spareUndialled(findings.back());
 }
 
 }  // namespace
@@ -73,7 +83,9 @@ Rule containerdSocket() {
   return {
       .id = kSocketRule,
       .summary = "The toolkit would dial a socket that is not the node's containerd",
-      .severity = "error; a warning on k0s and k3d, and when nodes need different sockets",
+      .severity =
+          "error; a warning on k0s and k3d, when nodes need different sockets, and under a restart mode that does not "
+          "dial",
       .details =
           "The operator does not detect k3s, RKE2, MicroK8s or k0s, so it mounts the stock socket unless "
           "CONTAINERD_SOCKET says otherwise. The rule also finds one of their sockets on a node that is none of them.",

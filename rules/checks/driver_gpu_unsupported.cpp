@@ -26,18 +26,32 @@ Finding unsupportedBranch(const Context& context, const DriverRequest& request, 
   return finding;
 }
 
-Finding unsupportedModules(const Context& context, const DriverRequest& request, const GpuLimit& limit,
-                           const NodeSet& nodes) {
+// How the user chose a module type, in the field that this release reads.
+struct ModuleChoice {
+  std::string_view type;
+  std::string_view field;
+  Json neutralValue;
+};
+
+ModuleChoice moduleChoice(const Context& context, const DriverRequest& request) {
+  if (context.release().version >= Version(25, 3) || !request.moduleType().empty()) {
+    return {request.moduleType(), "kernelModuleType", "auto"};
+  }
+  return {request.settings["useOpenKernelModules"].flag() ? "open" : "", "useOpenKernelModules", false};
+}
+
+Finding unsupportedModules(const Context& context, const DriverRequest& request, const ModuleChoice& choice,
+                           const GpuLimit& limit, const NodeSet& nodes) {
+  const bool policy = context.subject() == Subject::ClusterPolicy;
   return {
       .severity = errorIf(limit.confidence == Confidence::High),
-      .path = replaceAll(request.versionPath, "version", "kernelModuleType"),
-      .subject = fmt::format("{} {}", request.moduleType(), limit.name),
-      .message =
-          fmt::format("the {} GPUs of {} work only with the {} kernel modules; with kernelModuleType {} the driver pod "
-                      "would find no device and crash-loop",
-                      limit.name, nodes.describe(), limit.modules, request.moduleType()),
-      .fix = fmt::format("set {}kernelModuleType=auto", request.prefix),
-      .values = context.subject() == Subject::ClusterPolicy ? nested("driver.kernelModuleType", "auto") : Json(),
+      .path = replaceAll(request.versionPath, "version", choice.field),
+      .subject = fmt::format("{} {}", choice.type, limit.name),
+      .message = fmt::format("the {} GPUs of {} work only with the {} kernel modules; with the {} ones the driver pod "
+                             "would find no device and crash-loop",
+                             limit.name, nodes.describe(), limit.modules, choice.type),
+      .fix = fmt::format("set {}{}={}", request.prefix, choice.field, View(choice.neutralValue).text()),
+      .values = policy ? nested(fmt::format("driver.{}", choice.field), choice.neutralValue) : Json(),
       .nodes = nodes.affected(),
   };
 }
@@ -48,14 +62,15 @@ void findUnsupportedGpus(const Context& context, Findings& findings) {
   const auto version = Version::parse(request->version);
   // A private repository may number its tags in any way.
   const bool isDriverVersion = version.branch() >= 300 && version.branch() < 1000;
+  const ModuleChoice choice = moduleChoice(context, *request);
   for (const auto& limit : context.catalog().gpus) {
     const NodeSet nodes = request->targets.where(
         [&](const NodeProfile& node) { return concernsNode(limit, node) && !node.showsHostStack(); });
     if (nodes.empty()) continue;
     if (isDriverVersion && !supportsGpu(limit, version))
       findings.push_back(unsupportedBranch(context, *request, limit, nodes));
-    if (!limit.modules.empty() && !isOneOf(request->moduleType(), {"", limit.modules})) {
-      findings.push_back(unsupportedModules(context, *request, limit, nodes));
+    if (!limit.modules.empty() && !isOneOf(choice.type, {"", limit.modules})) {
+      findings.push_back(unsupportedModules(context, *request, choice, limit, nodes));
     }
   }
 }

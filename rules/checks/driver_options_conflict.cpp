@@ -62,8 +62,8 @@ Rule driverOptionsConflict() {
       .severity = "error",
       .details =
           "A precompiled driver cannot have GDS or GDRCopy. GDS 2.17.5 and later needs the open modules: a "
-          "ClusterPolicy "
-          "enforces that from v23.9.1 to v24.9.2, and an NVIDIADriver always does, where auto is not enough.",
+          "ClusterPolicy enforces that from v23.9.1 to v24.9.2, and an NVIDIADriver always does, where auto is not "
+          "enough.",
       .symptoms = {"GPUDirect Storage driver (nvidia-fs) is not supported along with pre-compiled NVIDIA drivers"},
       .fix = "Turn one of the two off, or choose the open modules.",
       .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findConflictingOptions}},

@@ -13,6 +13,12 @@ std::string intendedVersion(const Context& context, const DriverRequest& request
   return versions.empty() ? context.catalog().releaseAt(context.release().version).driver : versions.front();
 }
 
+bool mayBeConfirmed(const Context& context, const DriverRequest& request) {
+  const auto prefix = request.version + "-";
+  const auto listed = context.catalog().otherTags.lower_bound(prefix);
+  return context.environment().images || (listed != context.catalog().otherTags.end() && listed->starts_with(prefix));
+}
+
 void findMalformedVersion(const Context& context, Findings& findings) {
   const auto request = DriverRequest::of(context);
   const std::string fault = request ? versionFault(*request) : "";
@@ -30,9 +36,11 @@ void findMalformedVersion(const Context& context, Findings& findings) {
     refuted = refuted || answer.state == ImageAnswer::State::Missing;
   }
   if (confirmed) return;
+  // Without the nodes there is no whole tag to ask about, and the answer might have been yes.
+  const bool unasked = !context.cluster().known(Kind::Node) && mayBeConfirmed(context, *request);
 
   Finding finding{
-      .severity = errorIf(request->stock() || request->byDigest() || refuted),
+      .severity = errorIf((request->stock() && !unasked) || request->byDigest() || refuted),
       .path = request->versionPath,
       .subject = fmt::format("{}:{} {}", request->repository, request->version, request->precompiled),
       .message = fmt::format("driver version \"{}\" {}, so the driver pod would sit in {}", clip(request->version),

@@ -13,9 +13,10 @@ void askAbout(const Context& context, const Component& component, const std::str
   });
   const bool missing = answer.state == ImageAnswer::State::Missing;
   if (!missing && unserved.empty()) return;
-  const std::string fault = missing ? "the registry answers 404 for it"
-                                    : fmt::format("it exists for {}, but {} is {}", join(answer.architectures),
-                                                  unserved.describe(), clip(unserved.first().architecture));
+  const std::string fault = missing
+                                ? "the registry answers 404 for it"
+                                : fmt::format("it exists for {}, but not for the {} of {}", join(answer.architectures),
+                                              clip(unserved.first().architecture), unserved.describe());
   findings.push_back({
       .severity = Severity::Error,
       .path = component.path("version"),

@@ -31,7 +31,7 @@ void findUntoleratedTaints(const Context& context, Findings& findings) {
     findings.push_back({
         .path = std::string(field),
         .subject = name,
-        .message = fmt::format("the taint {} keeps the {} pods off {}, so its GPUs would never become usable",
+        .message = fmt::format("the taint {} keeps the {} pods off {}, so the GPUs there would stay unusable",
                                clip(name), resource ? "driver" : "operator's", nodes.describe()),
         .fix =
             fmt::format("add {{key: {}, operator: Exists, effect: {}}} to {}", clip(taint.key), taint.effect,

@@ -50,11 +50,18 @@ Variables pathsToSet(const Context& context, const Layout& layout, const Version
 
 bool rowIsRepairable(const Context& context, const Layout& layout) {
   if (layout.confidence != Confidence::High) return false;
+  // Whoever chose another restart mode manages containerd by hand.
+  if (!dialsSocket(context.policy().at("toolkit.env"), context.toolkitVersion())) return false;
   if (layout.detectsToolkit) return policyAllowsDetection(context.policy());
   if (layout.config.empty()) return false;
   const Version toolkit = context.toolkitVersion();
   if (!toolkit.known() || harmsTemplate(toolkit)) return false;
-  return toolkit < kReadsSource || (context.release().known && context.release().version >= kPassesSource);
+  if (toolkit < kReadsSource) return true;
+  // The other paths would put a source of the user's own into effect, whatever file it names.
+  const Policy& policy = context.policy();
+  return context.release().known && context.release().version >= kPassesSource &&
+         isOneOf(policy.value("toolkit", kSourceVariable), {"", layout.configSource}) &&
+         policy.value("toolkit", "RUNTIME_CONFIG_SOURCES").empty();
 }
 
 bool isWrittenByUser(const Policy& policy, std::string_view name) {

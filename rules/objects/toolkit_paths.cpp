@@ -57,6 +57,13 @@ bool hasFileSource(const Policy& policy) {
          contains(policy.value("toolkit", "RUNTIME_CONFIG_SOURCES"), "file=");
 }
 
+bool dialsSocket(View env, const Version& toolkit) {
+  auto mode = env.named("RUNTIME_RESTART_MODE")["value"].str();
+  // Toolkit 1.17 stopped reading the older name.
+  if (mode.empty() && toolkit < Version(1, 17)) mode = env.named("CONTAINERD_RESTART_MODE")["value"].str();
+  return !isOneOf(mode, {"none", "systemd"});
+}
+
 bool socketIsWrong(const Catalog& catalog, const NodeProfile& node, std::string_view socket) {
   const Layout& layout = layoutOf(catalog, node);
   if (layout.id != "stock") return socket != layout.socket;

@@ -22,6 +22,9 @@ std::string socketOf(const Context& context);
 std::string configOf(const Context& context);
 bool hasFileSource(const Policy& policy);
 
+// Whether a toolkit with these variables restarts containerd through its socket, as it does by default.
+bool dialsSocket(View env, const Version& toolkit);
+
 // Whether this socket leaves the toolkit without the node's containerd.
 bool socketIsWrong(const Catalog& catalog, const NodeProfile& node, std::string_view socket);
 // Whether that is certain for all these nodes, and one value would serve them.
