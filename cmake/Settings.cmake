@@ -17,7 +17,9 @@ target_compile_options(preflight_settings INTERFACE
   -Wno-missing-field-initializers
   -fstack-protector-strong
   # g++ 12 raises these inside std::string and std::optional (GCC bugs 105329 and 80635).
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+  # It takes each file of a unity build for a header.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 target_compile_definitions(preflight_settings INTERFACE _GLIBCXX_ASSERTIONS JSON_USE_IMPLICIT_CONVERSIONS=0)
 if(PREFLIGHT_SANITIZERS)
   target_compile_options(preflight_settings INTERFACE -fsanitize=${PREFLIGHT_SANITIZERS} -fno-sanitize-recover=all)

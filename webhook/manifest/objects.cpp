@@ -51,7 +51,7 @@ class ObjectReader {
       visitor_.onObject({std::move(tree), &source_, document_, std::move(pointer)});
       return;
     }
-    if (visitor_.onList && !itemKindOf(view).empty()) visitor_.onList(view["apiVersion"].str(), itemKindOf(view));
+    if (visitor_.onList) visitor_.onList(view["apiVersion"].str(), itemKindOf(view));
     const Place& places = *tree.place.nearest("items").first;
     for (std::size_t index = 0; index < view["items"].items().size(); ++index) {
       visitItem({std::move(tree.value["items"][index]), index < places.parts.size() ? places.parts[index] : places},

@@ -20,7 +20,7 @@ struct Object {
 
 struct ObjectVisitor {
   std::function<void(Object)> onObject;
-  // For a typed list such as NodeList, even an empty one: its apiVersion and "Node".
+  // For each list, even an empty one: its apiVersion, and "Node" for a NodeList or nothing for a plain List.
   std::function<void(std::string_view apiVersion, std::string_view kind)> onList;
   WarningSink onWarning;
 };

@@ -1,0 +1,16 @@
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json url)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(Threads REQUIRED)
+# Debian's CMake files for these two offer only the shared library, and prometheus-cpp's also demands its web server.
+find_library(YAML_CPP_LIBRARY libyaml-cpp.a REQUIRED)
+find_library(PROMETHEUS_CORE_LIBRARY prometheus-cpp-core REQUIRED)
+# Used header-only, as fmt is, because Debian has no static build of either.
+find_path(SPDLOG_INCLUDE_DIR spdlog/logger.h REQUIRED)
+
+# The libraries that the ordinary binary takes from the system and the static one contains.
+add_library(preflight_shared_libraries INTERFACE)
+target_link_libraries(preflight_shared_libraries INTERFACE OpenSSL::SSL OpenSSL::Crypto "${PROMETHEUS_CORE_LIBRARY}")
