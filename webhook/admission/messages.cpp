@@ -1,0 +1,142 @@
+#include "webhook/admission/messages.hpp"
+
+#include "rules/engine/waivers.hpp"
+
+namespace preflight::admission {
+namespace {
+
+constexpr std::size_t kLongestWarning = 256;
+// The API server drops what comes after this much.
+constexpr std::size_t kAllWarnings = 4096;
+
+std::string wrapped(std::string_view text, std::string_view indent) {
+  constexpr std::size_t width = 116;
+  std::string lines;
+  while (!text.empty()) {
+    auto end = text.size() <= width ? text.size() : text.rfind(' ', width);
+    if (end == std::string_view::npos) end = std::min(text.find(' '), text.size());
+    lines.append(indent).append(text.substr(0, end)).append("\n");
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
+
+bool sentByHelm(const Review& review) {
+  return review.request().at("options.fieldManager").str().starts_with("helm") ||
+         rules::annotationsOf(review.object())["meta.helm.sh/release-name"].present();
+}
+
+// From v22.9.2 the operator's chart passes daemonsets.annotations on, to the policy and to its one NVIDIADriver.
+bool chartCarriesWaivers(const Review& review, const rules::Environment& environment) {
+  const auto subject = rules::subjectOf(review.object());
+  if (subject == rules::Subject::NvidiaDriver) return rules::nameOf(review.object()) == "default";
+  if (subject != rules::Subject::ClusterPolicy) return false;
+  const auto release = rules::Context(environment, review.object(), subject).release();
+  return review.object().at("spec.daemonsets.labels")["helm.sh/chart"].present() ||
+         (release.known && release.version >= Version(22, 9, 2));
+}
+
+std::string waiverFor(const Review& review, const rules::Findings& blocking, const rules::Environment& environment) {
+  // The printed waiver replaces what is there, so it must keep that.
+  rules::RuleIds waived = rules::waiversOf(review.object());
+  waived.merge(rules::waiversIn(rules::annotationsOf(review.oldSummary())));
+  for (const auto& finding : blocking) waived.insert(finding.rule);
+  const auto& object = blocking.front().object;
+
+  if (review.isUpdate()) {
+    // With its group, because Kyverno has a ClusterPolicy too.
+    const auto group = rules::groupOf(review.object()["apiVersion"].str());
+    return fmt::format("kubectl annotate --overwrite {}{}{}{} {} {}",
+                       object.space.empty() ? "" : fmt::format("-n {} ", shellWord(object.space)),
+                       lowercase(object.kind), group.empty() ? "" : ".", group, shellWord(object.name),
+                       shellWord(fmt::format("{}={}", rules::kIgnoreAnnotation, join(waived, ","))));
+  }
+  if (sentByHelm(review) && chartCarriesWaivers(review, environment)) {
+    const auto value = fmt::format("daemonsets.annotations.{}={}", rules::kIgnoreAnnotation, join(waived, "\\,"));
+    return fmt::format("--set-string '{}'", replaceAll(value, "'", R"('\'')"));
+  }
+  const auto annotation =
+      fmt::format("add the annotation {}: \"{}\" to its metadata", rules::kIgnoreAnnotation, join(waived, ","));
+  if (!sentByHelm(review)) return annotation;
+  return fmt::format("{}, or upgrade gpu-preflight's own chart with --set {}", annotation,
+                     shellWord(fmt::format("ignore={{{}}}", join(waived, ","))));
+}
+
+// The variables in a repair's patch, which adds an entry, a list of them, or a section that holds the list.
+rules::Variables addedVariables(View added) {
+  if (added["name"].present()) return {{added["name"].text(), added["value"].text()}};
+  rules::Variables variables;
+  if (!added.json().is_structured()) return variables;
+  for (const View part : added.json()) std::ranges::move(addedVariables(part), std::back_inserter(variables));
+  return variables;
+}
+
+std::string warningLine(std::string_view rule, std::string_view text) {
+  return clip(printable(fmt::format("{}: {}", rule, text)), kLongestWarning);
+}
+
+}  // namespace
+
+std::string denialText(const Review& review, const rules::Findings& blocking, const rules::Environment& environment) {
+  const auto& object = blocking.front().object;
+  std::string text =
+      fmt::format("gpu-preflight found {} in {}:\n", counted(blocking.size(), "problem"), printable(object.describe()));
+  for (const auto& finding : blocking) {
+    text += fmt::format("\n[{}] {}\n{}  fix: {}\n", finding.rule, printable(finding.path),
+                        wrapped(printable(finding.message) + ".", "  "), printable(finding.fix));
+  }
+  const std::string_view what = object.kind == "ClusterPolicy" ? "policy" : std::string_view(object.kind);
+  text += fmt::format(
+      "\nThe {} was not {}.{}\nCatalog of {}. To apply anyway: {}", what, review.isUpdate() ? "changed" : "stored",
+      sentByHelm(review) ? " Helm keeps the rest of the release: change the values, then helm upgrade --install it."
+                         : "",
+      formatDate(environment.configuration.catalog.date), printable(waiverFor(review, blocking, environment)));
+  // Flux answers these words by deleting the object and creating it again, and an object's own text could bring them.
+  return replaceAll(std::move(text), "immutable", "im-mutable");
+}
+
+Strings findingWarnings(const rules::Findings& findings) {
+  Strings warnings;
+  std::size_t total = 0;
+  const auto add = [&](std::string_view rule, std::string_view text) {
+    auto line = warningLine(rule, text);
+    if ((total += line.size()) <= kAllWarnings) warnings.push_back(std::move(line));
+  };
+  for (const auto& finding : findings) {
+    const auto whole = fmt::format("{}. Fix: {}", finding.message, finding.fix);
+    if (finding.rule.size() + 2 + whole.size() <= kLongestWarning) {
+      add(finding.rule, whole);
+    } else {
+      add(finding.rule, finding.message);
+      add(finding.rule, "Fix: " + finding.fix);
+    }
+  }
+  return warnings;
+}
+
+Strings repairWarnings(const rules::Findings& repairs) {
+  Strings warnings;
+  for (const auto& repair : repairs) {
+    const auto variables = addedVariables(repair.patch);
+    for (const auto& variable : variables) {
+      warnings.push_back(warningLine(
+          repair.rule,
+          fmt::format(
+              "repaired by adding {}={} to toolkit.env. Put it in your Helm values or manifest too, so that it lasts",
+              variable.name, variable.value)));
+    }
+    if (variables.empty())
+      warnings.push_back(warningLine(repair.rule, fmt::format("repaired the socket mount for {}. To make it last, {}",
+                                                              repair.nodes.describe(), repair.fix)));
+  }
+  return warnings;
+}
+
+std::string findingsAnnotation(const rules::Findings& findings) {
+  Strings lines;
+  for (const auto& finding : findings)
+    lines.push_back(printable(fmt::format("{}: {}. Fix: {}", finding.rule, finding.message, finding.fix)));
+  return clip(join(lines, "\n"), kAllWarnings);
+}
+
+}  // namespace preflight::admission

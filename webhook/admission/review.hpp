@@ -1,0 +1,50 @@
+#pragma once
+
+#include "rules/engine/finding.hpp"
+
+namespace preflight::admission {
+
+// The body is no AdmissionReview: HTTP 400.
+class MalformedReview : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// The request of an AdmissionReview, less what no rule reads. The body must outlive it.
+class Review {
+ public:
+  explicit Review(std::string_view body);
+
+  View request() const { return View(document_)["request"]; }
+  View object() const { return request()["object"]; }
+  bool isUpdate() const { return request()["operation"].str() == "UPDATE" && request()["oldObject"].isObject(); }
+  // Deletions, subresources and mirror pods are admitted unread.
+  bool needsJudging() const;
+
+  // Only the old object's annotations and toolkit.env.
+  View oldSummary() const { return request()["oldObject"]; }
+  // All of it. This reads the body again, which a clean update never needs.
+  View oldObject() const;
+
+ private:
+  std::string_view body_;
+  Json document_;
+  mutable Json old_;
+};
+
+struct Verdict {
+  bool allowed = true;
+  std::string denial;
+  // RFC 6902, or null.
+  Json patch;
+  Strings warnings;
+  // What was found, what was repaired, and what the denial rests on.
+  rules::Findings findings;
+  rules::Findings repairs;
+  rules::Findings blocking;
+};
+
+// The AdmissionReview that answers a request. Every response is finished here.
+std::string respond(const Review& review, const Verdict& verdict);
+
+}  // namespace preflight::admission

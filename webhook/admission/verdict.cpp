@@ -1,0 +1,123 @@
+#include "webhook/admission/verdict.hpp"
+
+#include "rules/checks/toolkit_repair.hpp"
+#include "rules/engine/waivers.hpp"
+#include "webhook/admission/messages.hpp"
+
+namespace preflight::admission {
+namespace {
+
+using rules::Finding;
+using rules::Findings;
+using rules::Subject;
+
+class Judgement {
+ public:
+  Judgement(const Review& review, const rules::Environment& environment, const Policy& policy, rules::RuleIds waived)
+      : review_(review),
+        environment_(environment),
+        policy_(policy),
+        subject_(rules::subjectOf(review.object())),
+        waived_(std::move(waived)) {
+    // Helm and kubectl apply may drop an annotation in the very update that it was set for.
+    waived_.merge(rules::waiversIn(rules::annotationsOf(review.oldSummary())));
+  }
+
+  Verdict mutate() const {
+    Verdict verdict;
+    const bool newPod = subject_ == Subject::OperatorPod && !review_.isUpdate();
+    if (policy_.repair && policy_.mode != Mode::Warn && (newPod || subject_ == Subject::ClusterPolicy)) {
+      verdict.repairs = repairs();
+      verdict.patch = rules::combinedPatch(verdict.repairs);
+      verdict.warnings = repairWarnings(verdict.repairs);
+    }
+    if (newPod && madeByController()) annotateWithFindings(verdict);
+    return verdict;
+  }
+
+  Verdict validate() const {
+    Verdict verdict{.findings = judge(review_.object(), false)};
+    std::ranges::copy_if(verdict.findings, std::back_inserter(verdict.blocking),
+                         [&](const Finding& finding) { return blocks(finding); });
+    keepOnlyNew(verdict.blocking, false);
+
+    Findings rest = verdict.findings;
+    std::erase_if(rest, [&](const Finding& finding) {
+      return blocks(finding) &&
+             std::ranges::any_of(verdict.blocking, [&](const Finding& other) { return other.sameFaultAs(finding); });
+    });
+    verdict.warnings = findingWarnings(rest);
+    verdict.allowed = verdict.blocking.empty();
+    if (!verdict.allowed) verdict.denial = denialText(review_, verdict.blocking, environment_);
+    return verdict;
+  }
+
+ private:
+  Findings judge(View object, bool repairsOnly) const {
+    return rules::evaluate(object, subject_, environment_, {.repairsOnly = repairsOnly, .alsoWaived = waived_});
+  }
+
+  bool madeByController() const { return rules::controllerOf(review_.object()).present(); }
+
+  // A controller's denial shows only as an event, where nobody looks.
+  bool blocks(const Finding& finding) const {
+    const bool strict = policy_.mode == Mode::Strict;
+    const bool spared =
+        madeByController() && (subject_ == Subject::Workload || (subject_ == Subject::OperatorPod && !strict));
+    return policy_.mode != Mode::Warn && !spared && (finding.isError() || (strict && finding.strict));
+  }
+
+  // An update answers only for what it brings, so that a broken policy can still be edited, rolled back and deleted.
+  void keepOnlyNew(Findings& findings, bool repairsOnly) const {
+    if (findings.empty() || !review_.isUpdate()) return;
+    const View old = review_.oldObject();
+    if (old["spec"].json() == review_.object()["spec"].json()) return findings.clear();
+    const Findings before = rules::evaluate(old, environment_, {.repairsOnly = repairsOnly, .withoutWaivers = true});
+    std::erase_if(findings, [&](const Finding& finding) {
+      return std::ranges::any_of(before, [&](const Finding& other) { return other.sameFaultAs(finding); });
+    });
+  }
+
+  Findings repairs() const {
+    Findings all;
+    if (review_.isUpdate()) all = rules::droppedRepairs(review_.object(), review_.oldSummary(), environment_, waived_);
+    const Json restored = all.empty() ? Json() : review_.object().json().patch(rules::combinedPatch(all));
+    Findings fresh = judge(all.empty() ? review_.object() : View(restored), true);
+    std::erase_if(fresh, [](const Finding& finding) { return finding.patch.empty(); });
+    keepOnlyNew(fresh, true);
+    std::ranges::move(fresh, std::back_inserter(all));
+    return all;
+  }
+
+  // Warnings on a controller's pod reach nobody, so the pod carries them.
+  void annotateWithFindings(Verdict& verdict) const {
+    const Json repaired = verdict.patch.empty() ? Json() : review_.object().json().patch(verdict.patch);
+    const std::string text = findingsAnnotation(judge(repaired.is_null() ? review_.object() : View(repaired), false));
+    const View annotations = rules::annotationsOf(review_.object());
+    if (text.empty() || annotations["gpu-preflight/findings"].str() == text) return;
+    if (annotations.isObject()) {
+      verdict.patch.push_back(
+          {{"op", "add"}, {"path", "/metadata/annotations/gpu-preflight~1findings"}, {"value", text}});
+    } else {
+      verdict.patch.push_back(
+          {{"op", "add"}, {"path", "/metadata/annotations"}, {"value", {{"gpu-preflight/findings", text}}}});
+    }
+  }
+
+  const Review& review_;
+  const rules::Environment& environment_;
+  const Policy& policy_;
+  Subject subject_;
+  rules::RuleIds waived_;
+};
+
+}  // namespace
+
+Verdict decide(Phase phase, const Review& review, const rules::Environment& environment, const Policy& policy,
+               const rules::RuleIds& alsoWaived) {
+  if (!review.needsJudging()) return {};
+  const Judgement judgement(review, environment, policy, alsoWaived);
+  return phase == Phase::Mutate ? judgement.mutate() : judgement.validate();
+}
+
+}  // namespace preflight::admission

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "rules/engine/engine.hpp"
+#include "webhook/admission/review.hpp"
+
+namespace preflight::admission {
+
+enum class Mode { Warn, Enforce, Strict };
+enum class Phase { Mutate, Validate };
+
+struct Policy {
+  Mode mode = Mode::Enforce;
+  bool repair = true;
+};
+
+// Pure: the same review and environment give the same verdict, dry run or not.
+Verdict decide(Phase phase, const Review& review, const rules::Environment& environment, const Policy& policy,
+               const rules::RuleIds& alsoWaived = {});
+
+}  // namespace preflight::admission

@@ -1,0 +1,41 @@
+#include "webhook/serve/certificate_files.hpp"
+
+#include "webhook/system/error.hpp"
+#include "webhook/system/log.hpp"
+#include "webhook/system/system.hpp"
+
+namespace preflight::serve {
+
+std::jthread followCertificateFiles(const std::string& certificateFile, const std::string& keyFile,
+                                    const UseCertificate& use) {
+  const auto load = [=] {
+    certs::KeyPair pair{readSmallFile(certificateFile), readSmallFile(keyFile)};
+    if (!certs::isMatchingPair(pair))
+      throw UserError(
+          fmt::format("{} and {} are not a PEM certificate and its unencrypted key", certificateFile, keyFile));
+    return pair;
+  };
+  certs::KeyPair first = load();
+  use(first);
+
+  // Polled, because a mounted Secret changes through a swap of links that file events make hard to follow.
+  return std::jthread([load, use, current = std::move(first)](const std::stop_token& stop) mutable {
+    std::string complaint;
+    while (sleepFor(std::chrono::seconds(2), stop)) {
+      try {
+        certs::KeyPair pair = load();
+        complaint.clear();
+        if (pair == current) continue;
+        if (certs::expiryOf(pair.certificate) <= currentTime()) throw UserError("the new certificate has expired");
+        use(pair);
+        current = std::move(pair);
+        logInfo("certificate reloaded");
+      } catch (const std::exception& error) {
+        if (std::exchange(complaint, error.what()) != error.what())
+          logWarning("certificate not reloaded", {{"error", error.what()}});
+      }
+    }
+  });
+}
+
+}  // namespace preflight::serve

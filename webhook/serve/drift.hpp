@@ -1,0 +1,41 @@
+#pragma once
+
+#include "webhook/kube/api.hpp"
+#include "webhook/kube/live_state.hpp"
+#include "webhook/registry/lookups.hpp"
+#include "webhook/serve/metrics.hpp"
+
+namespace preflight::serve {
+
+// Judges the stored policies again whenever the cluster changes, from construction to destruction.
+class DriftWatch {
+ public:
+  // Without an API there are no Events, only the gauge.
+  DriftWatch(const rules::Configuration& configuration, const kube::LiveState& state, registry::Lookups* lookups,
+             Metrics& metrics, kube::Api* api);
+
+ private:
+  struct Sighting {
+    // How many times the finding has appeared, and how many of those an Event tells.
+    int appearances = 0;
+    int announced = 0;
+    bool present = false;
+  };
+
+  void run(const std::stop_token& stop);
+  // False if an Event is still owed.
+  bool judge(const rules::ClusterState& cluster, const std::stop_token& stop);
+  bool announce(const std::string& name, View policy, const rules::Finding& finding, int count,
+                const std::stop_token& stop);
+
+  const rules::Configuration& configuration_;
+  const kube::LiveState& state_;
+  registry::Lookups* lookups_;
+  Metrics& metrics_;
+  kube::Api* api_;
+  // By Event name.
+  std::map<std::string, Sighting> sightings_;
+  std::jthread thread_;
+};
+
+}  // namespace preflight::serve

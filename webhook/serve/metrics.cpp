@@ -1,0 +1,106 @@
+#include "webhook/serve/metrics.hpp"
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
+
+namespace preflight::serve {
+namespace {
+
+double inSeconds(Clock::duration duration) {
+  return std::chrono::duration<double>(duration).count();
+}
+
+std::string kindLabel(View object) {
+  const auto kind = object["kind"].str();
+  const bool ours = isOneOf(
+      kind, {"ClusterPolicy", "NVIDIADriver", "Pod", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"});
+  return std::string(ours ? kind : "other");
+}
+
+}  // namespace
+
+struct Metrics::Families {
+  template <typename Metric>
+  prometheus::Family<Metric>& add(prometheus::detail::Builder<Metric> builder, std::string_view name,
+                                  const std::string& help) {
+    return builder.Name(fmt::format("gpu_preflight_{}", name)).Help(help).Register(registry);
+  }
+
+  prometheus::Registry registry;
+  prometheus::Family<prometheus::Counter>& reviews =
+      add(prometheus::BuildCounter(), "reviews_total", "Admission reviews answered");
+  prometheus::Family<prometheus::Counter>& findings =
+      add(prometheus::BuildCounter(), "findings_total", "Findings raised or repaired in reviews");
+  prometheus::Family<prometheus::Counter>& refusals =
+      add(prometheus::BuildCounter(), "refused_requests_total", "Requests answered with an HTTP error");
+  prometheus::Family<prometheus::Gauge>& known =
+      add(prometheus::BuildGauge(), "kind_known", "Whether rules can read this kind");
+  prometheus::Family<prometheus::Gauge>& stored =
+      add(prometheus::BuildGauge(), "stored_findings", "Findings on the stored policies now");
+  prometheus::Histogram& latency =
+      add(prometheus::BuildHistogram(), "review_duration_seconds", "Time from a whole request to its answer")
+          .Add({},
+               prometheus::Histogram::BucketBoundaries{0.0001, 0.00025, 0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5});
+  prometheus::Gauge& age =
+      add(prometheus::BuildGauge(), "cluster_state_age_seconds", "Time since the API server confirmed the stalest kind")
+          .Add({});
+  prometheus::Gauge& expiry =
+      add(prometheus::BuildGauge(), "certificate_expiry_timestamp_seconds", "When the serving certificate expires")
+          .Add({});
+  prometheus::Gauge& catalogDate =
+      add(prometheus::BuildGauge(), "catalog_date_timestamp_seconds", "The date of the catalog in use").Add({});
+  // A finding that clears must read 0, not vanish, or its alert would linger.
+  std::map<prometheus::Labels, double> storedCounts;
+};
+
+Metrics::Metrics(Time catalogDate) : families_(std::make_unique<Families>()) {
+  families_->catalogDate.Set(inSeconds(catalogDate.time_since_epoch()));
+}
+
+Metrics::~Metrics() = default;
+
+void Metrics::countReview(admission::Phase phase, View object, const admission::Verdict& verdict,
+                          Clock::duration taken) {
+  const char* outcome = "allowed";
+  if (!verdict.warnings.empty()) outcome = "warned";
+  if (!verdict.repairs.empty()) outcome = "repaired";
+  if (!verdict.allowed) outcome = "denied";
+  families_->reviews
+      .Add({{"kind", kindLabel(object)},
+            {"phase", phase == admission::Phase::Mutate ? "mutate" : "validate"},
+            {"verdict", outcome}})
+      .Increment();
+  for (const auto& finding : verdict.repairs.empty() ? verdict.findings : verdict.repairs) {
+    families_->findings.Add({{"rule", finding.rule}, {"severity", std::string(toString(finding.severity))}})
+        .Increment();
+  }
+  families_->latency.Observe(inSeconds(taken));
+}
+
+void Metrics::countRefusal(unsigned status) {
+  families_->refusals.Add({{"code", std::to_string(status)}}).Increment();
+}
+
+void Metrics::setCertificateExpiry(Time expiry) {
+  families_->expiry.Set(inSeconds(expiry.time_since_epoch()));
+}
+
+void Metrics::setStoredFindings(const rules::Findings& findings) {
+  auto& counts = families_->storedCounts;
+  for (auto& entry : counts) entry.second = 0;
+  for (const auto& finding : findings)
+    ++counts[{{"rule", finding.rule}, {"severity", std::string(toString(finding.severity))}}];
+  for (const auto& [labels, count] : counts) families_->stored.Add(labels).Set(count);
+}
+
+std::string Metrics::render(const rules::ClusterState& cluster, Clock::duration stateAge) {
+  families_->age.Set(inSeconds(stateAge));
+  for (const auto kind : rules::kWatchedKinds)
+    families_->known.Add({{"kind", std::string(rules::infoOf(kind).name)}}).Set(cluster.known(kind) ? 1 : 0);
+  return prometheus::TextSerializer().Serialize(families_->registry.Collect());
+}
+
+}  // namespace preflight::serve

@@ -1,0 +1,214 @@
+#include "webhook/serve/service.hpp"
+
+#include <malloc.h>
+
+#include <csignal>
+#include <deque>
+
+#include "webhook/admission/endpoint.hpp"
+#include "webhook/kube/watcher.hpp"
+#include "webhook/serve/certificate_keeper.hpp"
+#include "webhook/serve/drift.hpp"
+#include "webhook/system/error.hpp"
+#include "webhook/system/log.hpp"
+
+namespace preflight::serve {
+namespace {
+
+using admission::Phase;
+
+// Each waits at most two seconds, for a registry or the API server.
+constexpr std::size_t kWaitingThreads = 32;
+
+void logVerdict(const admission::Review& review, const admission::Verdict& verdict) {
+  const auto& findings = verdict.allowed ? verdict.repairs : verdict.blocking;
+  if (findings.empty()) return;
+  Strings ruleIds;
+  for (const auto& finding : findings) ruleIds.push_back(finding.rule);
+  const View request = review.request();
+  const auto& object = findings.front().object;
+  logInfo(verdict.allowed ? "repaired" : "denied", {{"uid", clip(request["uid"].str(), 64)},
+                                                    {"operation", request["operation"].str()},
+                                                    {"kind", object.kind},
+                                                    {"namespace", object.space},
+                                                    {"name", object.name},
+                                                    {"user", clip(request.at("userInfo.username").str())},
+                                                    {"dryRun", request["dryRun"].flag()},
+                                                    {"rules", ruleIds}});
+}
+
+bool classIsAbsent(kube::Api& api, const std::string& name) {
+  // No class can have any other name, and no other text may enter an API path.
+  if (!isDnsName(name)) return true;
+  http::Call call = api.prepare(fmt::format("{}/{}", kube::collectionPath(rules::Kind::RuntimeClass), name));
+  call.deadline = Clock::now() + std::chrono::seconds(1);
+  try {
+    return api.get(call).is_null();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+// Members are destroyed last to first, so each thread stops before what it uses does.
+class Service {
+ public:
+  Service(const Options& options, const rules::Configuration& configuration, rules::StateBuilder state, kube::Api* api,
+          registry::Lookups* lookups)
+      : options_(options),
+        api_(api),
+        metrics_(configuration.catalog.date),
+        state_(std::move(state)),
+        endpoint_{configuration, state_, options.policy, lookups} {
+    endpoint_.onVerdict = [this](Phase phase, const admission::Review& review, const admission::Verdict& verdict,
+                                 Clock::duration taken) {
+      metrics_.countReview(phase, review.object(), verdict, taken);
+      logVerdict(review, verdict);
+    };
+    if (api != nullptr) {
+      endpoint_.confirmsClassAbsent = [api](const std::string& name) { return classIsAbsent(*api, name); };
+      for (const auto kind : rules::kWatchedKinds)
+        watchers_.emplace_back(*api, state_, kind, std::chrono::seconds(options.watchSilence));
+    }
+    http::Server& webhook = webhook_.emplace(webhookOptions());
+    provideCertificate(webhook);
+    if (!options.metricsListen.empty()) {
+      probes_.emplace(
+          http::ServerOptions{.listen = options.metricsListen,
+                              .largestBody = 1024,
+                              .mostConnections = 64,
+                              .handler = [this](const http::Request& request) { return answerProbe(request, true); }});
+    }
+    drift_.emplace(configuration, state_, lookups, metrics_, options.events ? api : nullptr);
+    started_ = true;
+    logInfo("listening", {{"address", webhook.address()},
+                          {"metrics", probes_ ? probes_->address() : ""},
+                          {"version", PREFLIGHT_VERSION},
+                          {"catalog", formatDate(configuration.catalog.date)}});
+  }
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+
+  // The Service goes on sending us requests until it has noticed that we are not ready.
+  void drain(Clock::duration delay) {
+    logInfo("draining");
+    draining_ = true;
+    if (!webhook_) return;
+    webhook_->beginDrain();
+    std::this_thread::sleep_for(delay);
+    webhook_->finish(std::chrono::seconds(5));
+  }
+
+ private:
+  http::ServerOptions webhookOptions() {
+    const auto clientAuthorities =
+        options_.clientAuthoritiesFile.empty() ? "" : readSmallFile(options_.clientAuthoritiesFile);
+    if (!options_.clientAuthoritiesFile.empty() && !certs::expiryOf(clientAuthorities)) {
+      throw UserError(fmt::format("{}: holds no PEM certificate", options_.clientAuthoritiesFile));
+    }
+    return {.listen = options_.listen,
+            .tls = true,
+            .clientAuthorities = clientAuthorities,
+            .threads = options_.threads > 0 ? options_.threads
+                                            : std::clamp<std::size_t>(std::thread::hardware_concurrency(), 2, 4),
+            .waitingThreads = endpoint_.lookups != nullptr ? kWaitingThreads : 4,
+            .handler = [this](const http::Request& request) { return route(request); },
+            .onRefusal = [this](unsigned status) { metrics_.countRefusal(status); }};
+  }
+
+  void provideCertificate(http::Server& webhook) {
+    const UseCertificate use = [this, &webhook](const certs::KeyPair& pair) {
+      webhook.useCertificate(pair);
+      expiry_ = certs::expiryOf(pair.certificate).value_or(Time());
+      metrics_.setCertificateExpiry(expiry_);
+    };
+    if (!options_.certificateFile.empty()) {
+      certificateFiles_ = followCertificateFiles(options_.certificateFile, options_.keyFile, use);
+      return;
+    }
+    std::string space = options_.space;
+    if (space.empty())
+      space = api_ != nullptr && !api_->access().space.empty() ? api_->access().space : "gpu-preflight";
+    Strings names{fmt::format("{}.{}.svc", options_.name, space), "localhost", "127.0.0.1", "::1"};
+    const auto address = http::Url::parse("https://" + webhook.address()).value_or(http::Url()).host;
+    if (!has(names, address) && !isOneOf(address, {"", "::", "0.0.0.0"})) names.push_back(address);
+
+    const certs::Schedule schedule{std::chrono::seconds(options_.authorityLifetime)};
+    if (api_ != nullptr) {
+      keeper_.emplace(AuthorityStore(*api_, space, options_.name), schedule, names, use);
+      return;
+    }
+    const auto authority = certs::makeAuthority(currentTime(), schedule.authorityLifetime);
+    use(certs::issueServingPair(authority, names, currentTime(), schedule.authorityLifetime));
+    writeStdout(authority.certificate);
+  }
+
+  http::Response route(const http::Request& request) {
+    if (request.path != "/validate" && request.path != "/mutate") return answerProbe(request, false);
+    http::Response response =
+        request.method == "POST"
+            ? endpoint_.handle(request.path == "/mutate" ? Phase::Mutate : Phase::Validate, request.body)
+            : http::Response{405, "gpu-preflight: POST an AdmissionReview here\n"};
+    if (response.status != 200) metrics_.countRefusal(response.status);
+    return response;
+  }
+
+  std::string_view whyNotReady() const {
+    if (!started_) return "starting";
+    if (draining_) return "shutting down";
+    if ((keeper_ && !keeper_->ready()) || expiry_.load() <= currentTime())
+      return "no valid certificate yet; see the log";
+    return std::ranges::all_of(watchers_, &kube::Watcher::synced)
+               ? ""
+               : "the cluster state has not been read yet; see the log";
+  }
+
+  // Liveness does not depend on the API server: a restart would not bring that back.
+  http::Response answerProbe(const http::Request& request, bool withMetrics) {
+    if (request.path == "/healthz") return {200, "ok\n"};
+    if (request.path == "/readyz") {
+      const auto why = whyNotReady();
+      return why.empty() ? http::Response{200, "ok\n"} : http::Response{503, fmt::format("{}\n", why)};
+    }
+    if (request.path != "/metrics" || !withMetrics) return {404, "gpu-preflight: no such route\n"};
+    Clock::duration age{};
+    for (const auto& watcher : watchers_) age = std::max(age, watcher.age());
+    return {200, metrics_.render(*state_.current(), age), "text/plain; version=0.0.4; charset=utf-8"};
+  }
+
+  const Options& options_;
+  kube::Api* api_;
+  std::atomic<bool> started_ = false;
+  std::atomic<bool> draining_ = false;
+  std::atomic<Time> expiry_{};
+  Metrics metrics_;
+  kube::LiveState state_;
+  admission::Endpoint endpoint_;
+  std::deque<kube::Watcher> watchers_;
+  std::optional<http::Server> webhook_;
+  std::optional<CertificateKeeper> keeper_;
+  std::jthread certificateFiles_;
+  std::optional<http::Server> probes_;
+  std::optional<DriftWatch> drift_;
+};
+
+}  // namespace
+
+void run(const Options& options, const rules::Configuration& configuration, rules::StateBuilder state, kube::Api* api,
+         registry::Lookups* lookups) {
+  // Left alone, glibc keeps an arena for nearly every thread and stops returning large bodies to the system.
+  mallopt(M_ARENA_MAX, 4);
+  mallopt(M_MMAP_THRESHOLD, 256 * 1024);
+  // Blocked before any thread exists, so that only sigwait receives them.
+  sigset_t signals{};
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
+  Service service(options, configuration, std::move(state), api, lookups);
+  int received = 0;
+  sigwait(&signals, &received);
+  service.drain(std::chrono::seconds(received == SIGTERM ? options.shutdownDelay : 0));
+}
+
+}  // namespace preflight::serve
