@@ -3,8 +3,13 @@ project(gpu-preflight VERSION 0.1.0 DESCRIPTION "Catches a broken NVIDIA GPU Ope
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Settings)
-
-find_package(fmt REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
+include(Dependencies)
 
 add_subdirectory(rules)
+add_subdirectory(certs)
+add_subdirectory(webhook)
+if(PREFLIGHT_TESTS AND EXISTS "${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt")
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+include(Packaging OPTIONAL)

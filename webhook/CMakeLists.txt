@@ -1,0 +1,16 @@
+add_library(preflight_webhook STATIC)
+add_source_group(preflight_webhook system system/*.cpp http/url.cpp http/connection_table.cpp)
+add_source_group(preflight_webhook manifest manifest/*.cpp)
+add_source_group(preflight_webhook http_client http/channel.cpp http/client.cpp http/proxy.cpp)
+add_source_group(preflight_webhook http_server http/server.cpp http/session.cpp)
+add_source_group(preflight_webhook clients kube/*.cpp registry/*.cpp)
+add_source_group(preflight_webhook admission admission/*.cpp serve/*.cpp)
+add_source_group(preflight_webhook commands cli/*.cpp report/*.cpp)
+target_include_directories(preflight_webhook SYSTEM PRIVATE "${SPDLOG_INCLUDE_DIR}")
+target_compile_definitions(preflight_webhook PRIVATE SPDLOG_FMT_EXTERNAL PREFLIGHT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(preflight_webhook
+  PUBLIC preflight_rules preflight_certs Threads::Threads
+  PRIVATE Boost::json Boost::url CLI11::CLI11 "${YAML_CPP_LIBRARY}")
+
+add_executable(gpu-preflight main.cpp)
+target_link_libraries(gpu-preflight PRIVATE preflight_webhook preflight_shared_libraries)

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "webhook/kube/access.hpp"
+#include "webhook/registry/client.hpp"
+#include "webhook/serve/service.hpp"
+
+namespace preflight::cli {
+
+// The command line, parsed. Each command reads its own part.
+struct Arguments {
+  Strings clusterFiles;
+  kube::KubeconfigChoice kubeconfig;
+  bool live = false;
+  std::string operatorNamespace;
+
+  Strings ignored;
+  std::string operatorVersion;
+  std::string catalogFile;
+  registry::Options registry;
+
+  std::string output = "text";
+  std::string failOn = "error";
+
+  Strings paths;
+  Strings valuesFiles;
+  bool fix = false;
+  bool allowEmpty = false;
+
+  serve::Options serve;
+
+  std::string ruleId;
+  std::string page;
+  std::string os;
+  std::string driver;
+  std::string repository = "nvidia/driver";
+  std::string outputFile;
+};
+
+// Each gives the exit status, or throws UserError.
+int serveCommand(const Arguments& arguments);
+int checkCommand(const Arguments& arguments);
+int auditCommand(const Arguments& arguments);
+int snapshotCommand(const Arguments& arguments);
+int rulesCommand(const Arguments& arguments);
+int catalogShowCommand(const Arguments& arguments);
+int catalogRefreshCommand(const Arguments& arguments);
+
+}  // namespace preflight::cli

@@ -1,0 +1,36 @@
+#include "webhook/cli/setup.hpp"
+#include "webhook/report/manual.hpp"
+
+namespace preflight::cli {
+
+int rulesCommand(const Arguments& arguments) {
+  if (!arguments.page.empty()) {
+    writeStdout(arguments.page == "rules" ? report::rulesPage()
+                                          : report::troubleshootingPage(rules::Catalog::builtIn()));
+    return 0;
+  }
+  const auto chosen =
+      arguments.ruleId.empty() ? std::span(rules::allRules()) : std::span(&requireRule(arguments.ruleId), 1);
+  if (arguments.output == "json") {
+    Json list = Json::array();
+    for (const auto& rule : chosen) {
+      list.push_back({{"id", rule.id},
+                      {"summary", rule.summary},
+                      {"severity", rule.severity},
+                      {"details", rule.details},
+                      {"symptoms", rule.symptoms},
+                      {"fix", rule.fix},
+                      {"repairs", rule.repairs}});
+    }
+    writeStdout(report::prettyJson({{"rules", list}}));
+  } else if (arguments.ruleId.empty()) {
+    for (const auto& rule : chosen)
+      writeStdout(fmt::format("{:<27}{:<9}{}\n", rule.id, rule.severity.starts_with("error") ? "error" : "warning",
+                              rule.summary));
+  } else {
+    writeStdout(fmt::format("{}\n\n{}", chosen.front().id, report::explainRule(chosen.front())));
+  }
+  return 0;
+}
+
+}  // namespace preflight::cli

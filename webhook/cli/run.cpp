@@ -1,0 +1,208 @@
+#include "webhook/cli/run.hpp"
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "webhook/cli/commands.hpp"
+#include "webhook/report/report.hpp"
+
+namespace preflight::cli {
+namespace {
+
+const CLI::Validator& dnsLabel() {
+  static const CLI::Validator validator(
+      [](const std::string& text) { return isDnsLabel(text) ? "" : "is not a valid Kubernetes name"; }, "");
+  return validator;
+}
+
+// Each use of the flag takes one word, so that it cannot swallow the paths after it.
+CLI::Option* addRepeatable(CLI::App& command, const std::string& flag, Strings& values, const std::string& type,
+                           const std::string& help) {
+  return command.add_option(flag, values, help + " (repeatable)")->type_name(type)->allow_extra_args(false)->take_all();
+}
+
+void addKubeconfigFlags(CLI::App& command, Arguments& arguments) {
+  command.add_option("--kubeconfig", arguments.kubeconfig.path, "A live cluster; by default found as kubectl finds it")
+      ->type_name("FILE");
+  command.add_option("--context", arguments.kubeconfig.context, "The kubeconfig's context to use")->type_name("NAME");
+}
+
+void addCatalogFlag(CLI::App& command, Arguments& arguments) {
+  command.add_option("--catalog", arguments.catalogFile, "Newer data, as catalog refresh writes it")->type_name("FILE");
+}
+
+void addRegistryFlags(CLI::App& command, Arguments& arguments) {
+  addRepeatable(command, "--registry", arguments.registry.hosts, "HOST",
+                "Allow image look-ups at this host; none by default");
+  command.add_option("--registry-config", arguments.registry.dockerConfig, "A Docker config file with logins")
+      ->type_name("FILE")
+      ->needs("--registry");
+  command.add_option("--registry-ca", arguments.registry.authoritiesFile, "Further certificate authorities to trust")
+      ->type_name("FILE")
+      ->needs("--registry");
+}
+
+void addJudgingFlags(CLI::App& command, Arguments& arguments) {
+  addKubeconfigFlags(command, arguments);
+  addRepeatable(command, "--cluster", arguments.clusterFiles, "FILE",
+                "Cluster state from snapshot or kubectl get -o yaml|json")
+      ->excludes("--kubeconfig", "--context");
+  addRepeatable(command, "--ignore", arguments.ignored, "RULE", "Waive a rule");
+  command
+      .add_option("--operator-version", arguments.operatorVersion,
+                  "The operator's release, where the objects do not show it")
+      ->type_name("V");
+  addCatalogFlag(command, arguments);
+  addRegistryFlags(command, arguments);
+}
+
+void addNamespaceFlag(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("--operator-namespace", arguments.operatorNamespace,
+                  "The operator's namespace in a live cluster, where nothing shows it")
+      ->type_name("NAME")
+      ->check(dnsLabel());
+}
+
+void addReportFlags(CLI::App& command, Arguments& arguments) {
+  addJudgingFlags(command, arguments);
+  addNamespaceFlag(command, arguments);
+  command.add_flag("--live", arguments.live, "Read the cluster of the current kubeconfig")->excludes("--cluster");
+  command.add_flag("--allow-empty", arguments.allowEmpty, "Pass even if no rule reads any of the input");
+  command.add_option("-o,--output", arguments.output, "The report's format")
+      ->check(CLI::IsMember({"text", "json", "sarif", "junit", "github"}))
+      ->capture_default_str();
+  command.add_option("--fail-on", arguments.failOn, "The least severity that gives exit status 1")
+      ->check(CLI::IsMember({"error", "warning"}))
+      ->capture_default_str();
+}
+
+void addCheckFlags(CLI::App& command, Arguments& arguments) {
+  command.add_option("PATH", arguments.paths, "Manifest files or folders, or - for standard input")
+      ->required()
+      ->take_all();
+  addReportFlags(command, arguments);
+  addRepeatable(command, "--values", arguments.valuesFiles, "FILE", "The Helm values behind the manifests");
+  command.add_flag("--fix", arguments.fix, "Write the repaired manifests to standard output, unless an error remains");
+}
+
+void addServeFlags(CLI::App& command, Arguments& arguments) {
+  serve::Options& options = arguments.serve;
+  addJudgingFlags(command, arguments);
+  command.add_option("--listen", options.listen, "TLS: /mutate and /validate")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  command
+      .add_option("--metrics-listen", options.metricsListen,
+                  "Plain HTTP: /healthz, /readyz and /metrics; off by default")
+      ->type_name("HOST:PORT");
+  const auto setMode = [&](const std::string& mode) {
+    options.policy.mode = mode == "warn" ? admission::Mode::Warn
+                                         : (mode == "strict" ? admission::Mode::Strict : admission::Mode::Enforce);
+  };
+  command.add_option_function<std::string>("--mode", setMode, "What to deny")
+      ->check(CLI::IsMember({"warn", "enforce", "strict"}))
+      ->default_str("enforce");
+  command.add_flag_callback(
+      "--no-repair", [&] { options.policy.repair = false; }, "Deny what could be repaired");
+  command.add_flag_callback(
+      "--no-events", [&] { options.events = false; }, "Report drift by the gauge alone");
+  command.add_option("--namespace", options.space, "Its own namespace")->type_name("NAME")->check(dnsLabel());
+  command.add_option("--name", options.name, "The name of its Service, Secret and webhook configurations")
+      ->type_name("NAME")
+      ->check(dnsLabel())
+      ->capture_default_str();
+  auto* certificate =
+      command.add_option("--tls-cert", options.certificateFile, "Use this certificate instead of a self-managed one")
+          ->type_name("FILE");
+  certificate->needs(
+      command.add_option("--tls-key", options.keyFile, "Its key")->type_name("FILE")->needs(certificate));
+  command
+      .add_option("--client-ca", options.clientAuthoritiesFile, "Admit only clients with a certificate from this CA")
+      ->type_name("FILE");
+  const auto addSeconds = [&](const char* flag, unsigned& value, unsigned least, const char* help) {
+    command.add_option(flag, value, help)
+        ->type_name("SECONDS")
+        ->check(CLI::Range(least, 1000000000U).description(""))
+        ->capture_default_str();
+  };
+  addSeconds("--ca-lifetime", options.authorityLifetime, 12, "The life of a self-managed CA");
+  addSeconds("--shutdown-delay", options.shutdownDelay, 0, "How long to keep serving after SIGTERM");
+  addSeconds("--watch-silence", options.watchSilence, 1, "Reopen a watch that is silent for this long");
+  command.add_option("--threads", options.threads, "By default one for each core, from 2 to 4")
+      ->type_name("N")
+      ->check(CLI::Range(1, 64).description(""));
+}
+
+using Command = int (*)(const Arguments&);
+
+void defineCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
+  const auto add = [&](CLI::App& parent, const char* name, const char* help, Command command) -> CLI::App& {
+    return *parent.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });
+  };
+  addServeFlags(add(app, "serve", "Run the admission webhook", serveCommand), arguments);
+  addCheckFlags(add(app, "check", "Judge manifests against a cluster, changing nothing", checkCommand), arguments);
+  addReportFlags(
+      add(app, "audit", "Judge what is already in a cluster, and explain operator pods that fail", auditCommand),
+      arguments);
+
+  auto& snapshot =
+      add(app, "snapshot", "Print the cluster facts that check needs, as YAML fit to commit", snapshotCommand);
+  addKubeconfigFlags(snapshot, arguments);
+  addNamespaceFlag(snapshot, arguments);
+
+  auto& rules = add(app, "rules", "List the rules, or explain one", rulesCommand);
+  rules.add_option("ID", arguments.ruleId, "A rule to explain");
+  rules.add_option("-o,--output", arguments.output, "The format")->check(CLI::IsMember({"text", "json"}));
+  rules.add_option("--page", arguments.page, "Print a page of the manual, as Markdown")
+      ->check(CLI::IsMember({"rules", "troubleshooting"}));
+
+  auto& catalog = *app.add_subcommand("catalog", "Show or renew the compatibility data")->require_subcommand(1);
+  auto& show = add(catalog, "show", "Show which drivers exist for which systems", catalogShowCommand);
+  show.add_option("--os", arguments.os, "The drivers for a system, such as ubuntu24.04 or rhel");
+  show.add_option("--driver", arguments.driver, "The systems for a version or branch, such as 580.82.07 or 580");
+  addCatalogFlag(show, arguments);
+  auto& refresh =
+      add(catalog, "refresh", "Rebuild the image list from a registry, as a file for --catalog", catalogRefreshCommand);
+  addRegistryFlags(refresh, arguments);
+  refresh.get_option("--registry")
+      ->required()
+      ->description("The registry to list; further hosts are allowed for its login");
+  refresh.add_option("--repository", arguments.repository, "Its driver repository")->capture_default_str();
+  refresh.add_option("-o,--output", arguments.outputFile, "The file to write; by default standard output")
+      ->type_name("FILE");
+}
+
+}  // namespace
+
+int run(int argc, char** argv) {
+  // A closed pipe must be an error that we see, not a silent death.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  try {
+    Arguments arguments;
+    Command chosen = nullptr;
+    CLI::App app("Catches a broken NVIDIA GPU Operator install before it is applied.", "gpu-preflight");
+    app.option_defaults()->take_last();
+    app.require_subcommand(0, 1);
+    app.footer("Exit status: 0 passed, 1 findings at or above --fail-on, 2 could not run.");
+    app.set_version_flag("--version", [] {
+      return fmt::format("gpu-preflight {} (catalog of {})", PREFLIGHT_VERSION,
+                         formatDate(rules::Catalog::builtIn().date));
+    });
+    defineCommands(app, arguments, chosen);
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app.exit(request);
+    }
+    if (chosen != nullptr) return chosen(arguments);
+    writeStderr(app.help());
+  } catch (const CLI::ParseError& error) {
+    writeStderr(fmt::format("gpu-preflight: {}; see --help\n", printable(error.what())));
+  } catch (const std::exception& error) {
+    writeStderr(fmt::format("gpu-preflight: {}\n", report::inert(error.what())));
+  }
+  return 2;
+}
+
+}  // namespace preflight::cli

@@ -1,0 +1,24 @@
+#include "webhook/cli/setup.hpp"
+#include "webhook/system/error.hpp"
+
+namespace preflight::cli {
+
+int serveCommand(const Arguments& arguments) {
+  const rules::Configuration configuration = configure(arguments);
+  const auto lookups = openRegistries(arguments);
+  if (!arguments.clusterFiles.empty()) {
+    // In a statement of its own, so that the files' text is freed before serving starts.
+    rules::StateBuilder state = std::move(readClusterFiles(arguments.clusterFiles).state);
+    serve::run(arguments.serve, configuration, std::move(state), nullptr, lookups.get());
+    return 0;
+  }
+  kube::Api api(kube::findAccess(arguments.kubeconfig));
+  // A process that answers the network should start no programs.
+  if (!api.access().exec.is_null())
+    throw UserError("serve runs no credential plugins; give it a kubeconfig with a token or a client certificate");
+  serve::run(arguments.serve, configuration, rules::StateBuilder("have not been read by the webhook"), &api,
+             lookups.get());
+  return 0;
+}
+
+}  // namespace preflight::cli

@@ -1,0 +1,132 @@
+#include "webhook/cli/setup.hpp"
+
+#include <unistd.h>
+
+#include "webhook/kube/survey.hpp"
+#include "webhook/manifest/yaml.hpp"
+#include "webhook/system/error.hpp"
+
+namespace preflight::cli {
+namespace {
+
+Json parseEmbeddedYaml(std::string_view text) {
+  try {
+    return manifest::readSingleDocument(manifest::Source::fromBytes("line", std::string(text))).value;
+  } catch (const UserError& error) {
+    throw std::runtime_error(replaceAll(error.what(), "line:", "line "));
+  }
+}
+
+void readClusterObject(manifest::Object object, ClusterFiles& files) {
+  const View view = object.view();
+  const auto fail = [&](std::string_view cause) { return UserError(object.source->name, object.line(), cause); };
+  if (!view["kind"].isString())
+    throw fail(
+        "has no kind, so it is no Kubernetes object; --cluster takes the output of snapshot or of kubectl get -o yaml");
+  if (kube::isSnapshotHeader(view)) {
+    try {
+      return kube::applySnapshotHeader(view, files.state);
+    } catch (const std::runtime_error& error) {
+      throw fail(error.what());
+    }
+  }
+  const auto kind = rules::kindOf(view);
+  if (!kind) return;
+  if (rules::nameOf(view).empty())
+    throw fail(fmt::format("this {} has no metadata.name, or one that needs quotes", view["kind"].str()));
+  files.state.markKnown(*kind);
+  files.state.put(*kind, view);
+  if (rules::subjectOf(view) == rules::Subject::None) return;
+  auto name = rules::ObjectName::of(view);
+  object.tree.value = nullptr;
+  files.places.insert_or_assign(std::move(name), std::move(object));
+}
+
+}  // namespace
+
+rules::Catalog loadCatalog(const std::string& file) {
+  if (file.empty()) return rules::Catalog::builtIn();
+  const manifest::Tree tree = manifest::readSingleDocument(manifest::Source::read(file));
+  try {
+    return rules::Catalog::withFile(tree.value);
+  } catch (const rules::CatalogError& error) {
+    throw UserError(file, tree.place.nearest(error.path()).first->position.line, error.what());
+  }
+}
+
+const rules::Rule& requireRule(std::string_view id) {
+  if (const auto* rule = rules::findRule(id)) return *rule;
+  Strings ids;
+  for (const auto& rule : rules::allRules()) ids.emplace_back(rule.id);
+  const auto meant = nearMiss(id, ids);
+  throw UserError(fmt::format("there is no rule \"{}\"; {}", clip(id),
+                              meant ? fmt::format("did you mean {}?", *meant) : "gpu-preflight rules lists them"));
+}
+
+rules::Configuration configure(const Arguments& arguments) {
+  rules::Configuration configuration{.catalog = loadCatalog(arguments.catalogFile),
+                                     .operatorVersion = Version::parse(arguments.operatorVersion),
+                                     .parseYaml = parseEmbeddedYaml};
+  if (!arguments.operatorVersion.empty() && configuration.operatorVersion.count < 2) {
+    throw UserError(fmt::format("--operator-version takes a release such as v25.10.1, not \"{}\"",
+                                clip(arguments.operatorVersion)));
+  }
+  for (const auto& list : arguments.ignored) {
+    for (const auto id : split(list, ',')) configuration.ignored.emplace(requireRule(id).id);
+  }
+  return configuration;
+}
+
+std::unique_ptr<registry::Lookups> openRegistries(const Arguments& arguments) {
+  return arguments.registry.hosts.empty() ? nullptr : std::make_unique<registry::Lookups>(arguments.registry);
+}
+
+ClusterFiles readClusterFiles(const Strings& paths) {
+  ClusterFiles files;
+  for (const auto& path : paths) {
+    // kubectl prints an empty List when it finds nothing, and nothing at all when it fails.
+    bool anything = false;
+    const auto onObject = [&](manifest::Object object) {
+      anything = true;
+      readClusterObject(std::move(object), files);
+    };
+    const auto onList = [&](std::string_view apiVersion, std::string_view name) {
+      anything = true;
+      if (const auto kind = rules::kindOf(apiVersion, name)) files.state.markKnown(*kind);
+    };
+    for (const auto& file : manifest::filesAt(path)) {
+      manifest::readObjects(files.sources.emplace_back(manifest::Source::read(file)), {onObject, onList, printNote});
+    }
+    if (!anything) throw UserError(fmt::format("{}: is empty, where cluster state was expected", path));
+  }
+  return files;
+}
+
+report::Location locate(const manifest::Source& source, const manifest::Place& place, std::string_view path) {
+  const auto position = place.nearest(path).first->position;
+  return {source.name, position.line, position.column,
+          std::string(manifest::lineOf(source.text, position.line).substr(0, position.column + 200))};
+}
+
+report::Report emptyReport(const Arguments& arguments, const rules::Catalog& catalog) {
+  report::Report report{.catalogDate = catalog.date, .failOn = rules::errorIf(arguments.failOn == "error")};
+  if (arguments.registry.hosts.empty()) report.skipped.insert({"image-missing", "no --registry HOST may be asked"});
+  return report;
+}
+
+int deliver(const report::Report& report, const Arguments& arguments, bool toStderr) {
+  const bool colour = isatty(toStderr ? STDERR_FILENO : STDOUT_FILENO) != 0 &&
+                      environmentVariable("NO_COLOR").empty() && environmentVariable("TERM") != "dumb";
+  const std::map<std::string, std::string (*)(const report::Report&)> formats{
+      {"json", report::asJson}, {"sarif", report::asSarif}, {"junit", report::asJunit}, {"github", report::asGithub}};
+  const std::string text =
+      arguments.output == "text" ? report::asText(report, colour) : formats.at(arguments.output)(report);
+  toStderr ? writeStderr(text) : writeStdout(text);
+  return report.failed() ? 1 : 0;
+}
+
+void printNote(std::string_view text) {
+  writeStderr(fmt::format("gpu-preflight: note: {}\n", report::inert(text)));
+}
+
+}  // namespace preflight::cli

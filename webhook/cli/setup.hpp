@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+
+#include "webhook/cli/commands.hpp"
+#include "webhook/manifest/objects.hpp"
+#include "webhook/report/report.hpp"
+
+namespace preflight::cli {
+
+// What the judging commands share. These throw UserError.
+
+rules::Catalog loadCatalog(const std::string& file);
+rules::Configuration configure(const Arguments& arguments);
+// Null unless --registry was given.
+std::unique_ptr<registry::Lookups> openRegistries(const Arguments& arguments);
+const rules::Rule& requireRule(std::string_view id);
+
+struct ClusterFiles {
+  rules::StateBuilder state{"are not in the cluster files"};
+  std::deque<manifest::Source> sources;
+  // Where the policies and pods stand, without their content.
+  std::map<rules::ObjectName, manifest::Object> places;
+};
+ClusterFiles readClusterFiles(const Strings& paths);
+
+report::Location locate(const manifest::Source& source, const manifest::Place& place, std::string_view path);
+report::Report emptyReport(const Arguments& arguments, const rules::Catalog& catalog);
+// Writes the report in the chosen format, and gives the exit status.
+int deliver(const report::Report& report, const Arguments& arguments, bool toStderr);
+void printNote(std::string_view text);
+
+}  // namespace preflight::cli

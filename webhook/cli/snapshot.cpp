@@ -1,0 +1,15 @@
+#include "webhook/cli/setup.hpp"
+#include "webhook/kube/survey.hpp"
+
+namespace preflight::cli {
+
+int snapshotCommand(const Arguments& arguments) {
+  kube::Api api(kube::findAccess(arguments.kubeconfig));
+  const kube::Survey survey = kube::surveyCluster(api, {arguments.operatorNamespace});
+  for (const auto& [kind, why] : survey.unreadable)
+    printNote(fmt::format("{} {}, so the rules that need them will be skipped", rules::infoOf(kind).plural, why));
+  writeStdout(kube::toSnapshot(survey));
+  return 0;
+}
+
+}  // namespace preflight::cli

@@ -1,0 +1,43 @@
+#include "webhook/report/report.hpp"
+
+namespace preflight::report {
+namespace {
+
+Json entriesAsJson(const std::vector<Entry>& entries) {
+  Json list = Json::array();
+  for (const auto& [finding, location] : entries) {
+    Json item = {{"rule", finding.rule},
+                 {"severity", toString(finding.severity)},
+                 {"object", {{"kind", finding.object.kind}, {"name", finding.object.name}}},
+                 {"path", finding.path},
+                 {"message", finding.message},
+                 {"fix", finding.fix}};
+    if (!finding.object.space.empty()) item["object"]["namespace"] = finding.object.space;
+    if (!finding.values.empty()) item["values"] = finding.values;
+    if (!finding.patch.empty()) item["patch"] = finding.patch;
+    if (finding.nodes.count > 0) item.update({{"nodes", finding.nodes.names}, {"nodeCount", finding.nodes.count}});
+    if (!location.file.empty())
+      item.update({{"file", location.file}, {"line", location.line}, {"column", location.column}});
+    list.push_back(std::move(item));
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string asJson(const Report& report) {
+  Json document = {{"findings", entriesAsJson(report.entries)},
+                   {"skipped", Json::array()},
+                   {"catalogDate", formatDate(report.catalogDate)}};
+  for (const auto& [rule, reason] : report.skipped) document["skipped"].push_back({{"rule", rule}, {"reason", reason}});
+  if (!report.repairs.empty()) document["repairs"] = entriesAsJson(report.repairs);
+  for (const auto& chain : report.chains) {
+    Json item = {{"nodes", chain.nodes.names}, {"nodeCount", chain.nodes.count}};
+    for (const auto& [name, state] : chain.links) item["links"].push_back({{"name", name}, {"state", state}});
+    if (!chain.stopsAt.empty()) item["stopsAt"] = chain.stopsAt;
+    document["chains"].push_back(std::move(item));
+  }
+  return prettyJson(document);
+}
+
+}  // namespace preflight::report

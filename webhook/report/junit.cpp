@@ -1,0 +1,50 @@
+#include "webhook/report/report.hpp"
+
+namespace preflight::report {
+namespace {
+
+std::string xml(std::string_view text) {
+  std::string escaped = inert(text);
+  for (const auto& [character, entity] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
+    escaped = replaceAll(std::move(escaped), character, entity);
+  }
+  return escaped;
+}
+
+}  // namespace
+
+// A case for each finding, for each object without one, and for each skipped rule.
+std::string asJunit(const Report& report) {
+  Strings cases;
+  const auto add = [&](std::string_view group, std::string_view name, const Location& at, std::string_view body) {
+    cases.push_back(fmt::format("    <testcase classname=\"{}\" name=\"{}\"{}>{}</testcase>\n", xml(group), xml(name),
+                                at.file.empty() ? "" : fmt::format(R"( file="{}" line="{}")", xml(at.file), at.line),
+                                body));
+  };
+  std::size_t failures = 0;
+  std::set<rules::ObjectName> flagged;
+  for (const auto& [finding, at] : report.entries) {
+    const bool fails = report.fails(finding);
+    const auto text = xml(summaryOf(finding));
+    add(finding.object.describe(), fmt::format("{} {}", finding.rule, finding.path), at,
+        fails ? fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", toString(finding.severity),
+                            xml(finding.message), text)
+              : fmt::format("<system-out>warning: {}</system-out>", text));
+    failures += fails ? 1 : 0;
+    flagged.insert(finding.object);
+  }
+  for (const auto& object : report.checked) {
+    if (!flagged.contains(object)) add(object.describe(), "no findings", {}, "");
+  }
+  for (const auto& [rule, reason] : report.skipped)
+    add("skipped", rule, {}, fmt::format("<skipped message=\"{}\"/>", xml(reason)));
+
+  const auto totals = fmt::format(R"(name="gpu-preflight" tests="{}" failures="{}" errors="0" skipped="{}")",
+                                  cases.size(), failures, report.skipped.size());
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}  "
+      "</testsuite>\n</testsuites>\n",
+      totals, join(cases, ""));
+}
+
+}  // namespace preflight::report

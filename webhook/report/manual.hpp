@@ -1,0 +1,12 @@
+#pragma once
+
+#include "rules/engine/rule.hpp"
+
+namespace preflight::report {
+
+// All Markdown, made from the rules' own declarations and the catalog.
+std::string explainRule(const rules::Rule& rule);
+std::string rulesPage();
+std::string troubleshootingPage(const rules::Catalog& catalog);
+
+}  // namespace preflight::report

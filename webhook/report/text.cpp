@@ -1,0 +1,95 @@
+#include "webhook/manifest/yaml.hpp"
+#include "webhook/report/report.hpp"
+
+namespace preflight::report {
+namespace {
+
+// Every line starts with words of ours, so that input can never start one.
+class TextWriter {
+ public:
+  explicit TextWriter(bool colour) : colour_(colour) {}
+
+  std::string write(const Report& report) {
+    for (const auto& chain : report.chains) writeChain(chain);
+    if (!report.chains.empty()) text_ += '\n';
+    for (const auto& entry : report.repairs)
+      writeEntry(entry, paint("32", fmt::format("repaired[{}]", entry.finding.rule)));
+    for (const auto& entry : report.entries) {
+      const auto& finding = entry.finding;
+      writeEntry(entry, paint(finding.isError() ? "31" : "33",
+                              fmt::format("{}[{}]", toString(finding.severity), finding.rule)));
+    }
+    writeSkipped(report.skipped);
+    text_ += fmt::format("{}, {}{} in {} (catalog of {})\n", counted(report.count(rules::Severity::Error), "error"),
+                         counted(report.count(rules::Severity::Warning), "warning"),
+                         report.repairs.empty() ? "" : ", " + counted(report.repairs.size(), "repair"),
+                         counted(report.checked.size(), "object"), formatDate(report.catalogDate));
+    return std::move(text_);
+  }
+
+ private:
+  std::string paint(std::string_view code, std::string_view text) const {
+    return colour_ ? fmt::format("\033[1;{}m{}\033[0m", code, text) : std::string(text);
+  }
+
+  void writeChain(const rules::Chain& chain) {
+    Strings links;
+    for (const auto& [name, state] : chain.links) {
+      const auto link = fmt::format("{} ({})", name, state);
+      links.push_back(state == "failing" ? paint("31", link) : link);
+    }
+    text_ += fmt::format("On {}: {}{}\n", inert(chain.nodes.describe()), join(links, " > "),
+                         chain.stopsAt.empty() ? "" : "; stops at the " + chain.stopsAt);
+  }
+
+  void writeExcerpt(const Location& at) {
+    text_ += fmt::format("  --> {}:{}:{}\n", inert(at.file), at.line, at.column);
+    // Minified JSON is one endless line, so only the part around the column is shown.
+    const std::size_t column = std::min(at.column - 1, at.excerpt.size());
+    const std::size_t from = column > 80 ? column : 0;
+    const auto number = std::to_string(at.line);
+    text_ += fmt::format("  {} | {}\n  {} | {}{}\n", number, inert(clip(at.excerpt.substr(from), 160)),
+                         std::string(number.size(), ' '),
+                         std::string(inert(at.excerpt.substr(from, column - from)).size(), ' '), paint("34", "^"));
+  }
+
+  void writeEntry(const Entry& entry, const std::string& label) {
+    const auto& finding = entry.finding;
+    text_ += fmt::format("{} {}, {}\n", label, inert(finding.object.describe()), inert(finding.path));
+    if (!entry.location.file.empty()) writeExcerpt(entry.location);
+    text_ += fmt::format("  cause: {}.\n  {} {}\n", inert(finding.message), paint("32", "fix:"), inert(finding.fix));
+    if (!finding.values.empty()) {
+      text_ += "  Helm values:\n";
+      const std::string yaml = manifest::toYaml(finding.values);
+      for (std::size_t start = 0, end = 0; (end = yaml.find('\n', start)) != std::string::npos; start = end + 1) {
+        text_ += fmt::format("    {}\n", inert(std::string_view(yaml).substr(start, end - start)));
+      }
+    }
+    text_ += '\n';
+  }
+
+  void writeSkipped(const std::set<rules::Skipped>& skipped) {
+    std::map<std::string, Strings> byReason;
+    for (const auto& [rule, reason] : skipped) byReason[reason].push_back(rule);
+    bool lacksKinds = false;
+    for (const auto& [reason, ids] : byReason) {
+      text_ += fmt::format("{} {}: {}\n", paint("2", "skipped, because"), inert(reason), join(ids));
+      lacksKinds = lacksKinds || !contains(reason, "--registry");
+    }
+    if (lacksKinds)
+      text_ +=
+          "To run those in full, add --live, or --cluster with a file from gpu-preflight snapshot, under a login that "
+          "may list them.\n";
+  }
+
+  bool colour_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string asText(const Report& report, bool colour) {
+  return TextWriter(colour).write(report);
+}
+
+}  // namespace preflight::report
