@@ -18,7 +18,7 @@ spec:
     enabled: true
     repository: nvcr.io/nvidia/k8s
     image: container-toolkit
-    version: v1.17.8-ubuntu20.04
+    version: v1.19.1
   daemonsets: {}
   dcgm: {}
   dcgmExporter: {}

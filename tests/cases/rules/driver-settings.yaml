@@ -1,0 +1,50 @@
+driver-preinstalled-label:
+  no sign of a driver:
+    {nodes: [&labelled {base: ubuntu, labels: {nvidia.com/gpu.deploy.driver: pre-installed}}], expect: warning, says: kubectl label --overwrite node node-1}
+  an allocatable GPU: {nodes: [{<<: *labelled, allocatable: {nvidia.com/gpu: "1"}}], expect: pass}
+  the driver is off: {spec: {driver: {enabled: false}}, nodes: [*labelled], expect: pass}
+
+driver-host-conflict:
+  a handler from before the operator: {nodes: [&hosted {base: noble, handlers: [nvidia, runc]}], expect: warning}
+  the operator's own handler: {nodes: [{<<: *hosted, labels: {nvidia.com/gpu.deploy.driver: "true"}}], expect: pass}
+  the driver is off: {spec: {driver: {enabled: false}}, nodes: [*hosted], expect: pass}
+
+driver-gpu-unsupported:
+  Pascal on 595: {nodes: [pascal], expect: error, says: driver.version=580.}
+  Pascal on 580: {release: v26.3.3, nodes: [pascal], expect: pass}
+  Pascal with the open modules: {release: v26.3.3, spec: {driver: {kernelModuleType: open}}, nodes: [pascal], expect: error}
+  Pascal with them by the older switch: {release: v24.9.2, spec: &open {driver: {useOpenKernelModules: true}}, nodes: [pascal], expect: error}
+  that switch once it is ignored: {release: v26.3.3, spec: *open, nodes: [pascal], expect: pass}
+  Blackwell before 570: {release: v24.6.2, nodes: [blackwell], expect: error}
+  Blackwell with the proprietary modules: {spec: {driver: {kernelModuleType: proprietary}}, nodes: [blackwell], expect: error}
+  Blackwell on auto: {spec: {driver: {kernelModuleType: auto}}, nodes: [blackwell], expect: pass}
+  a limit that is only inferred: {release: v25.3.1, nodes: [{base: ubuntu, labels: {nvidia.com/gpu.product: NVIDIA-B300}}], expect: warning}
+
+driver-kernel-incompatible:
+  an old driver on a new kernel: {release: v23.9.1, nodes: [{base: ubuntu, kernel: 6.8.0-60-generic}], expect: warning}
+  the same driver on its own kernel: {release: v23.9.1, nodes: [{base: ubuntu, kernel: 5.15.0-88-generic}], expect: pass}
+
+driver-options-conflict:
+  precompiled with GDRCopy: {spec: {driver: {usePrecompiled: true, version: "580"}, gdrcopy: {enabled: true}}, expect: error}
+  GDS where the release demands open modules:
+    {release: v24.6.2, spec: {gds: &gds {enabled: true, repository: nvcr.io/nvidia, image: nvidia-fs, version: 2.17.5}}, expect: error}
+  GDS with them: {release: v24.6.2, spec: {gds: *gds, driver: {useOpenKernelModules: true}}, expect: pass}
+  GDS where the release does not check: {spec: {gds: *gds}, expect: pass}
+  GDS on an NVIDIADriver: {object: {base: nvidia-driver, spec: {gds: *gds}}, expect: error, says: kernelModuleType=open}
+  GDS on an NVIDIADriver of an unknown release:
+    {release: unknown, object: {base: nvidia-driver, spec: {gds: *gds}}, expect: warning, says: --operator-version}
+
+driver-selector-overlap:
+  two without selectors: {object: nvidia-driver, cluster: [second-driver], expect: error}
+  an update of itself: {object: nvidia-driver, cluster: [nvidia-driver], expect: pass}
+  the default one yields: {object: nvidia-driver, cluster: [{base: second-driver, spec: {default: true}}], expect: pass}
+  disjoint pools of like nodes:
+    object: {base: nvidia-driver, spec: {nodeSelector: {pool: a}}}
+    cluster: [{base: second-driver, spec: {nodeSelector: {pool: b}}}]
+    nodes: [{base: ubuntu, labels: {pool: a}}, {base: ubuntu, labels: {pool: b}}]
+    expect: pass
+
+driver-resource-unused:
+  the policy runs the driver: {object: nvidia-driver, expect: warning}
+  the policy leaves it to NVIDIADrivers: {spec: {driver: {useNvidiaDriverCRD: true}}, object: nvidia-driver, expect: pass}
+  no policy yet: {policy: false, object: nvidia-driver, expect: pass}

@@ -1,0 +1,106 @@
+#include "tests/fuzz/targets.hpp"
+
+#include "rules/catalog/driver_images.hpp"
+#include "tests/support/scenario.hpp"
+#include "webhook/admission/endpoint.hpp"
+#include "webhook/kube/event_splitter.hpp"
+#include "webhook/manifest/documents.hpp"
+#include "webhook/manifest/objects.hpp"
+#include "webhook/system/error.hpp"
+
+namespace preflight::tests {
+namespace {
+
+void demand(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+void fuzzReview(std::string_view input) {
+  static const kube::LiveState repairable(clusterOf(yaml("{policy: true, nodes: [k3s]}")));
+  static const kube::LiveState mixed(clusterOf(yaml("{nodes: [microk8s, cos, pascal], cluster: [second-driver]}")));
+  for (const auto* state : {&repairable, &mixed}) {
+    const admission::Endpoint endpoint{stockConfiguration(), *state};
+    for (const auto phase : {admission::Phase::Mutate, admission::Phase::Validate}) {
+      const auto response = endpoint.handle(phase, input);
+      if (response.status == 400) return;
+      const Json answer = Json::parse(response.body);
+      for (const View warning : View(answer).at("response.warnings").items()) {
+        demand(warning.str().size() <= 256 && !contains(warning.str(), "\n"), "a warning is one short line");
+      }
+    }
+  }
+}
+
+// Ends with a null if the stream is refused.
+std::vector<Json> eventsOf(std::string_view stream, std::size_t pieceSize) {
+  std::vector<Json> events;
+  kube::EventSplitter splitter([&](View event) { events.push_back(event.json()); });
+  try {
+    for (std::size_t at = 0; at < stream.size(); at += pieceSize) splitter.feed(stream.substr(at, pieceSize));
+  } catch (const manifest::SyntaxError&) {
+    events.emplace_back();
+  }
+  return events;
+}
+
+void fuzzWatch(std::string_view input) {
+  const auto events = eventsOf(input, input.size());
+  demand(events == eventsOf(input, 1 + input.size() % 7), "events do not depend on where the pieces end");
+  rules::StateBuilder builder("are unknown");
+  for (const View event : events) {
+    for (const auto& kind : rules::kKinds) builder.put(kind.id, event["object"]);
+  }
+  builder.snapshot();
+}
+
+Json documentsOf(const manifest::Source& source) {
+  Json documents = Json::array();
+  readDocuments(source, {.onDocument = [&](manifest::Tree tree, const manifest::Span&) {
+                  if (!tree.value.is_null()) documents.push_back(std::move(tree.value));
+                }});
+  return documents;
+}
+
+void fuzzManifest(std::string_view input) {
+  manifest::Source source;
+  manifest::DocumentPatches patches;
+  Json before;
+  try {
+    source = manifest::Source::fromBytes("input", std::string(input));
+    before = documentsOf(source);
+    readObjects(source, {.onObject = [&](const manifest::Object& object) {
+                  object.tree.place.nearest("spec.toolkit.env[0].value");
+                  if (object.view().isObject()) patches[object.document] = Json::array();
+                }});
+  } catch (const UserError&) {
+    return;
+  }
+  demand(rewrite(source, {}, false) == source.text, "a rewrite without patches changes no byte");
+  const auto written = manifest::Source::fromBytes("output", source.encode(rewrite(source, patches, true)));
+  demand(documentsOf(written) == before, "a document that is written anew means the same");
+}
+
+void fuzzParsers(std::string_view input) {
+  const auto version = Version::parse(input);
+  demand(Version::parse(version.str()) == version, "a version reads back as itself");
+  if (const auto range = VersionRange::parse(input)) demand(!range->contains({}), "no range holds the unknown");
+  const auto image = ImageReference::parse(input);
+  const auto inUrl = fmt::format("{}/{}/{}{}", image.host, image.path, image.tag, image.digest);
+  demand(!image.valid() || (inUrl.find_first_of("?#@% \r\n") == std::string::npos && !contains(inUrl, "/../")),
+         "a valid reference is safe in a URL");
+  const auto tag = rules::DriverTag::parse(input);
+  availabilityOf(stockConfiguration().catalog, tag, fixedNow());
+  rules::OperatingSystem::fromImage(input);
+  parseTime(input);
+  demand(printable(printable(input)) == printable(input) && clip(input, 20).size() <= 20, "shown text is safe");
+}
+
+}  // namespace
+
+const std::array<FuzzTarget, 4>& fuzzTargets() {
+  static constexpr std::array<FuzzTarget, 4> targets{
+      {{"review", fuzzReview}, {"manifest", fuzzManifest}, {"watch", fuzzWatch}, {"parsers", fuzzParsers}}};
+  return targets;
+}
+
+}  // namespace preflight::tests

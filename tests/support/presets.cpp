@@ -1,0 +1,59 @@
+#include "tests/support/presets.hpp"
+
+#include "webhook/manifest/documents.hpp"
+#include "webhook/manifest/yaml.hpp"
+
+namespace preflight::tests {
+
+std::filesystem::path projectFile(std::string_view relative) {
+  return std::filesystem::path(PREFLIGHT_SOURCE_DIR) / relative;
+}
+
+Json yaml(std::string_view text) {
+  return manifest::parseYaml(text).value;
+}
+
+Json yamlFile(const std::filesystem::path& path) {
+  // A repeated name would silently replace a case.
+  const auto refuse = [](const std::string& warning) { throw std::runtime_error(warning); };
+  return manifest::readSingleDocument(manifest::Source::read(path), refuse).value;
+}
+
+Json preset(const Json& description) {
+  static const Json presets = yamlFile(projectFile("tests/cases/presets.yaml"));
+  if (description.is_string()) return preset(presets.at(description.get<std::string>()));
+  if (!description.contains("base")) return description;
+  Json object = preset(description.at("base"));
+  object.merge_patch(description);
+  object.erase("base");
+  return object;
+}
+
+Json nodeObject(const Json& description, std::string_view defaultName) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> paths{{
+      {"name", "metadata.name"},
+      {"labels", "metadata.labels"},
+      {"annotations", "metadata.annotations"},
+      {"taints", "spec.taints"},
+      {"providerID", "spec.providerID"},
+      {"allocatable", "status.allocatable"},
+      {"os", "status.nodeInfo.osImage"},
+      {"arch", "status.nodeInfo.architecture"},
+      {"kernel", "status.nodeInfo.kernelVersion"},
+      {"kubelet", "status.nodeInfo.kubeletVersion"},
+      {"runtime", "status.nodeInfo.containerRuntimeVersion"},
+  }};
+  const Json expanded = preset(description);
+  const View facts = expanded;
+  Json node = nested("metadata.name", defaultName);
+  node["apiVersion"] = "v1";
+  node["kind"] = "Node";
+  for (const auto& [key, path] : paths) {
+    if (facts[key].present()) node.merge_patch(nested(path, facts[key].json()));
+  }
+  if (facts["gpu"].flag()) node["metadata"]["labels"]["feature.node.kubernetes.io/pci-10de.present"] = "true";
+  for (const auto& name : facts["handlers"].items()) node["status"]["runtimeHandlers"].push_back(nested("name", name));
+  return node;
+}
+
+}  // namespace preflight::tests

@@ -1,0 +1,131 @@
+#include "tests/support/scenario.hpp"
+
+#include "rules/audit/audit.hpp"
+#include "rules/checks/toolkit_repair.hpp"
+
+namespace preflight::tests {
+namespace {
+
+void setToolkitEnv(Json& policy, View variables) {
+  Json env = Json::array();
+  for (const auto& [name, value] : variables.entries()) env.push_back({{"name", name}, {"value", value}});
+  policy["spec"]["toolkit"]["env"] = std::move(env);
+}
+
+Json crashingPod(const Json& crash) {
+  Json status = yaml("{state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 1}}}");
+  status["name"] = crash.at(1);
+  status["lastState"]["terminated"]["message"] = crash.at(2);
+  Json pod = preset(crash.at(0));
+  pod["status"]["containerStatuses"].push_back(std::move(status));
+  return pod;
+}
+
+bool isAudit(View given) {
+  return given["audit"].flag() || given["crash"].present();
+}
+
+std::optional<ImageAnswer> answerOf(View written) {
+  if (!written.present()) return std::nullopt;
+  if (written.str() == "unknown") return ImageAnswer{.reason = "it timed out"};
+  ImageAnswer answer{.state = written.str() == "missing" ? ImageAnswer::State::Missing : ImageAnswer::State::Present};
+  for (const View architecture : written.items()) answer.architectures.emplace_back(architecture.str());
+  return answer;
+}
+
+}  // namespace
+
+const rules::Configuration& stockConfiguration() {
+  static const rules::Configuration configuration{.catalog = rules::Catalog::builtIn(), .parseYaml = yaml};
+  return configuration;
+}
+
+Time fixedNow() {
+  return std::chrono::sys_days(std::chrono::year(2026) / 9 / 1) + std::chrono::hours(12);
+}
+
+Json policyOf(View given) {
+  const auto name = given["release"].str();
+  const auto version = Version::parse(name);
+  const auto& release = stockConfiguration().catalog.releaseAt(version.known() ? version : Version(26, 7));
+  Json policy = preset("policy");
+  if (name != "unknown") policy["metadata"]["labels"]["helm.sh/chart"] = "gpu-operator-" + release.name;
+  policy["spec"]["driver"]["version"] = release.driver;
+  policy["spec"]["toolkit"]["version"] = release.toolkit;
+  if (given["env"].present()) setToolkitEnv(policy, given["env"]);
+  for (const auto* part : {"metadata", "spec"}) {
+    if (given[part].present()) policy[part].merge_patch(given[part].json());
+  }
+  return policy;
+}
+
+rules::StateBuilder clusterOf(View given) {
+  rules::StateBuilder builder("are not in this case");
+  const auto isKnown = [&](rules::Kind kind) { return !given["unknown"].lists(rules::infoOf(kind).name); };
+  const auto store = [&](const Json& object) {
+    if (const auto kind = rules::kindOf(object); kind && isKnown(*kind)) builder.put(*kind, object);
+  };
+  for (const auto& kind : rules::kKinds) {
+    if (isKnown(kind.id)) builder.markKnown(kind.id);
+  }
+  if (!given["nodes"].present()) store(nodeObject("ubuntu", "node-1"));
+  int number = 0;
+  for (const auto& node : given["nodes"].items()) store(nodeObject(node, "node-" + std::to_string(++number)));
+  for (const auto& object : given["cluster"].items()) store(preset(object));
+  if (given["crash"].present()) store(crashingPod(given["crash"].json()));
+  if (given["policy"].flag(given["object"].present() || isAudit(given))) store(policyOf(given));
+  return builder;
+}
+
+Json reviewOf(const Json& object, const Json& old) {
+  Json review = yaml("{apiVersion: admission.k8s.io/v1, kind: AdmissionReview, request: {uid: the-uid}}");
+  Json& request = review["request"];
+  const auto apiVersion = View(object)["apiVersion"].str();
+  request["kind"]["group"] = rules::groupOf(apiVersion);
+  request["kind"]["version"] = apiVersion.substr(apiVersion.find('/') + 1);
+  request["kind"]["kind"] = object.at("kind");
+  request["operation"] = old.is_null() ? "CREATE" : "UPDATE";
+  request["object"] = object;
+  request["oldObject"] = old;
+  return review;
+}
+
+Scenario::Scenario(Json given) : given_(std::move(given)), cluster_(clusterOf(given_).snapshot()) {
+  const View view = given_;
+  object_ = view["object"].present() ? preset(view["object"].json()) : policyOf(view);
+  if (!view["ignore"].present() && !view["operatorVersion"].present()) return;
+  auto& configuration = ownConfiguration_.emplace(stockConfiguration());
+  configuration.operatorVersion = Version::parse(view["operatorVersion"].str());
+  for (const View rule : view["ignore"].items()) configuration.ignored.emplace(rule.str());
+}
+
+rules::Findings Scenario::judge(const Json& object) const {
+  const View given = given_;
+  const ImageAnswers registry = [&](const std::string& reference) { return answerOf(given["registry"][reference]); };
+  const rules::Environment environment{
+      .configuration = ownConfiguration_ ? *ownConfiguration_ : stockConfiguration(),
+      .cluster = *cluster_,
+      .now = parseTime(given["today"].str()).value_or(fixedNow()),
+      .images = given["registry"].present() ? registry : nullptr,
+      .logs = [&](View, const std::string&, bool) { return given["log"].text(); },
+  };
+  if (isAudit(given)) return rules::audit(environment).findings;
+  if (given["values"].present()) return rules::evaluate(given, rules::Subject::HelmValues, environment, {});
+  if (!given["oldEnv"].present()) return rules::evaluate(object, environment);
+  Json old = object_;
+  setToolkitEnv(old, given["oldEnv"]);
+  return rules::droppedRepairs(object, old, environment, {});
+}
+
+const Json& ruleCases() {
+  static const Json cases = [] {
+    Json all = Json::object();
+    for (const auto& file : std::filesystem::directory_iterator(projectFile("tests/cases/rules"))) {
+      all.update(yamlFile(file), true);
+    }
+    return all;
+  }();
+  return cases;
+}
+
+}  // namespace preflight::tests

@@ -1,0 +1,85 @@
+#include <future>
+
+#include "tests/support/scenario.hpp"
+#include "tests/unit/expect.hpp"
+#include "webhook/admission/endpoint.hpp"
+#include "webhook/http/client.hpp"
+#include "webhook/http/server.hpp"
+
+namespace preflight::tests {
+namespace {
+
+constexpr int kReviewsPerClient = 40;
+
+// Boost.Test's assertions are not thread-safe, so a client only counts the replies that say what they should.
+int countRightReplies(const http::Client& client, http::Call call, std::string_view expected) {
+  int right = 0;
+  for (int sent = 0; sent < kReviewsPerClient; ++sent) {
+    call.deadline = Clock::now() + std::chrono::minutes(2);
+    if (contains(client.send(call).body, expected)) ++right;
+  }
+  return right;
+}
+
+// Every node is k3s on Debian, so each snapshot gives the same verdicts, though its profiles come and go.
+void churnNodes(kube::LiveState& state, int round) {
+  Json node = nodeObject(yaml("{base: k3s, os: Debian GNU/Linux 12}"), fmt::format("churn-{}", round % 20));
+  node["status"]["nodeInfo"]["kernelVersion"] = fmt::format("6.1.{}", round);
+  state.change([&](rules::StateBuilder& builder) {
+    return round % 3 == 0 ? builder.erase(rules::Kind::Node, node) : builder.put(rules::Kind::Node, node);
+  });
+  if (round % 5 == 0) state.publishNow();
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(concurrency)
+
+BOOST_AUTO_TEST_CASE(reviews_hold_against_node_churn_and_certificate_reloads) {
+  using enum admission::Phase;
+  kube::LiveState state(clusterOf(yaml("nodes: [{base: k3s, os: Debian GNU/Linux 12}]")));
+  const admission::Endpoint endpoint{.configuration = stockConfiguration(),
+                                     .state = state,
+                                     .policy = {admission::Mode::Strict},
+                                     .confirmsClassAbsent = [](const std::string&) { return true; }};
+  const auto handler = [&](const http::Request& request) {
+    return endpoint.handle(request.path == "/mutate" ? Mutate : Validate, request.body);
+  };
+  http::Server server({.listen = "127.0.0.1:0",
+                       .tls = true,
+                       .threads = 2,
+                       .waitingThreads = 2,
+                       .requestTimeout = std::chrono::minutes(2),
+                       .handler = handler});
+  const auto authority = certs::makeAuthority(currentTime(), std::chrono::days(1));
+  const auto reload = [&] {
+    server.useCertificate(issueServingPair(authority, {"127.0.0.1"}, currentTime(), std::chrono::days(1)));
+  };
+  reload();
+
+  const http::Client client({.authorities = authority.certificate});
+  std::vector<std::future<int>> clients;
+  const auto start = [&](std::string_view path, const Json& review, std::string_view expected) {
+    const auto url = http::Url::parse(fmt::format("https://{}{}", server.address(), path)).value_or(http::Url());
+    clients.push_back(std::async(std::launch::async, countRightReplies, std::cref(client),
+                                 http::Call{.method = "POST", .url = url, .body = dump(review)}, expected));
+  };
+  start("/mutate", reviewOf(policyOf({})), "JSONPatch");
+  start("/validate", reviewOf(policyOf({})), "[driver-image-missing]");
+  start("/validate", reviewOf(policyOf({}), policyOf(yaml("release: v24.6.2"))), "[driver-image-missing]");
+  // This one is answered from the waiting threads.
+  start("/validate", reviewOf(preset("gpu-deployment")), "[runtime-class-missing]");
+
+  int round = 0;
+  for (auto& running : clients) {
+    while (running.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
+      churnNodes(state, ++round);
+      if (round % 4 == 0) reload();
+    }
+    expectEqual(running.get(), kReviewsPerClient);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace preflight::tests
