@@ -98,7 +98,7 @@ KeyPair makePair(const std::string& role, Time from, Time until, const Extension
                                          static_cast<int>(bytes.size()), -1, 0) == 1 &&
               X509_set_issuer_name(made, X509_get_subject_name(issuer)) == 1 && X509_set_pubkey(made, key.get()) == 1,
           "fill in a certificate");
-  addExtensions(made, issuer, {{NID_subject_key_identifier, "hash"}, {NID_authority_key_identifier, "keyid"}});
+  addExtensions(made, issuer, {{NID_subject_key_identifier, "hash"}, {NID_authority_key_identifier, "keyid,issuer"}});
   addExtensions(made, issuer, extensions);
   require(X509_sign(made, issuerKey, EVP_sha256()) > 0, "sign a certificate");
 

@@ -131,7 +131,7 @@ Json essentials(Kind kind, View object) {
       break;
     case Kind::Crd:
       if (object.at("spec.group").str() != "nvidia.com") return nullptr;
-      copyFields(object, kept, {"spec.names", "spec.versions"});
+      copyFields(object, kept, {"spec.group", "spec.names", "spec.versions"});
       break;
   }
   return kept;

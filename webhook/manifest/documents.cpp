@@ -55,14 +55,25 @@ void readYamlStream(const Source& source, const DocumentVisitor& visitor) {
   readYamlDocument(source, span, visitor);
 }
 
-bool isJsonStream(const Source& source) {
-  if (!trim(source.text).starts_with('{')) return false;
-  if (source.text.size() > kLargestFlowYaml) return !contains(source.text, "\n---");
+std::optional<SyntaxError> jsonFaultOf(const Source& source) {
   try {
     readJsonStream(source, {.onDocument = [](const Tree&, const Span&) {}});
-    return true;
-  } catch (const SyntaxError&) {
-    return false;
+    return std::nullopt;
+  } catch (const SyntaxError& error) {
+    return error;
+  }
+}
+
+void readEitherStream(const Source& source, const DocumentVisitor& visitor) {
+  if (!trim(source.text).starts_with('{') || contains(source.text, "\n---")) return readYamlStream(source, visitor);
+  const auto jsonFault = source.text.size() > kLargestFlowYaml ? std::nullopt : jsonFaultOf(source);
+  if (!jsonFault) return readJsonStream(source, visitor);
+  try {
+    readYamlStream(source, visitor);
+  } catch (const SyntaxError& yamlFault) {
+    // It is neither, so it was meant to be the one that got further.
+    const bool meantAsJson = jsonFault->line() > yamlFault.line() || contains(jsonFault->what(), "incomplete");
+    throw meantAsJson ? *jsonFault : yamlFault;
   }
 }
 
@@ -70,7 +81,7 @@ bool isJsonStream(const Source& source) {
 
 void readDocuments(const Source& source, const DocumentVisitor& visitor) {
   try {
-    isJsonStream(source) ? readJsonStream(source, visitor) : readYamlStream(source, visitor);
+    readEitherStream(source, visitor);
   } catch (const SyntaxError& error) {
     throw UserError(source.name, error.line(), error.what());
   }

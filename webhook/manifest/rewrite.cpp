@@ -1,5 +1,6 @@
 #include "rules/base/text.hpp"
 #include "webhook/manifest/objects.hpp"
+#include "webhook/manifest/json_reader.hpp"
 #include "webhook/manifest/yaml.hpp"
 
 namespace preflight::manifest {
@@ -23,6 +24,15 @@ std::string patchedText(std::string_view original, const Tree& document, const J
   return fmt::format("{}{}", leadingComments(original), text);
 }
 
+// Not all JSON is YAML: an escaped surrogate pair, for one, is not.
+bool readsAlikeAsYaml(std::string_view json, const Json& value) {
+  try {
+    return parseYaml(json).value == value;
+  } catch (const SyntaxError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 std::string rewrite(const Source& source, const DocumentPatches& patches, bool joinable) {
@@ -39,8 +49,12 @@ std::string rewrite(const Source& source, const DocumentPatches& patches, bool j
     }
     const auto original = text.substr(span.begin, span.end - span.begin);
     const auto patch = patches.find(number++);
-    output +=
+    std::string written =
         patch == patches.end() ? std::string(original) : patchedText(original, document, patch->second, span.json);
+    if (joinable && span.json) {
+      if (const Json value = parseJson(written); !readsAlikeAsYaml(written, value)) written = toYaml(value);
+    }
+    output += written;
     copied = span.end;
   };
   readDocuments(source, {.onDocument = write});
