@@ -10,7 +10,7 @@ constexpr std::chrono::minutes kStartingTime{2};
 
 bool isStalled(const Context& context, const NodeStack& stack, const NodeProfile& node) {
   const auto passed = [](View pod) { return hasPassed(pod, "driver-validation"); };
-  if (!stack.failures.empty() || !(stack.links[0] == LinkState::Absent || stack.links[0] == LinkState::Off))
+  if (!stack.failures.empty() || (stack.links[0] != LinkState::Absent && stack.links[0] != LinkState::Off))
     return false;
   if (node.driverVersionLabel || node.allocatableGpu || node.showsHostStack() ||
       std::ranges::any_of(stack.pods, passed))

@@ -3,10 +3,26 @@
 #include <algorithm>
 
 namespace preflight {
+namespace {
+
+// Orders as a string does. Most keys differ in their first byte, which saves the call to memcmp.
+struct Key {
+  std::string_view text;
+
+  int compare(std::string_view other) const {
+    if (text.empty() || other.empty() || text[0] == other[0]) return text.compare(other);
+    return static_cast<unsigned char>(text[0]) - static_cast<unsigned char>(other[0]);
+  }
+  friend bool operator<(const Key& key, const std::string& other) { return key.compare(other) < 0; }
+  friend bool operator<(const std::string& other, const Key& key) { return key.compare(other) > 0; }
+};
+
+}  // namespace
 
 View View::operator[](std::string_view key) const {
-  const auto& members = entries();
-  const auto found = members.find(key);
+  if (!isObject()) return {};
+  const auto& members = *node_->get_ptr<const Json::object_t*>();
+  const auto found = members.find(Key{key});
   return found == members.end() ? View() : View(found->second);
 }
 

@@ -58,7 +58,7 @@ DriverTag DriverTag::parse(std::string_view tag) {
 }
 
 std::string DriverTag::str() const {
-  return fmt::format("{}-{}{}{}", version, kernel, kernel.empty() ? "" : "-", os.tag());
+  return version + (kernel.empty() ? "" : "-") + kernel + "-" + os.tag();
 }
 
 std::string_view kernelFlavour(std::string_view kernel) {

@@ -100,6 +100,11 @@ void readGpus(View node, NodeProfile& profile) {
     if (key.starts_with("nvidia.com/cuda.driver")) profile.driverVersionLabel = true;
     if (key.starts_with(kDeployPrefix)) profile.deploy.emplace(key.substr(kDeployPrefix.size()), View(value).text());
   }
+  for (const auto& [component, value] : profile.deploy) {
+    const bool wanted =
+        component == "operands" ? value != "false" : isOneOf(value, {"", "true"}) || contains(value, "paused");
+    if (!wanted) profile.optedOut.push_back(component);
+  }
   for (const auto* device : {"pci-10de.present", "pci-0300_10de.present", "pci-0302_10de.present"}) {
     if (nfdLabel(labels, device) == "true") profile.detectedByNfd = true;
   }
@@ -159,7 +164,7 @@ std::string nodeArgument(View node, std::string_view flag) {
 NodeProfile NodeProfile::of(View node) {
   const View labels = labelsOf(node);
   const View info = node.at("status.nodeInfo");
-  const auto either = [](std::string first, View second) { return first.empty() ? second.text() : first; };
+  const auto either = [](const std::string& first, View second) { return first.empty() ? second.text() : first; };
 
   NodeProfile profile;
   profile.isLinux = isOneOf(either(labels["kubernetes.io/os"].text(), info["operatingSystem"]), {"", "linux"});

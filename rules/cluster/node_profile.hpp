@@ -55,6 +55,8 @@ struct NodeProfile {
   std::string workloadConfig;
   // The nvidia.com/gpu.deploy.* labels, by component.
   std::map<std::string, std::string, std::less<>> deploy;
+  // The components that those labels keep away, and "operands" if they keep all away.
+  Strings optedOut;
 
   bool taintedControlPlane = false;
   // Only those that last and keep pods away.
@@ -67,7 +69,7 @@ struct NodeProfile {
   bool showsHostStack() const { return showsHostHandler() || (mayShowHostStack() && allocatableGpu); }
   bool showsHostHandler() const;
 
-  auto operator<=>(const NodeProfile&) const = default;
+  auto operator<=>(const NodeProfile&) const = default;  // NOLINT(readability-implicit-bool-conversion)
 
  private:
   bool mayShowHostStack() const;

@@ -64,11 +64,13 @@ std::size_t NodeSet::count() const {
 AffectedNodes NodeSet::affected() const {
   std::vector<std::string_view> names;
   for (const auto& slice : slices_) {
-    const auto& members = slice.members();
-    for (std::size_t i = 0; i < std::min(members.size(), kNamedNodes); ++i) names.emplace_back(members[i]->name);
+    // Members are sorted, so most slices are done with after one look.
+    for (const Node* node : slice.members()) {
+      if (names.size() == kNamedNodes && node->name >= names.back()) break;
+      names.insert(std::ranges::upper_bound(names, std::string_view(node->name)), node->name);
+      names.resize(std::min(names.size(), kNamedNodes));
+    }
   }
-  std::ranges::sort(names);
-  names.resize(std::min(names.size(), kNamedNodes));
   return {Strings(names.begin(), names.end()), count(), guessedAmong_};
 }
 

@@ -28,7 +28,9 @@ class NodeSet {
   NodeSet where(const Predicate& predicate) const {
     NodeSet kept = emptyCopy();
     for (const auto& slice : slices_) {
-      if (predicate(*slice.profile)) kept.slices_.push_back(slice);
+      if (!predicate(*slice.profile)) continue;
+      kept.slices_.reserve(slices_.size());
+      kept.slices_.push_back(slice);
     }
     return kept;
   }

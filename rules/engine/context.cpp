@@ -55,10 +55,9 @@ NodeSet Context::targets(std::string_view component) const {
   const bool sandbox = !policy_.exists() || policy_.on("sandboxWorkloads");
   const auto defaultWorkload = policy_.at("sandboxWorkloads.defaultWorkload").str();
   return gpuNodes_.where([&](const NodeProfile& node) {
-    const auto label = node.deployLabel(component);
-    const bool wanted = label.empty() || label == "true" || contains(label, "paused");
+    const bool wanted = !has(node.optedOut, component) && !has(node.optedOut, "operands");
     const auto workload = node.workloadConfig.empty() ? defaultWorkload : node.workloadConfig;
-    return wanted && node.deployLabel("operands") != "false" && !(sandbox && workload.starts_with("vm-"));
+    return wanted && !(sandbox && workload.starts_with("vm-"));
   });
 }
 

@@ -89,6 +89,7 @@ Findings evaluate(View object, Subject subject, const Environment& environment, 
   Findings all;
   for (const auto& rule : allRules()) {
     if ((scope.repairsOnly && !rule.repairs) || context.waived(rule.id)) continue;
+    if (!scope.only.empty() && !scope.only.contains(rule.id)) continue;
     for (const auto& check : rule.checks) {
       if (!has(check.subjects, subject) || !allUsable(context, rule, check.needs, scope)) continue;
       if (scope.skipped != nullptr) allUsable(context, rule, check.consults, scope);

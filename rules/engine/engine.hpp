@@ -7,6 +7,8 @@ namespace preflight::rules {
 struct Scope {
   // Only the rules that can repair.
   bool repairsOnly = false;
+  // Only these rules, unless there are none.
+  RuleIds only;
   bool withoutWaivers = false;
   // Waivers from elsewhere, such as the old object's annotation.
   RuleIds alsoWaived;

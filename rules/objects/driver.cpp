@@ -91,8 +91,7 @@ std::string DriverRequest::referenceFor(const NodeProfile& node, const Release& 
   if (repository.empty()) return {};
   if (byDigest()) return fmt::format("{}{}{}", repository, version.starts_with("sha256:") ? '@' : ':', version);
   if (node.os.id.empty() || (precompiled && node.kernel.empty())) return {};
-  return fmt::format("{}:{}", repository,
-                     DriverTag{version, precompiled ? node.kernel : "", taggedOs(node.os, release)}.str());
+  return repository + ":" + DriverTag{version, precompiled ? node.kernel : "", taggedOs(node.os, release)}.str();
 }
 
 OperatingSystem taggedOs(const OperatingSystem& os, const Release& release) {

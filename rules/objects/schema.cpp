@@ -101,7 +101,7 @@ void checkSchema(View value, View schema, const std::string& path, std::vector<S
     if (rule.isObject()) {
       // Most fields are scalars of the right type, and need no path built for them.
       if (member.is_structured() || !hasType(member, rule["type"].str()))
-        checkSchema(member, rule, fmt::format("{}.{}", path, key), faults);
+        checkSchema(member, rule, std::string(path).append(".").append(key), faults);
     } else if (!keepsUnknown && !member.is_null()) {
       faults.push_back({SchemaFault::Type::Pruned, fmt::format("{}.{}", path, key), "", properties});
     }

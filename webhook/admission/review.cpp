@@ -8,8 +8,8 @@ namespace preflight::admission {
 namespace {
 
 constexpr std::string_view kReviewVersion = "admission.k8s.io/v1";
-// Far more than the largest object that etcd stores has, and some 20 MiB once built.
-constexpr std::size_t kMostValues = 150000;
+// A hundred times what a ClusterPolicy has. At some 7 MiB once built, every thread at once fits the chart's limit.
+constexpr std::size_t kMostValues = 50000;
 
 manifest::Shape withoutBulk(std::string_view object) {
   manifest::Shape shape;

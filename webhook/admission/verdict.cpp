@@ -39,7 +39,7 @@ class Judgement {
     Verdict verdict{.findings = judge(review_.object(), false)};
     std::ranges::copy_if(verdict.findings, std::back_inserter(verdict.blocking),
                          [&](const Finding& finding) { return blocks(finding); });
-    keepOnlyNew(verdict.blocking, false);
+    keepOnlyNew(verdict.blocking);
 
     Findings rest = verdict.findings;
     std::erase_if(rest, [&](const Finding& finding) {
@@ -68,11 +68,13 @@ class Judgement {
   }
 
   // An update answers only for what it brings, so that a broken policy can still be edited, rolled back and deleted.
-  void keepOnlyNew(Findings& findings, bool repairsOnly) const {
+  void keepOnlyNew(Findings& findings) const {
     if (findings.empty() || !review_.isUpdate()) return;
     const View old = review_.oldObject();
     if (old["spec"].json() == review_.object()["spec"].json()) return findings.clear();
-    const Findings before = rules::evaluate(old, environment_, {.repairsOnly = repairsOnly, .withoutWaivers = true});
+    rules::Scope scope{.withoutWaivers = true};
+    for (const auto& finding : findings) scope.only.insert(finding.rule);
+    const Findings before = rules::evaluate(old, environment_, scope);
     std::erase_if(findings, [&](const Finding& finding) {
       return std::ranges::any_of(before, [&](const Finding& other) { return other.sameFaultAs(finding); });
     });
@@ -84,7 +86,7 @@ class Judgement {
     const Json restored = all.empty() ? Json() : review_.object().json().patch(rules::combinedPatch(all));
     Findings fresh = judge(all.empty() ? review_.object() : View(restored), true);
     std::erase_if(fresh, [](const Finding& finding) { return finding.patch.empty(); });
-    keepOnlyNew(fresh, true);
+    keepOnlyNew(fresh);
     std::ranges::move(fresh, std::back_inserter(all));
     return all;
   }
