@@ -10,6 +10,9 @@ a missing image from Helm:
   allowed: false
   says: ['--set-string ''daemonsets.annotations.gpu-preflight/ignore=driver-image-missing\,runtime-mixed''']
 a chart too old to carry a waiver: {release: v22.9.1, nodes: [debian], request: {options: {fieldManager: helm}}, allowed: false, lacks: --set-string}
+the chart's NVIDIADriver:
+  &charted {object: {base: nvidia-driver, metadata: {name: default}}, nodes: [debian], request: {options: {fieldManager: helm}}, allowed: false, says: [--set-string]}
+a chart too old to carry that one's waiver: {<<: *charted, release: v23.9.1, says: [add the annotation], lacks: --set-string}
 a waiver: {metadata: &waiver {annotations: {gpu-preflight/ignore: driver-image-missing}}, nodes: [debian], allowed: true, lacks: not published}
 unknown nodes: {nodes: [debian], unknown: [Node], allowed: true}
 a deletion: {nodes: [debian], request: {operation: DELETE}, allowed: true}

@@ -26,7 +26,9 @@ std::string objectsIn(std::string text) {
   const auto onObject = [&](const manifest::Object& object) {
     seen.push_back(fmt::format("{}@{}{}", object.view()["kind"].str(), object.document, object.pointer));
   };
-  const auto onList = [&](std::string_view, std::string_view kind) { if (!kind.empty()) seen.push_back(fmt::format("all {}", kind)); };
+  const auto onList = [&](std::string_view, std::string_view kind) {
+    if (!kind.empty()) seen.push_back(fmt::format("all {}", kind));
+  };
   readObjects(sourceOf(std::move(text)), {onObject, onList, [&](const std::string& words) { seen.push_back(words); }});
   return join(seen);
 }

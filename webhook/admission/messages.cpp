@@ -26,12 +26,13 @@ bool sentByHelm(const Review& review) {
          rules::annotationsOf(review.object())["meta.helm.sh/release-name"].present();
 }
 
-// From v22.9.2 the operator's chart passes daemonsets.annotations on, to the policy and to its one NVIDIADriver.
+// The operator's chart passes daemonsets.annotations on: to the policy from v22.9.2, to its NVIDIADriver from v23.9.2.
 bool chartCarriesWaivers(const Review& review, const rules::Environment& environment) {
   const auto subject = rules::subjectOf(review.object());
-  if (subject == rules::Subject::NvidiaDriver) return rules::nameOf(review.object()) == "default";
-  if (subject != rules::Subject::ClusterPolicy) return false;
   const auto release = rules::Context(environment, review.object(), subject).release();
+  if (subject == rules::Subject::NvidiaDriver)
+    return rules::nameOf(review.object()) == "default" && release.version >= Version(23, 9, 2);
+  if (subject != rules::Subject::ClusterPolicy) return false;
   return review.object().at("spec.daemonsets.labels")["helm.sh/chart"].present() ||
          (release.known && release.version >= Version(22, 9, 2));
 }
@@ -55,7 +56,7 @@ std::string waiverFor(const Review& review, const rules::Findings& blocking, con
     const auto value = fmt::format("daemonsets.annotations.{}={}", rules::kIgnoreAnnotation, join(waived, "\\,"));
     return fmt::format("--set-string '{}'", replaceAll(value, "'", R"('\'')"));
   }
-  const auto annotation =
+  auto annotation =
       fmt::format("add the annotation {}: \"{}\" to its metadata", rules::kIgnoreAnnotation, join(waived, ","));
   if (!sentByHelm(review)) return annotation;
   return fmt::format("{}, or upgrade gpu-preflight's own chart with --set {}", annotation,
@@ -100,7 +101,8 @@ Strings findingWarnings(const rules::Findings& findings) {
   std::size_t total = 0;
   const auto add = [&](std::string_view rule, std::string_view text) {
     auto line = warningLine(rule, text);
-    if ((total += line.size()) <= kAllWarnings) warnings.push_back(std::move(line));
+    total += line.size();
+    if (total <= kAllWarnings) warnings.push_back(std::move(line));
   };
   for (const auto& finding : findings) {
     const auto whole = fmt::format("{}. Fix: {}", finding.message, finding.fix);

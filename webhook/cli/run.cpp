@@ -1,7 +1,6 @@
 #include "webhook/cli/run.hpp"
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 
 #include "webhook/cli/commands.hpp"
 #include "webhook/report/report.hpp"
@@ -176,8 +175,6 @@ void defineCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
 }  // namespace
 
 int run(int argc, char** argv) {
-  // A closed pipe must be an error that we see, not a silent death.
-  std::ignore = std::signal(SIGPIPE, SIG_IGN);
   try {
     Arguments arguments;
     Command chosen = nullptr;

@@ -17,7 +17,8 @@ Json parseEmbeddedYaml(std::string_view text) {
   }
 }
 
-void readClusterObject(manifest::Object object, ClusterFiles& files) {
+// Returns whether it is of a kind that rules read.
+bool readClusterObject(manifest::Object object, ClusterFiles& files) {
   const View view = object.view();
   const auto fail = [&](std::string_view cause) { return UserError(object.source->name, object.line(), cause); };
   if (!view["kind"].isString())
@@ -25,21 +26,23 @@ void readClusterObject(manifest::Object object, ClusterFiles& files) {
         "has no kind, so it is no Kubernetes object; --cluster takes the output of snapshot or of kubectl get -o yaml");
   if (kube::isSnapshotHeader(view)) {
     try {
-      return kube::applySnapshotHeader(view, files.state);
+      kube::applySnapshotHeader(view, files.state);
+      return true;
     } catch (const std::runtime_error& error) {
       throw fail(error.what());
     }
   }
   const auto kind = rules::kindOf(view);
-  if (!kind) return;
+  if (!kind) return false;
   if (rules::nameOf(view).empty())
     throw fail(fmt::format("this {} has no metadata.name, or one that needs quotes", view["kind"].str()));
   files.state.markKnown(*kind);
   files.state.put(*kind, view);
-  if (rules::subjectOf(view) == rules::Subject::None) return;
+  if (rules::subjectOf(view) == rules::Subject::None) return true;
   auto name = rules::ObjectName::of(view);
   object.tree.value = nullptr;
   files.places.insert_or_assign(std::move(name), std::move(object));
+  return true;
 }
 
 }  // namespace
@@ -86,18 +89,22 @@ ClusterFiles readClusterFiles(const Strings& paths) {
   for (const auto& path : paths) {
     // kubectl prints an empty List when it finds nothing, and nothing at all when it fails.
     bool anything = false;
+    bool useful = false;
     const auto onObject = [&](manifest::Object object) {
       anything = true;
-      readClusterObject(std::move(object), files);
+      useful = readClusterObject(std::move(object), files) || useful;
     };
     const auto onList = [&](std::string_view apiVersion, std::string_view name) {
       anything = true;
-      if (const auto kind = rules::kindOf(apiVersion, name)) files.state.markKnown(*kind);
+      const auto kind = rules::kindOf(apiVersion, name);
+      if (kind) files.state.markKnown(*kind);
+      useful = useful || kind;
     };
     for (const auto& file : manifest::filesAt(path)) {
       manifest::readObjects(files.sources.emplace_back(manifest::Source::read(file)), {onObject, onList, printNote});
     }
     if (!anything) throw UserError(fmt::format("{}: is empty, where cluster state was expected", path));
+    if (!useful) printNote(fmt::format("{}: has no Node, nor any other kind that rules read", path));
   }
   return files;
 }

@@ -71,9 +71,10 @@ void readEitherStream(const Source& source, const DocumentVisitor& visitor) {
   try {
     readYamlStream(source, visitor);
   } catch (const SyntaxError& yamlFault) {
-    // It is neither, so it was meant to be the one that got further.
-    const bool meantAsJson = jsonFault->line() > yamlFault.line() || contains(jsonFault->what(), "incomplete");
-    throw meantAsJson ? *jsonFault : yamlFault;
+    // It is neither. A quoted first key means JSON, unless the YAML reader knows an everyday cause.
+    const bool everyday = contains(yamlFault.what(), "unrendered") || contains(yamlFault.what(), "stray comma");
+    if (everyday || !trim(trim(source.text).substr(1)).starts_with('"')) throw;
+    throw SyntaxError(*jsonFault);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "rules/base/text.hpp"
-#include "webhook/manifest/objects.hpp"
 #include "webhook/manifest/json_reader.hpp"
+#include "webhook/manifest/objects.hpp"
 #include "webhook/manifest/yaml.hpp"
 
 namespace preflight::manifest {

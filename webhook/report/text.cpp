@@ -78,8 +78,8 @@ class TextWriter {
     }
     if (lacksKinds)
       text_ +=
-          "To run those in full, add --live, or --cluster with a file from gpu-preflight snapshot, under a login that "
-          "may list them.\n";
+          "To run those in full, use --live under a login that may list those kinds, or give them with --cluster "
+          "(see gpu-preflight snapshot).\n";
   }
 
   bool colour_;

@@ -30,7 +30,7 @@ bool sleepFor(Clock::duration duration, const std::stop_token& stop) {
 }
 
 std::string environmentVariable(const char* name) {
-  const char* value = std::getenv(name);
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets a variable
   return value != nullptr ? value : "";
 }
 
