@@ -7,6 +7,7 @@ from harness import objects
 from harness.control_plane import ControlPlane
 from harness.paths import shared
 from harness.release import Release
+from harness.reports import errors, report
 from harness.verdicts import add_nodes, denial, reaches
 
 NODES = [objects.ubuntu_node(), objects.kind_node(), objects.k3s_node(), objects.microk8s_node()]
@@ -70,3 +71,26 @@ def test_the_real_chart_default_is_denied_and_repaired_under_the_real_crd(tmp_pa
         assert objects.toolkit_env(plane.dry_run(policy).json) == {"CONTAINERD_SOCKET": objects.K3S_SOCKET}
         add_nodes(plane, objects.kind_node())
         assert "driver:550.90.07-debian12" in denial(plane.dry_run(policy))
+
+
+def test_the_newest_chart_is_checked_against_every_kind_of_node():
+    chart = shared("upstream/charts/v26.7.0")
+    found = {path.stem: report("check", chart / "helm-template.yaml", "--values", chart / "values.yaml",
+                               "--cluster", path) for path in files("nodes", "*.yaml")}
+    assert errors(found["kubeadm"]) == [] and errors(found["k3s"]) == ["containerd-socket"]
+    assert errors(found["kind"]) == ["driver-image-missing"]
+
+
+def test_no_charts_own_values_or_crds_are_faulted():
+    for policy in files("upstream/charts", "*/clusterpolicy.yaml"):
+        crds = shared("upstream/crds").glob(f"{policy.parent.name}/*.yaml")
+        values = [f"--values={path}" for path in policy.parent.glob("values.yaml")]
+        found = report("check", policy, *crds, *values)["findings"]
+        assert [finding for finding in found if finding["rule"].startswith(("values-", "field-"))] == [], policy
+
+
+def test_captured_installs_that_are_set_up_right_raise_no_error():
+    for scenario in ("ubuntu2204-default", "k3s-containerd-env", "microk8s", "nri", "preinstalled"):
+        for folder in files("upstream/captures", f"*/{scenario}"):
+            ignores_its_paths = folder.parent.name == "v25.3.3"
+            assert bool(errors(report("audit", "--cluster", folder))) == ignores_its_paths, folder

@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from . import web
-from .objects import Object, load, plural
+from . import pki, web
+from .objects import Object, load, namespace, plural
 from .paths import EXAMPLES, ROOT, SCRIPTS
 from .tools import Result, require, run
 from .wait import until
@@ -21,9 +21,9 @@ CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
 
 def collection_of(subject: Object) -> str:
-    version, namespace = subject["apiVersion"], subject["metadata"].get("namespace")
+    version, space = subject["apiVersion"], subject["metadata"].get("namespace")
     prefix = "/api/v1" if version == "v1" else f"/apis/{version}"
-    return prefix + (f"/namespaces/{namespace}/" if namespace else "/") + plural(subject["kind"])
+    return prefix + (f"/namespaces/{space}/" if space else "/") + plural(subject["kind"])
 
 
 def path_of(subject: Object) -> str:
@@ -33,8 +33,8 @@ def path_of(subject: Object) -> str:
 class ControlPlane:
     """Use it in a `with` statement. REST calls are much faster than kubectl, so set-up uses them."""
 
-    def __init__(self, directory: Path, controllers: bool = False, apiserver: str = "kube-apiserver") -> None:
-        for tool in ["etcd", "kubectl", "openssl"] + ["kube-controller-manager"] * controllers:
+    def __init__(self, directory: Path,  apiserver: str = "kube-apiserver") -> None:
+        for tool in ("etcd", "kubectl", "openssl"):
             require(tool)
         self.directory = directory
         self.kubeconfig = directory / "kubeconfig"
@@ -42,8 +42,10 @@ class ControlPlane:
         self.env = {"KUBECONFIG": str(self.kubeconfig), "KUBECACHEDIR": str(directory / "cache"),
                     "PATH": f"{ROOT / '.tools' / 'bin'}:{os.environ['PATH']}", "HELM_NAMESPACE": "default",
                     **{f"HELM_{home}_HOME": str(directory / "helm") for home in ("CACHE", "CONFIG", "DATA")}}
-        run(SCRIPTS / "control-plane", "up", directory, *["--controllers"] * controllers,
-            env={"KUBE_APISERVER": require(apiserver)})
+        directory.mkdir(exist_ok=True)
+        self._clients = pki.issue("clients")
+        self._clients.write(directory, "clients")
+        run(SCRIPTS / "control-plane", "up", directory, env={"KUBE_APISERVER": require(apiserver)})
         config = yaml.safe_load(self.kubeconfig.read_text())
         self.address: str = config["clusters"][0]["cluster"]["server"].removeprefix("https://")
         self.token: str = config["users"][0]["user"]["token"]
@@ -109,9 +111,9 @@ class ControlPlane:
         for path in (POLICIES, DRIVERS, RUNTIME_CLASSES, NODES):
             self.request("DELETE", path)
 
-    def account_token(self, namespace: str, name: str) -> str:
+    def account_token(self, space: str, name: str) -> str:
         asked = {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": {}}
-        path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{name}/token"
+        path = f"/api/v1/namespaces/{space}/serviceaccounts/{name}/token"
         return str(self.call("POST", path, asked)["status"]["token"])
 
     def write_kubeconfig(self, path: Path, user: Object, address: str | None = None) -> Path:
@@ -121,3 +123,19 @@ class ControlPlane:
         config["clusters"][0]["cluster"]["server"] = f"https://{address or self.address}"
         path.write_text(yaml.safe_dump(config))
         return path
+
+    def limited_kubeconfig(self, path: Path, user: str, resources: str) -> Path:
+        """For a user who may only list these."""
+        self.kubectl("create", "clusterrole", user, "--verb=list", f"--resource={resources}")
+        self.kubectl("create", "clusterrolebinding", user, f"--clusterrole={user}", f"--user={user}")
+        return self.write_kubeconfig(path, {"token": self.token, "as": user})
+
+    def client_certificate(self) -> pki.Pair:
+        """For an administrator."""
+        self.kubectl("create", "clusterrolebinding", "certified", "--clusterrole=cluster-admin", "--user=certified",
+                     check=False)
+        return pki.issue("certified", self._clients)
+
+    def ensure_namespace(self, name: str) -> None:
+        """With no controller to finish the job, namespaces are never deleted."""
+        self.request("POST", "/api/v1/namespaces", namespace(name))

@@ -1,4 +1,4 @@
-"""Builders of Kubernetes objects. The defaults pass every rule on an Ubuntu node."""
+"""Builders of Kubernetes objects. The defaults raise nothing on an Ubuntu node."""
 import copy
 from pathlib import Path
 from typing import Any, Mapping
@@ -79,7 +79,7 @@ def cluster_policy(name: str = "cluster-policy", release: str = "v24.6.2", **spe
         "operator": {"runtimeClass": "nvidia"},
         "driver": {"enabled": True, "repository": "nvcr.io/nvidia", "image": "driver", "version": "550.90.07"},
         "toolkit": {"enabled": True, "repository": "nvcr.io/nvidia/k8s", "image": "container-toolkit",
-                    "version": "v1.16.2-ubuntu20.04"},
+                    "version": "v1.19.1"},
         **{section: {} for section in ("daemonsets", "dcgm", "dcgmExporter", "devicePlugin", "gfd",
                                        "nodeStatusExporter")},
     }

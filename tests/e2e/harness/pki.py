@@ -5,6 +5,7 @@ import ssl
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from typing import cast
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -36,9 +37,9 @@ class Pair:
         return certificate, key
 
 
-def issue(name: str, issuer: Pair | None = None, days: int = 30) -> Pair:
-    """A leaf for the Service and loopback, or with no issuer a CA. With negative `days` it has expired."""
-    key = ec.generate_private_key(ec.SECP256R1())
+def issue(name: str, issuer: Pair | None = None, days: int = 30, host: str = SERVICE_NAME) -> Pair:
+    """A leaf for `host` and loopback, or with no issuer a CA. With negative `days` it has expired."""
+    key = cast(ec.EllipticCurvePrivateKeyWithSerialization, ec.generate_private_key(ec.SECP256R1()))
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
     now = datetime.now(timezone.utc)
     builder = x509.CertificateBuilder(
@@ -46,7 +47,7 @@ def issue(name: str, issuer: Pair | None = None, days: int = 30) -> Pair:
     ).not_valid_before(now + timedelta(days=min(days, 0) - 1)).not_valid_after(now + timedelta(days=days))
     builder = builder.add_extension(x509.BasicConstraints(ca=issuer is None, path_length=None), critical=True)
     if issuer:
-        names = [x509.DNSName(SERVICE_NAME), x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]
+        names = [x509.DNSName(host), x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]
         builder = builder.add_extension(x509.SubjectAlternativeName(names), critical=False)
     return Pair(builder.sign(issuer.key if issuer else key, hashes.SHA256()), key)
 

@@ -4,6 +4,7 @@ import select
 import socket
 import threading
 from contextlib import suppress
+from typing import Callable
 
 from . import web
 
@@ -55,12 +56,17 @@ class Relay:
         self._open.wait()
         with suppress(OSError), client, socket.create_connection(web.split(target)) as server:
             self._sockets.append(client)
-            peer = {client: server, server: client}
-            for end in peer:
-                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            while True:
-                for source in select.select(list(peer), [], [])[0]:
-                    if not (data := source.recv(65536)):
-                        return
-                    if client not in self._silent:
-                        peer[source].sendall(data)
+            pump(client, server, lambda: client not in self._silent)
+
+
+def pump(client: socket.socket, server: socket.socket, carrying: Callable[[], bool] = lambda: True) -> None:
+    """Copies both ways until one end closes."""
+    peer = {client: server, server: client}
+    for end in peer:
+        end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    while True:
+        for source in select.select(list(peer), [], [])[0]:
+            if not (data := source.recv(65536)):
+                return
+            if carrying():
+                peer[source].sendall(data)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Mapping
 
 from . import web
+from .load import Connection
 from .objects import Object, review
 from .paths import binary
 from .wait import until
@@ -75,6 +76,9 @@ class Webhook:
             assert self.process.poll() is None, f"serve exited with {self.process.returncode}:\n{self.stderr}"
             return self.log("listening")
         return str(until(announced, "the webhook to listen")[0][field])
+
+    def connect(self) -> Connection:
+        return Connection(self.address, self.tls())
 
     def alive(self) -> bool:
         return web.request(self.metrics_address, "GET", "/healthz").ok

@@ -1,0 +1,148 @@
+"""The five output formats. UPDATE_GOLDEN=1 rewrites the files in golden/."""
+import json
+import os
+import pty
+import re
+import shlex
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import attr
+import junitparser
+import pytest
+import sarif_om
+
+from harness import objects
+from harness.paths import EXAMPLES, binary
+from harness.reports import check, only, report
+from harness.tools import preflight
+
+GOLDEN = Path(__file__).parent / "golden"
+FORMATS = {"text": "txt", "json": "json", "sarif": "sarif", "junit": "xml", "github": "github"}
+SAMPLE = ["check", "release.yaml", "--cluster", "cluster.yaml"]
+HOSTILE = "x\x1b[31m\x9b\u202e\n::error::x\r##[error]x</failure><a b=\"&'%0A$(touch pwned)"
+
+# Which class of the SARIF object model each member holds.
+SARIF_CLASSES = {
+    "runs": "Run", "tool": "Tool", "driver": "ToolComponent", "rules": "ReportingDescriptor", "results": "Result",
+    "invocations": "Invocation", "toolConfigurationNotifications": "Notification", "message": "Message",
+    "locations": "Location", "physicalLocation": "PhysicalLocation", "logicalLocations": "LogicalLocation",
+    "artifactLocation": "ArtifactLocation", "region": "Region",
+    **dict.fromkeys(["shortDescription", "fullDescription", "help"], "MultiformatMessageString")}
+
+
+def read_sarif(value, name="SarifLog"):
+    """The model is generated from the standard's schema: an unknown or missing member raises."""
+    if isinstance(value, list):
+        return [read_sarif(item, name) for item in value]
+    model = getattr(sarif_om, name)
+    fields = {field.metadata["schema_property_name"]: field.name for field in attr.fields(model)}
+    return model(**{fields[key]: read_sarif(part, SARIF_CLASSES[key]) if key in SARIF_CLASSES else part
+                    for key, part in value.items()})
+
+
+def read_junit(text):
+    suite, = junitparser.JUnitXml.fromstring(text.encode())
+    return suite
+
+
+def sample(output, *flags):
+    return preflight(*SAMPLE, "--output", output, *flags, cwd=GOLDEN)
+
+
+@pytest.mark.parametrize("output", FORMATS)
+def test_golden(output):
+    result = sample(output)
+    file = GOLDEN / f"report.{FORMATS[output]}"
+    if os.environ.get("UPDATE_GOLDEN"):
+        file.write_text(result.stdout)
+    assert (result.returncode, result.stderr, result.stdout) == (1, "", file.read_text())
+
+
+def test_sarif_reads_back_as_the_findings():
+    log = read_sarif(json.loads(sample("sarif").stdout))
+    run, = log.runs
+    places = [result.locations[0].physical_location for result in run.results]
+    assert log.version == "2.1.0"
+    assert [(run.tool.driver.rules[result.rule_index].id, result.level, place.artifact_location.uri,
+             place.region.start_line, place.region.start_column) for result, place in zip(run.results, places)] == [
+        tuple(finding[key] for key in ("rule", "severity", "file", "line", "column"))
+        for finding in json.loads(sample("json").stdout)["findings"]]
+
+
+@pytest.mark.parametrize("fail_on, failing", [
+    ("error", ["containerd-socket"]), ("warning", ["containerd-socket", "toolkit-vulnerable"])])
+def test_junit_reads_back_with_a_failure_for_what_fails_the_run(fail_on, failing):
+    suite = read_junit(sample("junit", "--fail-on", fail_on).stdout)
+    failed = [case.name.split()[0] for case in suite
+              if any(isinstance(result, junitparser.Failure) for result in case.result)]
+    assert failed == failing and suite.failures == len(failing) and suite.tests == len(list(suite))
+
+
+def test_the_status_follows_fail_on_and_ignore():
+    assert sample("text", "--ignore=containerd-socket").returncode == 0
+    assert sample("text", "--ignore=containerd-socket", "--fail-on=warning").returncode == 1
+    misspelt = sample("text", "--ignore=containerd-sock")
+    assert misspelt.returncode == 2 and "did you mean containerd-socket" in misspelt.stderr
+
+
+def test_with_no_cluster_it_runs_what_it_can_and_says_so():
+    result = preflight("check", "-", stdin=json.dumps(objects.cluster_policy(driver={"version": "550"})))
+    assert result.returncode == 1 and "error[driver-version-malformed]" in result.stdout
+    assert re.search("no cluster was given: .*containerd-socket", result.stdout) and "--live" in result.stdout
+
+
+@pytest.mark.parametrize("no_color, coloured", [("", True), ("1", False)])
+def test_colour_needs_a_terminal_and_no_objection(no_color, coloured):
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([binary(), *SAMPLE], cwd=GOLDEN, stdout=theirs, env={"TERM": "xterm", "NO_COLOR": no_color}):
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+            while block := terminal.read(4096):
+                shown += block
+    assert b"containerd-socket" in shown and (b"\x1b[" in shown) == coloured
+
+
+@pytest.fixture
+def hostile(tmp_path):
+    """The arguments of a check in which every name and value tries to be more than text."""
+    node = objects.merged(objects.k3s_node(HOSTILE), {"metadata": {"labels": {
+        "nvidia.com/gpu.deploy.driver": "pre-installed"}}})
+    policy = objects.cluster_policy(HOSTILE, toolkit={"env": objects.env(CONTAINERD_SOCKET=HOSTILE, OTHER=HOSTILE)})
+    file = objects.write(tmp_path / HOSTILE.replace("/", ""), policy)
+    return ["check", file, "--cluster", objects.write(tmp_path / "nodes.yaml", node)]
+
+
+@pytest.mark.parametrize("output", FORMATS)
+def test_text_from_the_input_stays_text(hostile, output):
+    result = preflight(*hostile, "--output", output)
+    count = len(report(*hostile)["findings"])
+    assert result.returncode == 1 and "pwned" in result.stdout
+    assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]|##\\[", result.stdout)
+    commands = [line for line in result.stdout.splitlines() if line.lstrip().startswith("::")]
+    assert len(commands) == (count + 1 if output == "github" else 0)
+    if output == "github":
+        assert "%0A" not in result.stdout
+    elif output == "junit":
+        assert sum(case.classname != "skipped" for case in read_junit(result.stdout)) == count
+    elif output == "sarif":
+        assert len(read_sarif(json.loads(result.stdout)).runs[0].results) == count
+    elif output == "json":
+        assert json.loads(result.stdout)["findings"][0]["object"]["name"] == HOSTILE
+
+
+def test_a_suggested_command_quotes_its_words(tmp_path):
+    name = "a b'; $(touch pwned)"
+    node = objects.merged(objects.ubuntu_node(name), {"metadata": {"labels": {
+        "nvidia.com/gpu.deploy.driver": "pre-installed"}}})
+    found = check(objects.cluster_policy(), "--cluster", objects.write(tmp_path / "nodes.yaml", node))
+    fix = only(found, "driver-preinstalled-label")["fix"]
+    assert name in shlex.split(fix[fix.index("kubectl"):fix.index("=true")])
+
+
+def test_the_printed_values_can_be_pasted():
+    shown = preflight("check", EXAMPLES / "policies" / "repaired.yaml", "--cluster", EXAMPLES / "nodes" / "k3s.yaml")
+    pasted, = objects.load(shown.stdout.split("Helm values:\n")[1].split("\n\n")[0])
+    assert pasted == {"toolkit": {"env": objects.env(CONTAINERD_SOCKET=objects.K3S_SOCKET)}}

@@ -1,0 +1,34 @@
+"""The rules command, and the pages that must match the program."""
+import json
+import re
+
+import pytest
+
+from harness.paths import ROOT
+from harness.tools import preflight
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", ["rules", "troubleshooting"])
+def test_generated_pages_are_not_stale(page):
+    written = (ROOT / "docs" / f"{page}.md").read_text()
+    assert preflight("rules", "--page", page).stdout == written, "run scripts/render-docs"
+
+
+def test_each_listed_rule_is_explained():
+    listed = preflight("rules").stdout
+    for rule in json.loads(preflight("rules", "--output=json").stdout)["rules"]:
+        explained = " ".join(preflight("rules", rule["id"]).stdout.split())
+        assert rule["id"] in listed and rule["symptoms"][0] in explained and rule["fix"] in explained
+    assert preflight("rules", "no-such-rule").returncode == 2
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]

@@ -1,0 +1,36 @@
+"""What users stored with an earlier release must open in this one. Add files to stored/; never change one."""
+import base64
+from pathlib import Path
+
+from harness import objects, pki
+from harness.release import NAME, Release
+from harness.reports import check, rules
+
+STORED = Path(__file__).parent / "stored"
+
+
+def test_a_snapshot_of_format_1():
+    policy = objects.cluster_policy(devicePlugin={"config": {"name": "sharing", "default": "absent"}},
+                                    driver={"repoConfig": {"configMapName": "packages"}})
+    found = check(policy, "--cluster", STORED / "snapshot-v1.yaml")
+    assert sorted(rules(found)) == ["config-missing", "containerd-socket", "namespace-blocks-operands",
+                                    "policy-duplicate", "runtime-class-conflict"]
+    assert {skipped["rule"] for skipped in found["skipped"]} == {"image-missing"}
+
+
+def test_a_catalog_of_format_1(tmp_path):
+    nodes = objects.write(tmp_path / "nodes.yaml", objects.debian_node())
+    for driver in ({"version": "700.1.02"}, {"version": "700", "usePrecompiled": True}):
+        found = check(objects.cluster_policy(driver=driver), "--cluster", nodes, "--catalog", STORED / "catalog-1.json")
+        assert rules(found) == [] and found["catalogDate"] == "2026-12-25"
+
+
+def test_a_ca_secret_of_format_1(plane, cleanup):
+    """Made here, so that no private key is committed."""
+    authority = pki.issue("stored", days=364)
+    data = {"ca.crt": authority.pem, "ca.key": authority.key_pem}
+    release = cleanup.enter_context(Release(plane))
+    plane.create({"apiVersion": "v1", "kind": "Secret",
+                  "metadata": {"name": NAME, "namespace": NAME, "annotations": {"gpu-preflight/format": "1"}},
+                  "data": {key: base64.b64encode(text.encode()).decode() for key, text in data.items()}})
+    assert pki.served(release.start().address, authority.pem) and release.secret() == data
