@@ -30,7 +30,8 @@ ensure_debian() {
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || have sudo || die "as root, run: apt-get install ${missing[*]}"
   say "Installing Debian packages: ${missing[*]}"
-  as_root apt-get -qq update >&2
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 install \
+  # Two scripts may run at once, and apt's own lock does not make an update wait.
+  as_root flock "$root/scripts" apt-get -qq update >&2
+  as_root flock "$root/scripts" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 install \
     --no-install-recommends "${missing[@]}" >/dev/null
 }
