@@ -69,9 +69,9 @@ def main() -> int:
               [[f"{NODE_COUNTS[-1]:,}", f"{peak:.0f}", f"{ready:.1f}"]])
 
     small, large = (rows["gpu-preflight", count].costs for count in (NODE_COUNTS[0], NODE_COUNTS[-1]))
-    saving = min(cost.ratio_to(ours[name]) for ours in (small, large)
+    saving = min(cost.cpu_us / ours[name].cpu_us for ours in (small, large)
                  for name, cost in rows["OPA, grouped", 0].costs.items() if not name.startswith("Pod"))
-    growth = max(large[name].ratio_to(small[name]) for name in small)
+    growth = max(large[name].cpu_us / small[name].cpu_us for name in small)
     speed = commands["conftest, grouped", 0][0] / commands["gpu-preflight check", NODE_COUNTS[0]][0]
     targets = [
         ("CPU per ClusterPolicy review against grouped OPA, worst case", "3x less", f"{saving:.1f}x", saving >= 3),

@@ -14,7 +14,7 @@ from servers import Field, Server
 
 CONNECTIONS = 32
 # Many short turns, so that a change in the machine's speed meets every server alike.
-ROUNDS = 25
+ROUNDS = 30
 ROUND_SECONDS = 0.05
 
 
@@ -32,18 +32,9 @@ def workloads() -> dict[str, Object]:
 
 @dataclass
 class Cost:
-    # One figure for each round.
-    rounds_us: list[float]
+    cpu_us: float
     p50_ms: float
     p99_ms: float
-
-    @property
-    def cpu_us(self) -> float:
-        return statistics.median(self.rounds_us)
-
-    def ratio_to(self, other: "Cost") -> float:
-        """Round by round, because the machine's speed drifts more than the servers differ."""
-        return statistics.median(own / theirs for own, theirs in zip(self.rounds_us, other.rounds_us))
 
 
 class Trial:
@@ -81,7 +72,9 @@ class Trial:
 
     def cost(self) -> Cost:
         ordered = sorted(self._latencies)
-        return Cost(self._cpu, statistics.median(ordered) * 1e3, ordered[len(ordered) * 99 // 100] * 1e3)
+        # The mean: where a machine flips between two speeds, a median lands on either.
+        return Cost(statistics.mean(self._cpu), statistics.median(ordered) * 1e3,
+                    ordered[len(ordered) * 99 // 100] * 1e3)
 
 
 @dataclass
