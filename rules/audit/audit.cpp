@@ -63,6 +63,17 @@ Findings judgeStoredPolicies(const Environment& environment, std::set<Skipped>* 
   return findings;
 }
 
+bool followsFromAnother(const Finding& finding, const Findings& all) {
+  if (finding.rule != "driver-mixed-os") return false;
+  const auto hasImage = [&](std::string_view system) {
+    return std::ranges::none_of(all, [&](const Finding& other) {
+      return other.rule == "driver-image-missing" && other.object == finding.object &&
+             other.severity >= finding.severity && other.subject.ends_with(fmt::format("-{}", system));
+    });
+  };
+  return std::ranges::count_if(split(finding.subject, ','), hasImage) <= 1;
+}
+
 Audit audit(const Environment& environment) {
   Audit result;
   result.findings = judgeStoredPolicies(environment, &result.skipped);

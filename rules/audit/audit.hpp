@@ -22,7 +22,9 @@ struct Audit {
 
 // Judges the stored ClusterPolicies, NVIDIADrivers and GPUClusters.
 Findings judgeStoredPolicies(const Environment& environment, std::set<Skipped>* skipped = nullptr);
-// Judges those, the operator's pods, and the stack as a whole.
+// Whether another finding is the cause of this one: systems are mixed only by nodes that have no driver image at all.
+bool followsFromAnother(const Finding& finding, const Findings& all);
+// Judges the policies, the operator's pods, and the stack as a whole.
 Audit audit(const Environment& environment);
 
 }  // namespace preflight::rules

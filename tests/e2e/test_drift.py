@@ -31,14 +31,17 @@ def event_writes(plane):
                if line.startswith("apiserver_request_total") and 'resource="events"' in line and "LIST" not in line)
 
 
-def test_a_debian_node_raises_the_gauge_and_one_event_for_each_finding(plane, replicas):
+def announced(plane, policy):
+    return sorted((event["message"].split(":")[0], event["count"]) for event in events(plane, policy))
+
+
+def test_a_debian_node_raises_the_gauge_and_exactly_one_event(plane, replicas):
     add_nodes(plane, objects.ubuntu_node())
     policy = plane.create(objects.cluster_policy())
     plane.create(objects.debian_node())
     wait_gauge(replicas, "driver-image-missing", 1)
-    until(lambda: len(events(plane, policy)) >= 2, "the Events")
-    assert sorted(event["message"].split(":")[0] for event in events(plane, policy)) == [
-        "driver-image-missing", "driver-mixed-os"]
+    wait_gauge(replicas, "driver-mixed-os", 1)
+    until(lambda: events(plane, policy), "the Event")
     assert "550.90.07-debian12" in plane.kubectl("describe", "clusterpolicy").stdout
 
     written = event_writes(plane)
@@ -47,7 +50,15 @@ def test_a_debian_node_raises_the_gauge_and_one_event_for_each_finding(plane, re
     plane.call("DELETE", f"{NODES}/another")
     wait_gauge(replicas, "driver-image-missing", 0)
     wait_gauge(replicas, "driver-mixed-os", 0)
-    assert event_writes(plane) == written
+    assert event_writes(plane) == written and announced(plane, policy) == [("driver-image-missing", 1)]
 
     plane.create(objects.debian_node())
-    until(lambda: [event["count"] for event in events(plane, policy)] == [2, 2], "the Events to be renewed")
+    until(lambda: announced(plane, policy) == [("driver-image-missing", 2)], "the Event to be renewed")
+
+
+def test_mixed_systems_that_both_have_images_get_their_own_event(plane, replicas):
+    add_nodes(plane, objects.ubuntu_node())
+    policy = plane.create(objects.cluster_policy())
+    plane.create(objects.debian_node())
+    plane.create(objects.merged(objects.ubuntu_node("focal"), {"status": {"nodeInfo": {"osImage": "Ubuntu 20.04.6"}}}))
+    until(lambda: announced(plane, policy) == [("driver-image-missing", 1), ("driver-mixed-os", 1)], "both Events")

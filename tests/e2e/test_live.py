@@ -98,14 +98,16 @@ def test_the_servers_certificate_is_verified(config, tmp_path, wrong):
     assert "certificate" in refusal("--kubeconfig", objects.write(tmp_path / "config", config))
 
 
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
 @pytest.mark.parametrize("named_in", ["kubeconfig", "environment"])
-def test_a_proxy_is_used(plane, config, cleanup, tmp_path, named_in):
+def test_a_proxy_is_used(plane, config, cleanup, tmp_path, named_in, scheme):
     proxy = cleanup.enter_context(Stub(tunnel_to=plane.address))
+    url = f"{scheme}://{proxy.address}"
     cluster = config["clusters"][0]["cluster"]
     cluster["server"] = "https://kubernetes.default.svc:6443"
     if named_in == "kubeconfig":
-        cluster["proxy-url"] = proxy.url
-    env = {"HTTPS_PROXY": proxy.url if named_in == "environment" else "", "NO_PROXY": "", "no_proxy": ""}
+        cluster["proxy-url"] = url
+    env = {"HTTPS_PROXY": url if named_in == "environment" else "", "NO_PROXY": "", "no_proxy": ""}
     assert reaches_the_cluster("--kubeconfig", objects.write(tmp_path / "config", config), env=env)
     assert {asked.path for asked in proxy.asked} == {"kubernetes.default.svc:6443"}
 

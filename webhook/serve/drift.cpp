@@ -56,8 +56,10 @@ bool DriftWatch::judge(const rules::ClusterState& cluster, const std::stop_token
   if (api_ == nullptr || !cluster.known(rules::Kind::Node) || !cluster.known(rules::Kind::ClusterPolicy)) return true;
 
   std::map<std::string, const rules::Finding*> present;
-  for (const auto& finding : findings)
-    present.emplace(eventNameOf(policyOf(cluster, finding.object), finding), &finding);
+  for (const auto& finding : findings) {
+    if (!rules::followsFromAnother(finding, findings))
+      present.emplace(eventNameOf(policyOf(cluster, finding.object), finding), &finding);
+  }
   for (auto& [name, sighting] : sightings_) sighting.present = sighting.present && present.contains(name);
   if (sightings_.size() > kMostSightings)
     std::erase_if(sightings_, [](const auto& entry) { return !entry.second.present; });

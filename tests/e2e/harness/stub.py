@@ -1,4 +1,4 @@
-"""Small HTTP servers on loopback: one that answers as it is told, and a CONNECT proxy."""
+"""Small HTTP servers on loopback: one that answers as it is told, which is also an HTTP and a SOCKS5 proxy."""
 import json
 import socket
 import ssl
@@ -27,7 +27,7 @@ class Answer:
 
 
 class Stub:
-    """GET is answered by `respond`. CONNECT goes to `tunnel_to`, whatever host was named."""
+    """GET is answered by `respond`. A tunnel goes to `tunnel_to`, whatever host was named."""
 
     def __init__(self, respond: Callable[[Asked], Answer] = lambda _: Answer(404), tunnel_to: str = "",
                  tls: tuple[Path, Path] | None = None) -> None:
@@ -35,6 +35,15 @@ class Stub:
         seen = self.asked
 
         class Handler(BaseHTTPRequestHandler):
+            def handle(self) -> None:
+                if tls or self.connection.recv(1, socket.MSG_PEEK) != b"\x05":
+                    return super().handle()
+                self.rfile.read(self.rfile.read(2)[1])
+                self.wfile.write(b"\x05\x00")
+                host = self.rfile.read(self.rfile.read(5)[4]).decode()
+                seen.append(Asked(f"{host}:{int.from_bytes(self.rfile.read(2), 'big')}", ""))
+                self.tunnel(b"\x05\x00\x00\x01" + bytes(6))
+
             def do_GET(self) -> None:
                 asked = Asked(self.path, self.headers.get("Authorization", ""))
                 seen.append(asked)
@@ -49,9 +58,11 @@ class Stub:
 
             def do_CONNECT(self) -> None:
                 seen.append(Asked(self.path, self.headers.get("Proxy-Authorization", "")))
+                self.tunnel(b"HTTP/1.1 200 OK\r\n\r\n")
+
+            def tunnel(self, granted: bytes) -> None:
                 with suppress(OSError), socket.create_connection(web.split(tunnel_to)) as server:
-                    self.send_response(200)
-                    self.end_headers()
+                    self.wfile.write(granted)
                     pump(self.connection, server)
 
             def log_message(self, *_: Any, **__: Any) -> None:
