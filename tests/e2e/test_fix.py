@@ -36,6 +36,14 @@ def test_several_files_become_one_stream(tmp_path):
     assert [first, second] == [listed, *objects.load(OTHER)]
 
 
+def test_it_refuses_to_change_a_value_that_it_cannot_write():
+    def fix(extra):
+        return preflight("check", "-", "--cluster", K3S, "--fix", stdin=f"{POLICY}  {extra}\n")
+    refused = fix('odd: "\\uFFFF"')
+    assert (refused.returncode, refused.stdout) == (2, "") and "cannot write back" in refused.stderr
+    assert objects.load(fix(f"{'é' * 400}: 1").stdout)[0]["spec"]["é" * 400] == 1
+
+
 def test_nothing_is_written_while_an_error_remains():
     result = preflight("check", "-", "--cluster", EXAMPLES / "nodes" / "kind.yaml", "--fix", stdin=POLICY)
     assert (result.returncode, result.stdout) == (1, "") and "driver-image-missing" in result.stderr

@@ -76,8 +76,17 @@ void fuzzManifest(std::string_view input) {
     return;
   }
   demand(rewrite(source, {}, false) == source.text, "a rewrite without patches changes no byte");
-  const auto written = manifest::Source::fromBytes("output", source.encode(rewrite(source, patches, true)));
-  demand(documentsOf(written) == before, "a document that is written anew means the same");
+  std::string written;
+  try {
+    written = rewrite(source, patches, true);
+  } catch (const UserError&) {
+    const auto escaped = before.dump(-1, ' ', true);
+    const auto holds = [&](const char* start) { return contains(escaped, start); };
+    return demand(std::ranges::any_of(std::array{"\\ufff", "\\ufdd", "\\ufde", "\\udff"}, holds),
+                  "only a noncharacter cannot be written");
+  }
+  demand(documentsOf(manifest::Source::fromBytes("output", source.encode(written))) == before,
+         "a document that is written anew means the same");
 }
 
 void fuzzParsers(std::string_view input) {

@@ -101,11 +101,16 @@ class JsonEvents {
   }
 
   // Boost.JSON 1.81 may round a decimal wrongly, so the text is read again.
-  bool on_double(double rounded, std::string_view last, error_code& /*error*/) {
+  bool on_double(double /*rounded*/, std::string_view last, error_code& /*error*/) {
     if (skipValue()) return true;
     parts_.append(last);
-    std::from_chars(parts_.data(), parts_.data() + parts_.size(), rounded);
-    return scalar(rounded);
+    // One that is too small stays 0.
+    double value = 0;
+    if (std::from_chars(parts_.data(), parts_.data() + parts_.size(), value).ec != std::errc() &&
+        !contains(lowercase(parts_), "e-")) {
+      throw SyntaxError(lines_.last().line, fmt::format("has a number that is too large: {}", clip(parts_, 40)));
+    }
+    return scalar(value);
   }
 
  private:

@@ -1,7 +1,7 @@
 #include "rules/base/text.hpp"
-#include "webhook/manifest/json_reader.hpp"
 #include "webhook/manifest/objects.hpp"
 #include "webhook/manifest/yaml.hpp"
+#include "webhook/system/error.hpp"
 
 namespace preflight::manifest {
 namespace {
@@ -17,20 +17,33 @@ std::string_view leadingComments(std::string_view text) {
   return text.substr(0, end);
 }
 
-std::string patchedText(std::string_view original, const Tree& document, const Json& patch, bool json) {
-  const Json patched = document.value.patch(patch);
-  std::string text = json ? dump(patched, 2) + "\n" : toYaml(patched, &document.place);
-  if (contains(original, "\r\n")) text = replaceAll(std::move(text), "\n", "\r\n");
-  return fmt::format("{}{}", leadingComments(original), text);
-}
-
-// Not all JSON is YAML: an escaped surrogate pair, for one, is not.
-bool readsAlikeAsYaml(std::string_view json, const Json& value) {
+bool readsAsYaml(std::string_view text, const Json& value) {
   try {
-    return parseYaml(json).value == value;
+    return parseYaml(text).value == value;
   } catch (const SyntaxError&) {
     return false;
   }
+}
+
+// yaml-cpp replaces Unicode's noncharacters without a word, so its work is read back.
+std::string faithfulYaml(const Source& source, const Json& value, const Place& place) {
+  std::string text = toYaml(value, &place);
+  if (!readsAsYaml(text, value))
+    throw UserError(source.name, place.position.line, "has a character that --fix cannot write back unchanged");
+  return text;
+}
+
+std::string documentText(const Source& source, const Tree& document, const Span& span, const Json* patch,
+                         bool joinable) {
+  const auto original = std::string_view(source.text).substr(span.begin, span.end - span.begin);
+  if (patch == nullptr && !(joinable && span.json)) return std::string(original);
+  const Json value = patch != nullptr ? document.value.patch(*patch) : document.value;
+  std::string text;
+  if (span.json) text = patch != nullptr ? dump(value, 2) + "\n" : std::string(original);
+  // Not all JSON can stand in a YAML stream: an escaped surrogate pair, for one, cannot.
+  if (!span.json || (joinable && !readsAsYaml(text, value))) text = faithfulYaml(source, value, document.place);
+  if (contains(original, "\r\n") && !contains(text, "\r\n")) text = replaceAll(std::move(text), "\n", "\r\n");
+  return fmt::format("{}{}", leadingComments(original), text);
 }
 
 }  // namespace
@@ -47,14 +60,8 @@ std::string rewrite(const Source& source, const DocumentPatches& patches, bool j
       endLine();
       output += "---\n";
     }
-    const auto original = text.substr(span.begin, span.end - span.begin);
     const auto patch = patches.find(number++);
-    std::string written =
-        patch == patches.end() ? std::string(original) : patchedText(original, document, patch->second, span.json);
-    if (joinable && span.json) {
-      if (const Json value = parseJson(written); !readsAlikeAsYaml(written, value)) written = toYaml(value);
-    }
-    output += written;
+    output += documentText(source, document, span, patch != patches.end() ? &patch->second : nullptr, joinable);
     copied = span.end;
   };
   readDocuments(source, {.onDocument = write});

@@ -33,6 +33,8 @@ void emitMap(YAML::Emitter& out, const Json::object_t& members, const Place* ord
   }
   out << YAML::BeginMap;
   for (const auto& key : keys) {
+    // A plain key may have 1,024 characters, and the emitter counts them before it escapes them.
+    if (key.size() > 250) out << YAML::LongKey;
     emitString(out, key);
     emitValue(out, members.at(key), places[key]);
   }
