@@ -16,7 +16,7 @@ bool Policy::on(std::string_view section) const {
 }
 
 bool Policy::nri() const {
-  return at("cdi.nriPluginEnabled").flag() && (!release_.known || release_.version >= Version(26, 3));
+  return at("cdi.nriPluginEnabled").flag() && release_.version >= Version(26, 3);
 }
 
 std::string_view Policy::runtimeClass() const {

@@ -12,6 +12,7 @@ runtime-class-missing:
   the policy will create it: {object: *pod, expect: pass}
   it exists: {policy: false, object: *pod, cluster: [runtime-class], expect: pass}
   NRI has deleted it: {spec: *nri, object: gpu-deployment, expect: error, says: remove runtimeClassName}
+  NRI in a release that may not have it: {release: unknown, spec: *nri, object: gpu-deployment, expect: warning}
   unknown classes: {policy: false, object: *pod, unknown: [RuntimeClass], expect: pass}
   waived in the pod template:
     {policy: false, object: {base: gpu-deployment, spec: {template: {metadata: {annotations: {gpu-preflight/ignore: runtime-class-missing}}}}}, expect: pass}
