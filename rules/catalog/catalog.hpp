@@ -5,6 +5,7 @@
 
 #include "rules/base/time.hpp"
 #include "rules/catalog/issue.hpp"
+#include "rules/catalog/release.hpp"
 
 namespace preflight::rules {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rules/catalog/catalog.hpp"
-#include "rules/cluster/operating_system.hpp"
+#include "rules/base/operating_system.hpp"
 
 namespace preflight::rules {
 

@@ -1,6 +1,6 @@
 #include "rules/cluster/node_index.hpp"
 
-#include "rules/cluster/kind.hpp"
+#include "rules/objects/kind.hpp"
 
 namespace preflight::rules {
 namespace {

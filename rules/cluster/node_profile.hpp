@@ -7,7 +7,7 @@
 #include "rules/base/text.hpp"
 #include "rules/base/version.hpp"
 #include "rules/base/view.hpp"
-#include "rules/cluster/operating_system.hpp"
+#include "rules/base/operating_system.hpp"
 
 namespace preflight::rules {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/cluster/kind.hpp"
+#include "rules/objects/kind.hpp"
 #include "rules/cluster/node_index.hpp"
 
 namespace preflight::rules {

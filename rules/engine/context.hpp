@@ -1,15 +1,12 @@
 #pragma once
 
 #include "rules/base/image.hpp"
-#include "rules/engine/finding.hpp"
+#include "rules/cluster/installation.hpp"
+#include "rules/engine/rule.hpp"
 #include "rules/objects/pod.hpp"
 #include "rules/objects/policy.hpp"
 
 namespace preflight::rules {
-
-// What a checked object is, to the rules.
-enum class Subject { None, ClusterPolicy, NvidiaDriver, GpuCluster, OperatorPod, Workload, HelmValues, Stack };
-Subject subjectOf(View object);
 
 using RuleIds = std::set<std::string, std::less<>>;
 
@@ -22,6 +19,7 @@ using LogTails = std::function<std::string(View pod, const std::string& containe
 // What stays the same from one object to the next.
 struct Configuration {
   Catalog catalog;
+  std::vector<Rule> rules;
   Version operatorVersion;
   RuleIds ignored;
   YamlParser parseYaml;

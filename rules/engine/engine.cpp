@@ -87,7 +87,7 @@ Findings evaluate(View object, Subject subject, const Environment& environment, 
   }
 
   Findings all;
-  for (const auto& rule : allRules()) {
+  for (const auto& rule : environment.configuration.rules) {
     if ((scope.repairsOnly && !rule.repairs) || context.waived(rule.id)) continue;
     if (!scope.only.empty() && !scope.only.contains(rule.id)) continue;
     for (const auto& check : rule.checks) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/engine/rule.hpp"
+#include "rules/engine/context.hpp"
 
 namespace preflight::rules {
 

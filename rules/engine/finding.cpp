@@ -1,6 +1,6 @@
 #include "rules/engine/finding.hpp"
 
-#include "rules/cluster/kind.hpp"
+#include "rules/objects/kind.hpp"
 
 namespace preflight::rules {
 

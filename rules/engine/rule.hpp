@@ -1,8 +1,15 @@
 #pragma once
 
-#include "rules/engine/context.hpp"
+#include "rules/engine/finding.hpp"
+#include "rules/objects/kind.hpp"
 
 namespace preflight::rules {
+
+// What a checked object is, to the rules.
+enum class Subject { None, ClusterPolicy, NvidiaDriver, GpuCluster, OperatorPod, Workload, HelmValues, Stack };
+Subject subjectOf(View object);
+
+class Context;
 
 // Enough to act on, and a bound on what a hostile object can make us write.
 inline constexpr std::size_t kMostFindingsPerCheck = 25;
@@ -10,7 +17,7 @@ inline constexpr std::size_t kMostFindingsPerCheck = 25;
 // One judgement that a rule makes.
 struct Check {
   std::vector<Subject> subjects;
-  void (*run)(const Context&, Findings&) = nullptr;
+  std::function<void(const Context&, Findings&)> run;
   // It is skipped unless these kinds are known.
   std::vector<Kind> needs;
   // It runs on whatever is there of these, and the rule is reported as incomplete if they are unknown.
@@ -19,19 +26,15 @@ struct Check {
 
 // A rule's declaration. `rules ID` and docs/rules.md are made from it.
 struct Rule {
-  std::string_view id;
-  std::string_view summary;
-  std::string_view severity;
-  std::string_view details;
+  std::string id;
+  std::string summary;
+  std::string severity;
+  std::string details;
   // What people see, and search for, when this fault goes uncaught.
-  std::vector<std::string_view> symptoms;
-  std::string_view fix;
+  std::vector<std::string> symptoms;
+  std::string fix;
   std::vector<Check> checks;
   bool repairs = false;
 };
-
-// Every rule, in the order of the manual.
-const std::vector<Rule>& allRules();
-const Rule* findRule(std::string_view id);
 
 }  // namespace preflight::rules

@@ -1,7 +1,7 @@
 #include "rules/objects/pod.hpp"
 
 #include "rules/base/image.hpp"
-#include "rules/cluster/kind.hpp"
+#include "rules/objects/kind.hpp"
 
 namespace preflight::rules {
 

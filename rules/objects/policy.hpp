@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/objects/release.hpp"
+#include "rules/catalog/catalog.hpp"
 
 namespace preflight::rules {
 

@@ -112,18 +112,6 @@ void checkSchema(View value, View schema, const std::string& path, std::vector<S
   }
 }
 
-View specSchemaFromCrd(const ClusterState& cluster, View object) {
-  for (const auto& [key, crd] : cluster.objects(Kind::Crd)) {
-    if (crd.view().at("spec.names.kind").str() != object["kind"].str()) continue;
-    const auto apiVersion = object["apiVersion"].str();
-    return crd.view()
-        .at("spec.versions")
-        .named(apiVersion.substr(apiVersion.find('/') + 1))
-        .at("schema.openAPIV3Schema.properties.spec");
-  }
-  return {};
-}
-
 View builtInSpecSchema(Kind kind) {
   if (kind == Kind::ClusterPolicy) {
     static const Json policy = policySchema();

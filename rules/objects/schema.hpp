@@ -1,6 +1,7 @@
 #pragma once
 
-#include "rules/cluster/state.hpp"
+#include "rules/base/text.hpp"
+#include "rules/objects/kind.hpp"
 
 namespace preflight::rules {
 
@@ -16,8 +17,6 @@ struct SchemaFault {
 // Checks a value against an OpenAPI schema as the API server would. Null counts as absent.
 void checkSchema(View value, View schema, const std::string& path, std::vector<SchemaFault>& faults);
 
-// The schema of `spec` in the object's own CRD, if that is among the files.
-View specSchemaFromCrd(const ClusterState& cluster, View object);
 // The types of the fields that every release agrees on. It allows any other field.
 View builtInSpecSchema(Kind kind);
 

@@ -1,7 +1,7 @@
 #include "tests/support/scenario.hpp"
 
-#include "rules/audit/audit.hpp"
-#include "rules/checks/toolkit_repair.hpp"
+#include "rules/diagnosis/audit.hpp"
+#include "rules/checks/runtime/toolkit_repair.hpp"
 
 namespace preflight::tests {
 namespace {
@@ -36,7 +36,7 @@ std::optional<ImageAnswer> answerOf(View written) {
 }  // namespace
 
 const rules::Configuration& stockConfiguration() {
-  static const rules::Configuration configuration{.catalog = rules::Catalog::builtIn(), .parseYaml = yaml};
+  static const rules::Configuration configuration{.catalog = rules::Catalog::builtIn(), .rules = rules::allRules(), .parseYaml = yaml};
   return configuration;
 }
 

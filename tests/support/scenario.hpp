@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/engine/engine.hpp"
+#include "rules/registry/registry.hpp"
 #include "tests/support/presets.hpp"
 
 namespace preflight::tests {

@@ -1,7 +1,7 @@
 #include "rules/base/image.hpp"
 #include "rules/base/time.hpp"
 #include "rules/base/version.hpp"
-#include "rules/cluster/operating_system.hpp"
+#include "rules/base/operating_system.hpp"
 #include "tests/unit/expect.hpp"
 
 namespace preflight::tests {

@@ -1,4 +1,3 @@
-#include "rules/engine/rule.hpp"
 #include "tests/support/scenario.hpp"
 #include "tests/unit/expect.hpp"
 #include "webhook/system/system.hpp"

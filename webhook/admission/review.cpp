@@ -1,6 +1,6 @@
 #include "webhook/admission/review.hpp"
 
-#include "rules/cluster/kind.hpp"
+#include "rules/objects/kind.hpp"
 #include "webhook/manifest/json_reader.hpp"
 #include "webhook/system/system.hpp"
 

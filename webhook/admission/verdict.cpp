@@ -1,6 +1,6 @@
 #include "webhook/admission/verdict.hpp"
 
-#include "rules/checks/toolkit_repair.hpp"
+#include "rules/checks/runtime/toolkit_repair.hpp"
 #include "rules/engine/waivers.hpp"
 #include "webhook/admission/messages.hpp"
 

@@ -68,6 +68,7 @@ const rules::Rule& requireRule(std::string_view id) {
 
 rules::Configuration configure(const Arguments& arguments) {
   rules::Configuration configuration{.catalog = loadCatalog(arguments.catalogFile),
+.rules = rules::allRules(),
                                      .operatorVersion = Version::parse(arguments.operatorVersion),
                                      .parseYaml = parseEmbeddedYaml};
   if (!arguments.operatorVersion.empty() && configuration.operatorVersion.count < 2) {

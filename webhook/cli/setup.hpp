@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "rules/registry/registry.hpp"
 #include "webhook/cli/commands.hpp"
 #include "webhook/manifest/objects.hpp"
 #include "webhook/report/report.hpp"

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "rules/cluster/kind.hpp"
+#include "rules/objects/kind.hpp"
 #include "webhook/kube/exec_plugin.hpp"
 #include "webhook/manifest/json_reader.hpp"
 

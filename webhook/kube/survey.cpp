@@ -1,8 +1,8 @@
 #include "webhook/kube/survey.hpp"
 
 #include "rules/cluster/essentials.hpp"
-#include "rules/objects/config_maps.hpp"
-#include "rules/objects/release.hpp"
+#include "rules/predict/config_maps.hpp"
+#include "rules/cluster/installation.hpp"
 #include "webhook/system/error.hpp"
 
 namespace preflight::kube {

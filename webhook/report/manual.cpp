@@ -43,7 +43,7 @@ std::string explainRule(const rules::Rule& rule) {
 
   std::string text = fmt::format("{}. {}\n\n- Severity: {}\n- Judges: {}\n- Cluster state: {}\n", rule.summary,
                                  rule.details, rule.severity, join(judged), read.empty() ? "none needed" : join(read));
-  for (const auto symptom : rule.symptoms) text += fmt::format("- Uncaught, it shows as: `{}`\n", symptom);
+  for (const auto& symptom : rule.symptoms) text += fmt::format("- Uncaught, it shows as: `{}`\n", symptom);
   return text + fmt::format("- Fix: {}\n", rule.fix);
 }
 
@@ -80,8 +80,8 @@ std::string troubleshootingPage(const rules::Catalog& catalog) {
   }
   page += "\n## Symptoms that a rule explains\n\n| Symptom | Rule |\n|---|---|\n";
   for (const auto& rule : rules::allRules()) {
-    for (const auto symptom : rule.symptoms)
-      page += fmt::format("| `{0}` | [{1}](rules.md#{1}) |\n", tableCell(std::string(symptom)), rule.id);
+    for (const auto& symptom : rule.symptoms)
+      page += fmt::format("| `{0}` | [{1}](rules.md#{1}) |\n", tableCell(symptom), rule.id);
   }
   return page;
 }

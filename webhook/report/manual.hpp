@@ -1,6 +1,7 @@
 #pragma once
 
-#include "rules/engine/rule.hpp"
+#include "rules/catalog/catalog.hpp"
+#include "rules/registry/registry.hpp"
 
 namespace preflight::report {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/audit/audit.hpp"
+#include "rules/diagnosis/audit.hpp"
 
 namespace preflight::report {
 

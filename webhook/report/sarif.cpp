@@ -1,3 +1,4 @@
+#include "rules/registry/registry.hpp"
 #include "webhook/report/report.hpp"
 
 namespace preflight::report {

@@ -1,6 +1,6 @@
 #include "webhook/serve/drift.hpp"
 
-#include "rules/audit/audit.hpp"
+#include "rules/diagnosis/audit.hpp"
 #include "webhook/system/log.hpp"
 
 namespace preflight::serve {

@@ -1,0 +1,48 @@
+#include "rules/predict/driver_assessment.hpp"
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+namespace {
+
+void findUnverifiedDriverImages(const Context& context, Findings& findings) {
+  const auto request = DriverRequest::of(context);
+  if (!request) return;
+  for (const auto& image : doubtfulDriverImages(context, *request)) {
+    if (image.availability.state != Availability::State::Unverified) continue;
+    auto fix = fmt::format("confirm it with docker manifest inspect {}", shellWord(clip(image.reference)));
+    if (request->stock() && !request->byDigest()) {
+      const Strings versions = workingVersions(context, *request);
+      fix += versions.empty() ? ", or use the host's driver"
+                              : fmt::format(", or use a version known to exist: {}", join(versions));
+    }
+    findings.push_back({
+        .path = request->versionPath,
+        .subject = image.reference,
+        .message = fmt::format("{} may not exist: {}. If it does not, the driver pod{} would sit in ImagePullBackOff",
+                               clip(image.reference), image.availability.reason,
+                               image.nodes.empty() ? "" : " on " + image.nodes.describe()),
+        .fix = std::move(fix),
+        .nodes = image.nodes.affected(),
+    });
+  }
+}
+
+}  // namespace
+
+Rule driverImageUnverified() {
+  return {
+      .id = "driver-image-unverified",
+      .summary = "The catalog can neither confirm nor refute a driver image",
+      .severity = "warning",
+      .details =
+          "The version is new to the catalog, or the pair of version and OS or the precompiled kernel has no build on "
+          "record. Digests and other repositories are silent, unless their registry was asked and did not answer.",
+      .symptoms = {"nvidia-driver-daemonset ErrImagePull"},
+      .fix = "Confirm the tag, let gpu-preflight ask with --registry nvcr.io, or use a version that is known to exist.",
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::OperatorPod},
+                  findUnverifiedDriverImages,
+                  {Kind::Node}}},
+  };
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,73 @@
+#include "rules/engine/context.hpp"
+#include "rules/predict/driver.hpp"
+
+namespace preflight::rules {
+namespace {
+
+// The setting that this release wants before it accepts GDS, if it checks and the object lacks it.
+std::string_view missingOpenModules(const Context& context, const DriverRequest& request) {
+  const Version& release = context.release().version;
+  if (release < Version(23, 9, 1)) return {};
+  if (release < Version(25, 3))
+    return request.settings["useOpenKernelModules"].flag() ? "" : "useOpenKernelModules=true";
+  const bool checked = context.subject() == Subject::NvidiaDriver;
+  return checked && request.moduleType() != "open" ? "kernelModuleType=open" : "";
+}
+
+void findConflictingOptions(const Context& context, Findings& findings) {
+  const auto request = DriverRequest::of(context);
+  if (!request) return;
+  const bool policy = context.subject() == Subject::ClusterPolicy;
+  const View spec = context.object()["spec"];
+  for (const std::string_view option : {"gds", "gdrcopy"}) {
+    if (!request->precompiled || !spec[option]["enabled"].flag()) continue;
+    findings.push_back({
+        .severity = Severity::Error,
+        .path = fmt::format("spec.{}.enabled", option),
+        .subject = fmt::format("precompiled {}", option),
+        .message = fmt::format(
+            "{} compiles a module against the driver, which a precompiled image does not allow; the operator "
+            "would stop with an error and create no driver pod",
+            option),
+        .fix = fmt::format("set {}{}.enabled=false, or use a full driver version without usePrecompiled",
+                           policy ? "" : "spec.", option),
+        .values = policy ? nested(fmt::format("{}.enabled", option), false) : Json(),
+    });
+  }
+
+  const auto gdsVersion = spec.at("gds.version").text();
+  const bool needsOpen = gdsVersion.starts_with("sha256:") || Version::parse(gdsVersion) >= Version(2, 17, 5);
+  if (request->precompiled || !spec.at("gds.enabled").flag() || !needsOpen) return;
+  const auto setting = missingOpenModules(context, *request);
+  if (setting.empty()) return;
+  findings.push_back({
+      .severity = Severity::Error,
+      .path = "spec.gds.enabled",
+      .subject = "gds without open modules",
+      .message = fmt::format(
+          "GPUDirect Storage {} needs the open kernel modules, and this release wants them chosen outright; "
+          "the operator would stop with an error and create no driver pod",
+          clip(gdsVersion)),
+      .fix = fmt::format("set {}{}", request->prefix, setting),
+      .values = policy ? nested("driver.useOpenKernelModules", true) : Json(),
+  });
+}
+
+}  // namespace
+
+Rule driverOptionsConflict() {
+  return {
+      .id = "driver-options-conflict",
+      .summary = "The operator refuses this pair of driver options",
+      .severity = "error",
+      .details =
+          "A precompiled driver cannot have GDS or GDRCopy. GDS 2.17.5 and later needs the open modules: a "
+          "ClusterPolicy enforces that from v23.9.1 to v24.9.2, and an NVIDIADriver always does, where auto is not "
+          "enough.",
+      .symptoms = {"GPUDirect Storage driver (nvidia-fs) is not supported along with pre-compiled NVIDIA drivers"},
+      .fix = "Turn one of the two off, or choose the open modules.",
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findConflictingOptions}},
+  };
+}
+
+}  // namespace preflight::rules

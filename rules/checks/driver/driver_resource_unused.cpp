@@ -1,0 +1,36 @@
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+namespace {
+
+void findUnusedDriverResource(const Context& context, Findings& findings) {
+  if (!context.policy().exists() || context.policy().usesDriverResource()) return;
+  const bool skipped = context.release().version >= Version(26, 3);
+  findings.push_back({
+      .path = "spec",
+      .message =
+          fmt::format("ClusterPolicy {} has useNvidiaDriverCRD off, so {}", clip(nameOf(context.policy().object())),
+                      skipped ? "the operator would ignore this NVIDIADriver"
+                              : "this NVIDIADriver's pods would compete with any driver pods of the policy"),
+      .fix = "set driver.nvidiaDriverCRD.enabled=true in the operator's Helm values",
+      .values = nested("driver.nvidiaDriverCRD.enabled", true),
+  });
+}
+
+}  // namespace
+
+Rule driverResourceUnused() {
+  return {
+      .id = "driver-resource-unused",
+      .summary = "An NVIDIADriver exists while the ClusterPolicy runs the driver itself",
+      .severity = "warning",
+      .details =
+          "From v26.3.0 the operator skips the object. Earlier releases deploy it anyway, which makes two driver pods "
+          "for one node.",
+      .symptoms = {"NVIDIADriver with no status and no DaemonSet", "a second driver pod stays Pending"},
+      .fix = "Set driver.nvidiaDriverCRD.enabled=true.",
+      .checks = {{{Subject::NvidiaDriver}, findUnusedDriverResource, {}, {Kind::ClusterPolicy}}},
+  };
+}
+
+}  // namespace preflight::rules

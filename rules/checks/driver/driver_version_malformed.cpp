@@ -1,0 +1,81 @@
+#include "rules/predict/driver_assessment.hpp"
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+namespace {
+
+// The version that the user most likely meant.
+std::string intendedVersion(const Context& context, const DriverRequest& request) {
+  const auto version = Version::parse(request.byDigest() ? "" : request.version);
+  if (request.precompiled && version.known()) return std::to_string(version.branch());
+  if (version.count == 3) return request.version.substr(0, request.version.find_first_not_of("0123456789."));
+  const Strings versions = workingVersions(context, request);
+  return versions.empty() ? context.catalog().releaseAt(context.release().version).driver : versions.front();
+}
+
+bool mayBeConfirmed(const Context& context, const DriverRequest& request) {
+  const auto prefix = request.version + "-";
+  const auto listed = context.catalog().otherTags.lower_bound(prefix);
+  return context.environment().images || (listed != context.catalog().otherTags.end() && listed->starts_with(prefix));
+}
+
+void findMalformedVersion(const Context& context, Findings& findings) {
+  const auto request = DriverRequest::of(context);
+  const std::string fault = request ? versionFault(*request) : "";
+  if (!request || fault.empty()) return;
+
+  // However odd the tag looks, a registry or its listing has the last word.
+  const auto references =
+      request->targets.by([&](const NodeProfile& node) { return request->referenceFor(node, context.release()); });
+  bool confirmed = !references.empty() && !request->byDigest();
+  bool refuted = false;
+  for (const auto& [reference, nodes] : references) {
+    const auto answer = context.askRegistry(reference).value_or(ImageAnswer());
+    const bool listed = request->stock() && context.catalog().otherTags.contains(ImageReference::parse(reference).tag);
+    confirmed = confirmed && (answer.state == ImageAnswer::State::Present || listed);
+    refuted = refuted || answer.state == ImageAnswer::State::Missing;
+  }
+  if (confirmed) return;
+  // Without the nodes there is no whole tag to ask about, and the answer might have been yes.
+  const bool unasked = !context.cluster().known(Kind::Node) && mayBeConfirmed(context, *request);
+
+  Finding finding{
+      .severity = errorIf((request->stock() && !unasked) || request->byDigest() || refuted),
+      .path = request->versionPath,
+      .subject = fmt::format("{}:{} {}", request->repository, request->version, request->precompiled),
+      .message = fmt::format("driver version \"{}\" {}, so the driver pod would sit in {}", clip(request->version),
+                             fault, request->byDigest() ? "InvalidImageName" : "ImagePullBackOff"),
+  };
+  if (!finding.isError()) finding.message += ", unless this repository really has such a tag";
+  if (request->byDigest()) {
+    finding.fix = fmt::format("set {}usePrecompiled=false; a digest already names one whole image", request->prefix);
+    finding.values = nested("driver.usePrecompiled", false);
+  } else {
+    const auto intended = intendedVersion(context, *request);
+    finding.fix = fmt::format("set {}version to \"{}\", with the quotes", request->prefix, intended);
+    finding.values = driverVersionValues(*request, intended, request->precompiled && !contains(intended, "."));
+  }
+  if (context.subject() != Subject::ClusterPolicy) finding.values = nullptr;
+  findings.push_back(std::move(finding));
+}
+
+}  // namespace
+
+Rule driverVersionMalformed() {
+  return {
+      .id = "driver-version-malformed",
+      .summary = "The driver version cannot form a real image tag",
+      .severity =
+          "error on NVIDIA's repository and for a precompiled digest; elsewhere a warning, for an OS suffix only",
+      .details =
+          "The version already ends in an OS, is a full version with usePrecompiled, is a bare branch or a two-part "
+          "number without it, or is a digest with usePrecompiled. It replaces the two driver-image rules for that "
+          "object.",
+      .symptoms = {"Failed to pull image \"nvcr.io/nvidia/driver:565.57.01-ubuntu22.04-ubuntu22.04\"",
+                   "InvalidImageName"},
+      .fix = "Give the full version alone, in quotes, or the branch alone with usePrecompiled.",
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::OperatorPod}, findMalformedVersion}},
+  };
+}
+
+}  // namespace preflight::rules

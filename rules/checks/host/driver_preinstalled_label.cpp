@@ -1,0 +1,41 @@
+#include "rules/predict/commands.hpp"
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+namespace {
+
+void findStalePreinstalledLabel(const Context& context, Findings& findings) {
+  if (!context.policy().on("driver")) return;
+  const NodeSet stale = context.gpuNodes().where([](const NodeProfile& node) {
+    return node.deployLabel(kDriver) == "pre-installed" && !node.driverVersionLabel && !node.allocatableGpu;
+  });
+  if (stale.empty()) return;
+  findings.push_back({
+      .path = "spec.driver.enabled",
+      .message =
+          fmt::format("the label nvidia.com/gpu.deploy.driver=pre-installed keeps the driver pod off {}, yet nothing "
+                      "there shows a driver; the other pods would wait in Init for good",
+                      stale.describe()),
+      .fix = fmt::format("if nvidia-smi does not work on the host: {}", resetDriverLabelCommand(stale.affected())),
+      .nodes = stale.affected(),
+  });
+}
+
+}  // namespace
+
+Rule driverPreinstalledLabel() {
+  return {
+      .id = "driver-preinstalled-label",
+      .summary = "A node is labelled as having a driver, and shows no sign of one",
+      .severity = "warning",
+      .details =
+          "The driver pod sets this label when the host's nvidia-smi works, and nothing ever resets it. It is "
+          "legitimate where the host does have a driver, which a driver version label or an allocatable GPU shows.",
+      .symptoms = {"nvidia.com/gpu.deploy.driver=pre-installed",
+                   "nvidia-driver-daemonset DESIRED 0, other pods in Init:0/1"},
+      .fix = "Overwrite the label with true.",
+      .checks = {{{Subject::ClusterPolicy}, findStalePreinstalledLabel, {Kind::Node}}},
+  };
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,61 @@
+#include "rules/engine/context.hpp"
+#include "rules/predict/driver.hpp"
+
+namespace preflight::rules {
+namespace {
+
+void findUntoleratedTaints(const Context& context, Findings& findings) {
+  const bool resource = context.subject() == Subject::NvidiaDriver;
+  const std::string_view field = resource ? "spec.tolerations" : "spec.daemonsets.tolerations";
+  const NodeSet targets =
+      resource ? DriverRequest::of(context).value_or(DriverRequest()).targets : context.targets(kValidator);
+  // A tainted node that is only guessed to have GPUs is most likely set aside for something else.
+  if (targets.guessed() || (!resource && !context.policy().at("daemonsets").present())) return;
+
+  // The operator's own pod templates have this one until a list replaces it.
+  static const Json stock =
+      Json::array({{{"key", "nvidia.com/gpu"}, {"operator", "Exists"}, {"effect", "NoSchedule"}}});
+  const View written = context.object().at(field);
+  const View tolerations = written.items().empty() ? View(stock) : written;
+  const auto blocking = [&](const NodeProfile& node) {
+    return std::ranges::find_if(node.taints, [&](const Taint& taint) { return !tolerates(tolerations, taint); });
+  };
+  const auto describeTaint = [&](const NodeProfile& node) {
+    const auto taint = blocking(node);
+    return taint == node.taints.end() ? std::string() : fmt::format("{}:{}", taint->key, taint->effect);
+  };
+  for (const auto& [name, nodes] : targets.by(describeTaint)) {
+    const Taint& taint = *blocking(nodes.first());
+    Json wider = tolerations.json();
+    wider.push_back({{"key", taint.key}, {"operator", "Exists"}, {"effect", taint.effect}});
+    findings.push_back({
+        .path = std::string(field),
+        .subject = name,
+        .message = fmt::format("the taint {} keeps the {} pods off {}, so the GPUs there would stay unusable",
+                               clip(name), resource ? "driver" : "operator's", nodes.describe()),
+        .fix =
+            fmt::format("add {{key: {}, operator: Exists, effect: {}}} to {}", clip(taint.key), taint.effect,
+                        resource ? field : "daemonsets.tolerations, and to node-feature-discovery.worker.tolerations"),
+        .values = resource ? Json() : nested("daemonsets.tolerations", std::move(wider)),
+        .nodes = nodes.affected(),
+    });
+  }
+}
+
+}  // namespace
+
+Rule taintNotTolerated() {
+  return {
+      .id = "taint-not-tolerated",
+      .summary = "A GPU node's taint keeps the operator's pods off it",
+      .severity = "warning",
+      .details =
+          "The chart tolerates only nvidia.com/gpu. Taints that Kubernetes and autoscalers lift by themselves are "
+          "ignored.",
+      .symptoms = {"the operator's DaemonSets show DESIRED 0"},
+      .fix = "Add the taint to daemonsets.tolerations, or to the NVIDIADriver's.",
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findUntoleratedTaints, {Kind::Node}}},
+  };
+}
+
+}  // namespace preflight::rules

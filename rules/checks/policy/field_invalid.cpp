@@ -1,0 +1,86 @@
+#include "rules/engine/context.hpp"
+#include "rules/objects/schema.hpp"
+
+namespace preflight::rules {
+namespace {
+
+Finding describeFault(const SchemaFault& fault) {
+  Finding finding{.severity = Severity::Error, .path = clip(fault.path), .subject = fault.path};
+  const auto name = finding.path.substr(finding.path.rfind('.') + 1);
+  switch (fault.type) {
+    case SchemaFault::Type::WrongType: {
+      const bool quotable = fault.wanted == "string" && !fault.found.json().is_structured();
+      finding.message =
+          fmt::format("{} must be of type {}, but is the {} {}; the API server would refuse the object", name,
+                      fault.wanted, fault.found.json().type_name(), clip(dump(fault.found.json()), 60));
+      finding.fix = quotable ? "put the value in quotes (with Helm, use --set-string)"
+                             : fmt::format("write it as {}", fault.wanted == "boolean" ? "true or false, without quotes"
+                                                                                       : "a YAML " + fault.wanted);
+      break;
+    }
+    case SchemaFault::Type::Pruned: {
+      Strings known;
+      for (const auto& entry : fault.found.entries()) known.push_back(entry.first);
+      const auto meant = nearMiss(name, known);
+      finding.message = fmt::format(
+          "the CRD has no field {}; kubectl and Helm 4 would refuse the object, and Helm 3 would drop "
+          "the field without effect",
+          name);
+      finding.fix = meant ? fmt::format("rename it to {}", *meant)
+                          : "apply the CRDs of the chart that you install, or remove the field";
+      break;
+    }
+    case SchemaFault::Type::Required:
+      finding.message =
+          fmt::format("the CRD requires {} and has no default for it; the API server would refuse the object", name);
+      finding.fix = "apply the CRDs of the chart that you install, or set the field";
+      break;
+  }
+  return finding;
+}
+
+// The schema of `spec` in the object's own CRD, if that is among the files.
+View specSchemaFromCrd(const ClusterState& cluster, View object) {
+  for (const auto& [key, crd] : cluster.objects(Kind::Crd)) {
+    if (crd.view().at("spec.names.kind").str() != object["kind"].str()) continue;
+    const auto apiVersion = object["apiVersion"].str();
+    return crd.view()
+        .at("spec.versions")
+        .named(apiVersion.substr(apiVersion.find('/') + 1))
+        .at("schema.openAPIV3Schema.properties.spec");
+  }
+  return {};
+}
+
+void findInvalidFields(const Context& context, Findings& findings) {
+  const View spec = context.object()["spec"];
+  std::vector<SchemaFault> faults;
+  checkSchema(spec,
+              builtInSpecSchema(context.subject() == Subject::ClusterPolicy ? Kind::ClusterPolicy : Kind::NvidiaDriver),
+              "spec", faults);
+  if (const View schema = specSchemaFromCrd(context.cluster(), context.object()); schema.present())
+    checkSchema(spec, schema, "spec", faults);
+  std::set<std::string_view> seen;
+  for (const auto& fault : faults) {
+    if (findings.size() < kMostFindingsPerCheck && seen.insert(fault.path).second)
+      findings.push_back(describeFault(fault));
+  }
+}
+
+}  // namespace
+
+Rule fieldInvalid() {
+  return {
+      .id = "field-invalid",
+      .summary = "A field has the wrong type, or the CRD would drop or demand it",
+      .severity = "error",
+      .details =
+          "The types of the common fields are built in. With the CRD among the files (helm template --include-crds), "
+          "every field is checked against it. Null counts as absent.",
+      .symptoms = {"spec.toolkit.env[0].value in body must be of type string", "strict decoding error: unknown field"},
+      .fix = "Quote the value, or apply the CRDs that belong to the chart.",
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findInvalidFields}},
+  };
+}
+
+}  // namespace preflight::rules

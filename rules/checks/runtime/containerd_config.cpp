@@ -1,0 +1,110 @@
+#include "rules/checks/runtime/toolkit_repair.hpp"
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+namespace {
+
+// /var/snap/microk8s/7665/args/... in place of .../current/args/...
+bool pinsSnapRevision(std::string_view config, const Layout& layout) {
+  auto parts = split(config, '/');
+  const auto revision =
+      std::ranges::find_if(parts, [](auto part) { return isDigits(part.substr(part.starts_with('x') ? 1 : 0)); });
+  if (revision == parts.end()) return false;
+  *revision = "current";
+  return parts == split(layout.config, '/');
+}
+
+// For a distribution that renders its config from a template, which the toolkit must edit instead.
+std::optional<Finding> templateFault(const Context& context, const Layout& layout, const NodeSet& nodes,
+                                     const std::string& config) {
+  Finding finding{.subject = config};
+  if (pinsSnapRevision(config, layout)) {
+    finding.message = fmt::format(
+        "{} names one revision of the snap; after the next refresh, {} would read a template without "
+        "the nvidia runtime",
+        clip(config), nodes.describe());
+  } else if (config != layout.config) {
+    finding.severity = errorIf(nodes.count() == context.targets(kToolkit).count());
+    finding.message = fmt::format(
+        "{} on {} builds its containerd config from {}, but the toolkit would edit {}; GPU pods would "
+        "fail with: no runtime for \"nvidia\" is configured",
+        layout.name, nodes.describe(), layout.config, config.empty() ? "/etc/containerd/config.toml" : clip(config));
+  } else if (context.toolkitVersion() >= Version(1, 18) && !hasFileSource(context.policy())) {
+    finding.subject = kSourceVariable;
+    finding.message = fmt::format(
+        "without {}=file=..., toolkit {} copies unfilled placeholders or another containerd's settings "
+        "into its drop-in; containerd on {} might not start again",
+        kSourceVariable, context.toolkitVersion().str(), nodes.describe());
+  } else {
+    return std::nullopt;
+  }
+  adviseOnPaths(context, layout, finding);
+  // A repair travels whole with one finding: the socket's, if that is among its variables.
+  const Variables additions = safeAdditions(context);
+  if (!additions.empty() && additions.front().name != kSocketVariable)
+    finding.patch = patchAdding(context.policy(), additions);
+  return finding;
+}
+
+std::optional<Finding> strayConfigFault(const Context& context, const Layout& layout, const NodeSet& nodes,
+                                        const std::string& config) {
+  Finding finding{.subject = config, .fix = "remove CONTAINERD_CONFIG from toolkit.env"};
+  if (layout.detectsToolkit && config.ends_with(".tmpl")) {
+    finding.message = fmt::format(
+        "{} would replace the built-in template of {} on {}; that has cost nodes their network "
+        "settings and their next restart",
+        clip(config), layout.name, nodes.describe());
+    finding.fix +=
+        ", since the socket is enough, and delete the .tmpl file from any node where the toolkit already made it";
+  } else if (const Layout* other = foreignLayout(context.catalog(), layout, config)) {
+    finding.message =
+        fmt::format("{} is a path of {}, which containerd on {} does not read; the nvidia runtime may never appear",
+                    clip(config), other->name, nodes.describe());
+    if (layout.id == "k0s")
+      finding.fix = "set CONTAINERD_CONFIG to the file that the k0s guide names for this toolkit version";
+  } else {
+    return std::nullopt;
+  }
+  if (layout.id != "k0s") {
+    finding.values =
+        context.policy().valuesWith("toolkit", {{std::string(kConfigVariable), ""}, {"RUNTIME_CONFIG", ""}});
+  }
+  return finding;
+}
+
+void findWrongConfig(const Context& context, Findings& findings) {
+  const std::string config = configOf(context);
+  const auto layoutId = [&](const NodeProfile& node) { return layoutOf(context.catalog(), node).id; };
+  for (const auto& [id, nodes] : containerdTargets(context).by(layoutId)) {
+    const Layout& layout = context.catalog().layout(id);
+    auto finding = layout.config.empty() ? strayConfigFault(context, layout, nodes, config)
+                                         : templateFault(context, layout, nodes, config);
+    if (!finding) continue;
+    finding->path = "spec.toolkit.env";
+    finding->nodes = nodes.affected();
+    findings.push_back(std::move(*finding));
+  }
+}
+
+}  // namespace
+
+Rule containerdConfig() {
+  return {
+      .id = std::string(kConfigRule),
+      .summary = "The toolkit would edit a config that containerd does not read",
+      .severity = "error for an unset or wrong config when every target is MicroK8s; otherwise a warning",
+      .details =
+          "MicroK8s renders its config from a template, which the toolkit must edit, and from toolkit 1.18 it must "
+          "also be told where to read. The rule also finds another distribution's path, a .tmpl file on k3s or RKE2, "
+          "and a "
+          "pinned snap revision.",
+      .symptoms = {"failed to get sandbox runtime: no runtime for \"nvidia\" is configured"},
+      .fix =
+          "On MicroK8s, set CONTAINERD_CONFIG and RUNTIME_CONFIG_SOURCE; absent values are added where that is safe. "
+          "Elsewhere, remove the path.",
+      .checks = {{{Subject::ClusterPolicy}, findWrongConfig, {Kind::Node}}},
+      .repairs = true,
+  };
+}
+
+}  // namespace preflight::rules

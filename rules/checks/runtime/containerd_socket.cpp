@@ -1,0 +1,103 @@
+#include "rules/checks/runtime/toolkit_repair.hpp"
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+namespace {
+
+std::string wrongSocketMessage(const NodeSet& nodes, const Layout& layout, std::string_view socket) {
+  const auto verb = nodes.count() == 1 ? "runs" : "run";
+  if (layout.id == "stock") {
+    return fmt::format(
+        "{} {} a stock containerd, but the toolkit would dial {}, another distribution's socket, and crash-loop",
+        nodes.describe(), verb, clip(socket));
+  }
+  return fmt::format("{} {} {}, whose containerd listens on {}; the toolkit would dial {} and crash-loop",
+                     nodes.describe(), verb, layout.name, layout.socket, clip(socket));
+}
+
+void spareUndialled(Finding& finding) {
+  finding.severity = Severity::Warning;
+  finding.patch = nullptr;
+  finding.message += ". Only a warning, because with its present restart mode the toolkit does not dial";
+}
+
+void findWrongSocket(const Context& context, Findings& findings) {
+  const Catalog& catalog = context.catalog();
+  const NodeSet targets = containerdTargets(context);
+  const std::string socket = socketOf(context);
+  const NodeSet wrong = targets.where([&](const NodeProfile& node) { return socketIsWrong(catalog, node, socket); });
+  const auto neededBy = [&](const NodeProfile& node) { return layoutOf(catalog, node).socket; };
+
+  for (const auto& [needed, nodes] : wrong.by(neededBy)) {
+    const Layout& layout = layoutOf(catalog, nodes.first());
+    Finding& finding = findings.emplace_back(Finding{
+        .severity = errorIf(socketFaultIsCertain(catalog, targets, nodes)),
+        .path = "spec.toolkit.env",
+        .subject = socket,
+        .message = wrongSocketMessage(nodes, layout, socket),
+        .nodes = nodes.affected(),
+    });
+    if (targets.by(neededBy).size() > 1) {
+      finding.message += ". Other nodes need another socket, and one toolkit.env cannot serve both";
+      finding.fix =
+          "set cdi.nriPluginEnabled=true (chart v26.3.0 or later), which needs no socket. Or leave CONTAINERD_SOCKET "
+          "unset: the webhook then repairs each toolkit pod on k3s and RKE2 for its own node";
+    } else if (nodes.all([](const NodeProfile& node) { return node.k3d; })) {
+      finding.fix =
+          "on k3d, use a node image with the toolkit built in and set toolkit.enabled=false; with the right socket "
+          "the toolkit would restart k3s, which ends the node's container";
+      finding.values = nested("toolkit.enabled", false);
+    } else {
+      adviseOnPaths(context, layout, finding);
+      if (findings.size() == 1) finding.patch = patchAdding(context.policy(), safeAdditions(context));
+    }
+    if (!dialsSocket(context.policy().at("toolkit.env"), context.toolkitVersion())) spareUndialled(finding);
+  }
+}
+
+void findWrongPodSocket(const Context& context, Findings& findings) {
+  const auto mounts = ToolkitMounts::of(context.object());
+  if (!mounts) return;
+  const NodeSet node = context.ownNode();
+  if (node.empty() || node.first().runtime != "containerd" ||
+      !socketIsWrong(context.catalog(), node.first(), mounts->socket))
+    return;
+  const Layout& layout = layoutOf(context.catalog(), node.first());
+  findings.push_back({
+      .severity = errorIf(socketFaultIsCertain(context.catalog(), node, node)),
+      .path = mounts->socketPath,
+      .subject = mounts->socket,
+      .message = wrongSocketMessage(node, layout, mounts->socket),
+      .fix = fmt::format("set {}={} in the policy's toolkit.env", kSocketVariable, layout.socket),
+      .patch = safePodPatch(context, *mounts, node.first()),
+      .nodes = node.affected(),
+  });
+  const View container = context.object().at("spec.containers").named(kToolkitContainer);
+  const auto toolkit = Version::parse(ImageReference::parse(container["image"].str()).tag);
+  if (!dialsSocket(container["env"], toolkit)) spareUndialled(findings.back());
+}
+
+}  // namespace
+
+Rule containerdSocket() {
+  return {
+      .id = std::string(kSocketRule),
+      .summary = "The toolkit would dial a socket that is not the node's containerd",
+      .severity =
+          "error; a warning on k0s and k3d, when nodes need different sockets, and under a restart mode that does not "
+          "dial",
+      .details =
+          "The operator does not detect k3s, RKE2, MicroK8s or k0s, so it mounts the stock socket unless "
+          "CONTAINERD_SOCKET says otherwise. The rule also finds one of their sockets on a node that is none of them.",
+      .symptoms = {"unable to dial: dial unix /runtime/sock-dir/containerd.sock: connect: no such file or directory",
+                   "nvidia-container-toolkit-daemonset CrashLoopBackOff"},
+      .fix =
+          "Set CONTAINERD_SOCKET in toolkit.env. An absent value is added where that is safe; a wrong one is never "
+          "overwritten.",
+      .checks = {{{Subject::ClusterPolicy}, findWrongSocket, {Kind::Node}},
+                 {{Subject::OperatorPod}, findWrongPodSocket, {Kind::Node}}},
+      .repairs = true,
+  };
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,58 @@
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+namespace {
+
+void findInvalidClassName(const Context& context, Findings& findings) {
+  const auto name = context.policy().runtimeClass();
+  if (context.policy().nri() || isDnsLabel(name)) return;
+  findings.push_back({
+      .severity = Severity::Error,
+      .path = "spec.operator.runtimeClass",
+      .subject = std::string(name),
+      .message = fmt::format(
+          "\"{}\" doubles as the RuntimeClass's handler, which must be a DNS label; the operator would stop "
+          "at its first step and create no pods",
+          clip(name)),
+      .fix = "set operator.runtimeClass=nvidia, or another name of lower-case letters, digits and dashes",
+      .values = nested("operator.runtimeClass", "nvidia"),
+  });
+}
+
+void findClassWithOtherHandler(const Context& context, Findings& findings) {
+  const auto name = context.policy().runtimeClass();
+  const auto handler = context.cluster().find(Kind::RuntimeClass, "", name)["handler"].str();
+  if (context.policy().nri() || handler.empty() || handler == name || !isDnsLabel(name)) return;
+  findings.push_back({
+      .severity = Severity::Error,
+      .path = "spec.operator.runtimeClass",
+      .subject = fmt::format("{} {}", name, handler),
+      .message = fmt::format(
+          "RuntimeClass {0} has the handler {1}; the operator wants the handler {0} and cannot change it, so "
+          "it would stop at its first step and create no pods",
+          name, clip(handler)),
+      .fix =
+          fmt::format("kubectl delete runtimeclass {}, and the operator makes its own; or set operator.runtimeClass={}",
+                      name, clip(handler)),
+  });
+}
+
+}  // namespace
+
+Rule runtimeClassConflict() {
+  return {
+      .id = "runtime-class-conflict",
+      .summary = "The operator cannot create its RuntimeClass",
+      .severity = "error",
+      .details =
+          "The operator's first step is a RuntimeClass whose name and handler are both operator.runtimeClass. That "
+          "fails if the name is no DNS label, or if a class of that name has another handler. NRI mode makes no class.",
+      .symptoms = {"RuntimeClass.node.k8s.io \"nvidia\" is invalid: handler: Invalid value",
+                   "ClusterPolicy notReady, with no DaemonSets"},
+      .fix = "Delete the existing class, or name the policy's class after its handler.",
+      .checks = {{{Subject::ClusterPolicy}, findInvalidClassName},
+                 {{Subject::ClusterPolicy}, findClassWithOtherHandler, {Kind::RuntimeClass}}},
+  };
+}
+
+}  // namespace preflight::rules

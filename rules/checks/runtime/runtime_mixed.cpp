@@ -1,0 +1,48 @@
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+namespace {
+
+void findMixedRuntimes(const Context& context, Findings& findings) {
+  if (!context.policy().on("toolkit")) return;
+  const NodeSet targets = context.targets(kToolkit);
+  const auto runtimes = targets.by([](const NodeProfile& node) { return node.runtime; });
+  if (runtimes.size() < 2) return;
+  Strings names;
+  Strings groups;
+  AffectedNodes nodes;
+  for (const auto& [runtime, some] : runtimes) {
+    names.push_back(runtime);
+    groups.push_back(fmt::format("{} on {}", clip(runtime), some.describe()));
+    nodes.add(some.affected());
+  }
+  // Under NRI the toolkit configures no runtime, so the choice of one matters less.
+  findings.push_back({
+      .severity = errorIf(!targets.guessed() && !context.policy().nri()),
+      .path = "spec.toolkit.enabled",
+      .subject = join(names),
+      .message =
+          fmt::format("the operator configures one container runtime for the whole cluster, but it has {}; the toolkit "
+                      "pod would fail on whichever is not chosen",
+                      join(groups, " and ")),
+      .fix = "move the GPU nodes to one runtime, or install the toolkit on the odd ones yourself and label them "
+             "nvidia.com/gpu.deploy.container-toolkit=false",
+      .nodes = nodes,
+  });
+}
+
+}  // namespace
+
+Rule runtimeMixed() {
+  return {
+      .id = "runtime-mixed",
+      .summary = "GPU nodes run different container runtimes",
+      .severity = "error on known GPU nodes; a warning when guessed, or under NRI",
+      .details = "The operator picks containerd if any GPU node has it, and configures every node as if it ran that.",
+      .symptoms = {"nvidia-container-toolkit-daemonset CrashLoopBackOff on some nodes only"},
+      .fix = "Use one runtime, or opt the odd nodes out of the toolkit.",
+      .checks = {{{Subject::ClusterPolicy}, findMixedRuntimes, {Kind::Node}}},
+  };
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,140 @@
+#include "rules/engine/context.hpp"
+#include "rules/predict/toolkit_paths.hpp"
+
+namespace preflight::rules {
+namespace {
+
+bool isPathVariable(std::string_view name) {
+  return isOneOf(name, {"CONTAINERD_SOCKET", "CONTAINERD_CONFIG", "RUNTIME_CONFIG", "RUNTIME_DROP_IN_CONFIG",
+                        "DOCKER_SOCKET", "DOCKER_CONFIG", "CRIO_CONFIG", "NRI_SOCKET"});
+}
+
+const Strings& toolkitVariables() {
+  static const Strings names{"CONTAINERD_SOCKET",
+                             "CONTAINERD_CONFIG",
+                             "CONTAINERD_RUNTIME_CLASS",
+                             "CONTAINERD_SET_AS_DEFAULT",
+                             "CONTAINERD_RESTART_MODE",
+                             "CONTAINERD_USE_LEGACY_CONFIG",
+                             "RUNTIME_CONFIG",
+                             "RUNTIME_SOCKET",
+                             "RUNTIME_CONFIG_SOURCE",
+                             "RUNTIME_CONFIG_SOURCES",
+                             "RUNTIME_DROP_IN_CONFIG",
+                             "RUNTIME_RESTART_MODE",
+                             "RUNTIME_EXECUTABLE_PATH",
+                             "DOCKER_SOCKET",
+                             "DOCKER_CONFIG",
+                             "CRIO_CONFIG",
+                             "NRI_SOCKET"};
+  return names;
+}
+
+std::string_view pathFault(const Catalog& catalog, std::string_view value) {
+  if (contains(value, "://") || value.starts_with("unix:")) return "a URL";
+  if (!value.starts_with('/')) return "a relative path";
+  const std::string inside = normalPath(value) + "/";
+  const auto holds = [&](const std::string& file) { return file.starts_with(inside); };
+  const bool directory = value.ends_with('/') || value.ends_with(".d") || value.ends_with("/etc/containerd") ||
+                         std::ranges::any_of(catalog.layouts, [&](const Layout& layout) {
+                           return holds(layout.socket) || holds(layout.config);
+                         });
+  return directory ? "a directory" : "";
+}
+
+// The operator reads only the variables of the runtime that it finds, and under NRI none of them. Containerd's
+// count even where no node shows it, since that is the runtime which the operator falls back on.
+bool isInUse(const Context& context, std::string_view name) {
+  if (name == "NRI_SOCKET" || context.policy().nri()) return name == "NRI_SOCKET" && context.policy().nri();
+  if (name.starts_with("RUNTIME_")) return context.release().version >= Version(25, 10);
+  const std::string_view runtime =
+      name.starts_with("DOCKER_") ? "docker" : (name.starts_with("CRIO_") ? "cri-o" : "containerd");
+  return runtime == "containerd" ||
+         context.targets(kToolkit).any([&](const NodeProfile& node) { return node.runtime == runtime; });
+}
+
+std::optional<Finding> invalidPath(const Context& context, const std::string& name, const std::string& value) {
+  const auto fault = pathFault(context.catalog(), value);
+  if (fault.empty()) return std::nullopt;
+  const bool used = isInUse(context, name);
+  Finding finding{
+      .severity = errorIf(used),
+      .subject = fmt::format("{}={}", name, value),
+      .message =
+          fmt::format("{}={} is {}, but the operator takes it as the host path of a file; {}", name, clip(value), fault,
+                      used ? "it would mount the wrong directory, and the toolkit pod would fail"
+                           : "nothing reads it with these settings, but it would fail if they changed"),
+      .fix = fmt::format("set {} to the file's absolute path on the host", name),
+  };
+  const std::string bare = value.starts_with("unix://") ? value.substr(7) : "";
+  if (!bare.empty() && pathFault(context.catalog(), bare).empty()) {
+    finding.fix = fmt::format("set {}={} in toolkit.env", name, clip(bare));
+    finding.values = context.policy().valuesWith("toolkit", {{name, bare}});
+  }
+  return finding;
+}
+
+std::optional<Finding> variableFault(const Context& context, const std::string& name, View entry) {
+  const std::string value = entry["value"].text();
+  if (isPathVariable(name) && !value.empty()) return invalidPath(context, name, value);
+  if (name == "RUNTIME_SOCKET") {
+    return Finding{.message =
+                       "RUNTIME_SOCKET does not move the socket mount, and the operator may overwrite it; the toolkit "
+                       "would still miss a socket that is not the stock one",
+                   .fix = "rename it to CONTAINERD_SOCKET"};
+  }
+  if (const auto meant = nearMiss(name, toolkitVariables())) {
+    return Finding{
+        .message = fmt::format("nothing reads {}, so the toolkit would run without this setting", clip(name)),
+        .fix = fmt::format("rename it to {}", *meant)};
+  }
+  if (value.empty() && !entry["valueFrom"].present() && has(toolkitVariables(), name)) {
+    return Finding{.message = fmt::format(
+                       "{} has no value, which counts as unset; a misspelt \"value\" key is dropped like this", name),
+                   .fix = fmt::format("give {} a value, or remove it", name)};
+  }
+  return std::nullopt;
+}
+
+void findInvalidVariables(const Context& context, Findings& findings) {
+  if (!context.policy().on("toolkit")) return;
+  const auto entries = context.policy().at("toolkit.env").items();
+  std::set<std::string_view> later;
+  // Backwards, because the last entry of a name is the one that counts.
+  for (std::size_t index = entries.size(); index-- > 0;) {
+    const View entry = entries[index];
+    const std::string name(entry["name"].str());
+    if (name.empty()) continue;
+    std::optional<Finding> finding;
+    if (later.insert(entry["name"].str()).second) {
+      finding = variableFault(context, name, entry);
+    } else {
+      finding =
+          Finding{.message = fmt::format("{} is given again further down, and only the last value counts", clip(name)),
+                  .fix = fmt::format("keep one entry for {}", clip(name))};
+    }
+    if (!finding) continue;
+    finding->path = fmt::format("spec.toolkit.env[{}]", index);
+    if (finding->subject.empty()) finding->subject = name;
+    findings.push_back(std::move(*finding));
+  }
+  std::ranges::reverse(findings);
+}
+
+}  // namespace
+
+Rule toolkitEnvInvalid() {
+  return {
+      .id = "toolkit-env-invalid",
+      .summary = "A toolkit variable is misspelt, repeated, empty or no file path",
+      .severity = "error for a path in use that is a URL, relative or a directory; otherwise a warning",
+      .details =
+          "The operator mounts the parent directory of each path without checking it, and passes unknown names on "
+          "without a word.",
+      .symptoms = {"MountVolume.SetUp failed for volume \"containerd-socket\"", "CreateContainerError"},
+      .fix = "Give each variable once, under its exact name, as the absolute path of a file.",
+      .checks = {{{Subject::ClusterPolicy}, findInvalidVariables}},
+  };
+}
+
+}  // namespace preflight::rules

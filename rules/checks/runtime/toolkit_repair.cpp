@@ -1,0 +1,206 @@
+#include "rules/checks/runtime/toolkit_repair.hpp"
+
+#include "rules/engine/waivers.hpp"
+
+namespace preflight::rules {
+namespace {
+
+constexpr Version kIgnoresPaths(25, 3, 3);
+// Toolkit 1.17 can overwrite MicroK8s' template; 1.18 is told where to read instead, by operator v25.10.
+constexpr Version kOverwritesTemplate(1, 17);
+constexpr Version kReadsSource(1, 18);
+constexpr Version kPassesSource(25, 10);
+
+bool ignoresPaths(const Release& release) {
+  return release.known && release.version == kIgnoresPaths;
+}
+
+bool harmsTemplate(const Version& toolkit) {
+  return toolkit >= kOverwritesTemplate && toolkit < kReadsSource;
+}
+
+bool mayReadSource(const Version& toolkit) {
+  return !toolkit.known() || toolkit >= kReadsSource;
+}
+
+// k3s and RKE2 find the toolkit only in its usual place and under its usual name, and a working socket would put
+// a template into effect.
+bool detectionWillWork(std::string_view installDir, std::string_view runtimeClass, std::string_view config) {
+  return isOneOf(normalPath(installDir), {"", "/usr/local/nvidia"}) && isOneOf(runtimeClass, {"", "nvidia"}) &&
+         !config.ends_with(".tmpl");
+}
+
+bool policyAllowsDetection(const Policy& policy) {
+  return detectionWillWork(policy.at("toolkit.installDir").str(), policy.runtimeClass(),
+                           policy.value("toolkit", kConfigVariable)) &&
+         !policy.value("toolkit", "RUNTIME_CONFIG").ends_with(".tmpl");
+}
+
+// The variables that a layout needs and the policy does not already have right.
+Variables pathsToSet(const Context& context, const Layout& layout, const Version& toolkit) {
+  Variables needed;
+  if (socketOf(context) != layout.socket) needed.push_back({std::string(kSocketVariable), layout.socket});
+  if (!layout.config.empty() && configOf(context) != layout.config)
+    needed.push_back({std::string(kConfigVariable), layout.config});
+  if (!layout.configSource.empty() && mayReadSource(toolkit) && !hasFileSource(context.policy())) {
+    needed.push_back({std::string(kSourceVariable), layout.configSource});
+  }
+  return needed;
+}
+
+bool rowIsRepairable(const Context& context, const Layout& layout) {
+  if (layout.confidence != Confidence::High) return false;
+  // Whoever chose another restart mode manages containerd by hand.
+  if (!dialsSocket(context.policy().at("toolkit.env"), context.toolkitVersion())) return false;
+  if (layout.detectsToolkit) return policyAllowsDetection(context.policy());
+  if (layout.config.empty()) return false;
+  const Version toolkit = context.toolkitVersion();
+  if (!toolkit.known() || harmsTemplate(toolkit)) return false;
+  if (toolkit < kReadsSource) return true;
+  // The other paths would put a source of the user's own into effect, whatever file it names.
+  const Policy& policy = context.policy();
+  return context.release().known && context.release().version >= kPassesSource &&
+         isOneOf(policy.value("toolkit", kSourceVariable), {"", layout.configSource}) &&
+         policy.value("toolkit", "RUNTIME_CONFIG_SOURCES").empty();
+}
+
+bool isWrittenByUser(const Policy& policy, std::string_view name) {
+  const auto written = [&](std::string_view variable) { return policy.variable("toolkit", variable).present(); };
+  return written(name) || (name == kConfigVariable && written("RUNTIME_CONFIG")) ||
+         (name == kSourceVariable && written("RUNTIME_CONFIG_SOURCES"));
+}
+
+std::string_view valueFor(const Layout& layout, std::string_view variable) {
+  if (layout.id == "stock" || layout.confidence != Confidence::High) return {};
+  return variable == kSocketVariable ? layout.socket
+                                     : (variable == kConfigVariable ? layout.config : layout.configSource);
+}
+
+bool mayStillNeed(const Context& context, std::string_view variable, std::string_view value) {
+  if (variable == kSourceVariable && !mayReadSource(context.toolkitVersion())) return false;
+  if (!context.cluster().known(Kind::Node) || context.gpuNodes().empty() || context.gpuNodesMayCome()) return true;
+  return containerdTargets(context).any(
+      [&](const NodeProfile& node) { return valueFor(layoutOf(context.catalog(), node), variable) == value; });
+}
+
+}  // namespace
+
+Variables safeAdditions(const Context& context) {
+  const Policy& policy = context.policy();
+  const NodeSet targets = context.targets(kToolkit);
+  if (!policy.configuresRuntime() || targets.empty() || context.gpuNodesMayCome() || ignoresPaths(context.release()) ||
+      context.waived(kSocketRule) || context.waived(kConfigRule)) {
+    return {};
+  }
+  const Layout& layout = layoutOf(context.catalog(), targets.first());
+  const bool agree = targets.all([&](const NodeProfile& node) {
+    return node.runtime == "containerd" && !node.k3d && layoutOf(context.catalog(), node).socket == layout.socket;
+  });
+  if (!agree || !rowIsRepairable(context, layout)) return {};
+
+  Variables additions = pathsToSet(context, layout, context.toolkitVersion());
+  const bool overwrites =
+      std::ranges::any_of(additions, [&](const auto& variable) { return isWrittenByUser(policy, variable.name); });
+  return overwrites ? Variables() : additions;
+}
+
+Json patchAdding(const Policy& policy, const Variables& variables) {
+  const View toolkit = policy.at("toolkit");
+  const View env = toolkit["env"];
+  if (variables.empty() || (env.present() && !env.isArray())) return nullptr;
+  Json entries = Json::array();
+  for (const auto& [name, value] : variables) entries.push_back({{"name", name}, {"value", value}});
+
+  Json patch = Json::array();
+  const auto add = [&](const char* path, const Json& value) {
+    patch.push_back({{"op", "add"}, {"path", path}, {"value", value}});
+  };
+  // The chart leaves an empty env out, and an add under a missing parent fails the user's request.
+  if (!toolkit.present()) {
+    add("/spec/toolkit", {{"env", entries}});
+  } else if (!env.present()) {
+    add("/spec/toolkit/env", entries);
+  } else {
+    for (const auto& entry : entries) add("/spec/toolkit/env/-", entry);
+  }
+  return patch;
+}
+
+Json safePodPatch(const Context& context, const ToolkitMounts& mounts, const NodeProfile& node) {
+  const Layout& layout = layoutOf(context.catalog(), node);
+  const Policy& policy = context.policy();
+  const bool safe = layout.detectsToolkit && !node.k3d && !ignoresPaths(context.release()) &&
+                    !context.waived(kConfigRule) && mounts.socket == context.catalog().layout("stock").socket &&
+                    !policy.variable("toolkit", kSocketVariable).present() && policyAllowsDetection(policy) &&
+                    detectionWillWork(mounts.installDir, mounts.runtimeClass, mounts.configFile);
+  if (!safe) return nullptr;
+  const auto directory = layout.socket.substr(0, layout.socket.rfind('/'));
+  return Json::array({{{"op", "replace"}, {"path", mounts.socketPointer}, {"value", directory}}});
+}
+
+void adviseOnPaths(const Context& context, const Layout& layout, Finding& finding) {
+  const Release& release = context.release();
+  std::string otherToolkit;
+  if (!layout.config.empty() && harmsTemplate(context.toolkitVersion())) {
+    const bool modern = release.known && release.version >= kPassesSource;
+    otherToolkit = modern ? context.catalog().releaseAt(release.version).toolkit : "v1.16.2-ubuntu20.04";
+  }
+  const Variables needed =
+      pathsToSet(context, layout, otherToolkit.empty() ? context.toolkitVersion() : Version::parse(otherToolkit));
+  finding.fix = fmt::format("set {} in toolkit.env", describe(needed));
+  finding.values = context.policy().valuesWith("toolkit", needed);
+
+  if (!otherToolkit.empty()) {
+    finding.fix =
+        fmt::format("set toolkit.version={}, because with these paths 1.17 can destroy {}' containerd config; then {}",
+                    otherToolkit, layout.name, finding.fix);
+    finding.values["toolkit"]["version"] = otherToolkit;
+  }
+  if (ignoresPaths(release) && layout.id != "stock") {
+    finding.fix =
+        fmt::format("install chart v25.3.4 or later, because v25.3.3 ignores custom paths; then {}", finding.fix);
+  }
+  if (layout.detectsToolkit && !policyAllowsDetection(context.policy())) {
+    finding.fix += fmt::format(
+        ". {} also needs the default toolkit.installDir and operator.runtimeClass, and no .tmpl as the config",
+        layout.name);
+  }
+}
+
+Findings droppedRepairs(View policy, View oldPolicy, const Environment& environment, const RuleIds& alsoWaived) {
+  Context context(environment, policy, Subject::ClusterPolicy);
+  RuleIds waived = effectiveWaivers(context);
+  waived.insert(alsoWaived.begin(), alsoWaived.end());
+  if (!context.policy().configuresRuntime()) return {};
+
+  const Policy old(oldPolicy, context.release());
+  // The socket would put a newly named template into effect.
+  const auto config = context.policy().value("toolkit", kConfigVariable);
+  if (config.ends_with(".tmpl") && config != old.value("toolkit", kConfigVariable)) return {};
+
+  Variables dropped;
+  for (const auto name : {kSocketVariable, kConfigVariable, kSourceVariable}) {
+    const auto value = old.value("toolkit", name);
+    const auto& layouts = context.catalog().layouts;
+    const auto layout = std::ranges::find_if(
+        layouts, [&](const Layout& row) { return !value.empty() && valueFor(row, name) == value; });
+    if (layout == layouts.end() || isWrittenByUser(context.policy(), name) || !mayStillNeed(context, name, value))
+      continue;
+    // Where the paths work only together, restoring some would be worse than restoring none.
+    const bool together = !layout->config.empty();
+    if (waived.contains(kSocketRule) || (together && waived.contains(kConfigRule))) continue;
+    dropped.push_back({std::string(name), value});
+  }
+  Json patch = patchAdding(context.policy(), dropped);
+  if (patch.is_null()) return {};
+  return {{
+      .path = "spec.toolkit.env",
+      .message = fmt::format("this update drops {}, which the toolkit may still need", describe(dropped)),
+      .fix = fmt::format("set {} in toolkit.env", describe(dropped)),
+      .patch = std::move(patch),
+      .rule = std::string(dropped.front().name == kSocketVariable ? kSocketRule : kConfigRule),
+      .object = ObjectName::of(policy),
+  }};
+}
+
+}  // namespace preflight::rules

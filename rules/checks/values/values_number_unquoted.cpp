@@ -1,0 +1,36 @@
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+namespace {
+
+void findRewrittenNumbers(const Context& context, Findings& findings) {
+  for (const auto& [path, written] : context.object()["numbersAsWritten"].entries()) {
+    const auto read = context.object()["values"].at(path).text();
+    if (!path.ends_with(".version") || read.empty() || read == View(written).str()) continue;
+    findings.push_back({
+        .path = path,
+        .subject = path,
+        .message =
+            fmt::format("YAML reads the unquoted {} as a number, so Helm would render {} as \"{}\", another image tag",
+                        clip(View(written).str()), clip(path), read),
+        .fix = fmt::format("write it in quotes: \"{}\"", clip(View(written).str())),
+    });
+  }
+}
+
+}  // namespace
+
+Rule valuesNumberUnquoted() {
+  return {
+      .id = "values-number-unquoted",
+      .summary = "An unquoted version in the Helm values loses digits",
+      .severity = "warning",
+      .details =
+          "The chart quotes the version only after YAML has made a number of it, so this runs only in check --values.",
+      .symptoms = {"Failed to pull image \"nvcr.io/nvidia/driver:550.9-ubuntu22.04\""},
+      .fix = "Quote the version.",
+      .checks = {{{Subject::HelmValues}, findRewrittenNumbers}},
+  };
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "rules/catalog/catalog.hpp"
+#include "rules/cluster/state.hpp"
+
+namespace preflight::rules {
+
+// `stated` is --operator-version; `policy` is the object itself or the ClusterPolicy over it.
+Release detectRelease(const Catalog& catalog, const ClusterState& cluster, const Version& stated, View object,
+                      View policy);
+
+std::string operatorNamespace(const ClusterState& cluster, View policy);
+
+}  // namespace preflight::rules

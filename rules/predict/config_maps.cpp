@@ -1,0 +1,50 @@
+#include "rules/predict/config_maps.hpp"
+
+namespace preflight::rules {
+
+std::vector<ConfigMapReference> configMapsOf(View object) {
+  std::vector<ConfigMapReference> references;
+  const auto add = [&](std::string_view section, std::initializer_list<std::string_view> fields) {
+    for (const auto field : fields) {
+      const auto name = object.at(section).at(field).str();
+      if (!name.empty()) references.push_back({fmt::format("{}.{}", section, field), std::string(name)});
+    }
+  };
+  if (kindOf(object) == Kind::NvidiaDriver) {
+    add("spec", {"repoConfig.name", "certConfig.name", "kernelModuleConfig.name", "licensingConfig.name",
+                 "virtualTopologyConfig.name"});
+    return references;
+  }
+  const Policy policy(object, {});
+  if (policy.on("driver") && !policy.usesDriverResource()) {
+    add("spec.driver", {"repoConfig.configMapName", "certConfig.name", "kernelModuleConfig.name",
+                        "licensingConfig.configMapName", "virtualTopology.config"});
+  }
+  if (policy.on("devicePlugin")) add("spec.devicePlugin", {"config.name"});
+  if (policy.on("dcgmExporter")) add("spec.dcgmExporter", {"config.name"});
+  if (policy.on("migManager")) add("spec.migManager", {"config.name", "gpuClientsConfig.name"});
+  // The operator creates these itself.
+  std::erase_if(references, [](const auto& reference) {
+    return isOneOf(reference.name, {"default-mig-parted-config", "default-gpu-clients"});
+  });
+  return references;
+}
+
+View configMapData(const Context& context, std::string_view field) {
+  static const Json empty = Json::object();
+  const auto name = context.policy().at(field).str();
+  if (name.empty()) return {};
+  const View map = context.cluster().find(Kind::ConfigMap, context.operatorNamespace(), name);
+  if (!map.present()) return {};
+  return map["data"].present() ? map["data"] : View(empty);
+}
+
+bool holdsGpuSettings(View configMap) {
+  return std::ranges::any_of(configMap["data"].entries(), [](const auto& entry) {
+    const auto text = View(entry.second).str();
+    return contains(text, "mig-configs") || contains(text, "migStrategy") || contains(text, "timeSlicing") ||
+           (contains(text, "sharing") && contains(text, "nvidia.com/")) || trim(text) == "version: v1";
+  });
+}
+
+}  // namespace preflight::rules

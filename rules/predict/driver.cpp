@@ -1,0 +1,131 @@
+#include "rules/predict/driver.hpp"
+
+namespace preflight::rules {
+namespace {
+
+void splitReference(std::string_view reference, DriverRequest& request) {
+  const auto image = ImageReference::parse(reference);
+  if (image.tag.empty() && image.digest.empty()) return;
+  request.repository = image.repository();
+  request.version =
+      fmt::format("{}{}{}", image.tag, image.tag.empty() || image.digest.empty() ? "" : "@", image.digest);
+}
+
+DriverRequest requestOfSettings(View settings, std::string_view defaultImage) {
+  DriverRequest request{.precompiled = settings["usePrecompiled"].flag(), .settings = settings};
+  splitReference(baseReference(settings, defaultImage), request);
+  return request;
+}
+
+std::optional<DriverRequest> requestOfPod(const Context& context) {
+  for (const auto& container : containersOf(context.object()["spec"])) {
+    if (container.spec["name"].str() != kDriverContainer) continue;
+    DriverRequest request{.prefix = "driver.",
+                          .versionPath = fmt::format("spec.{}.image", container.path),
+                          .targets = context.ownNode(),
+                          .podImage = std::string(container.spec["image"].str())};
+    splitReference(request.podImage, request);
+    if (request.byDigest()) return request;
+    const auto tag = DriverTag::parse(request.version);
+    request.version = tag.version;
+    request.precompiled = !tag.kernel.empty();
+    return request;
+  }
+  return std::nullopt;
+}
+
+NodeSet resourceTargets(const Context& context) {
+  NodeSet targets = context.targets(kDriver);
+  const View spec = context.object()["spec"];
+  if (spec["default"].flag()) {
+    // The default driver takes only what the others leave.
+    if (!context.cluster().known(Kind::NvidiaDriver)) return {};
+    for (const auto& [key, other] : context.cluster().objects(Kind::NvidiaDriver)) {
+      if (nameOf(other.view()) == nameOf(context.object()) || other.view().at("spec.default").flag()) continue;
+      targets = targets.selectedBy(Selector::ofLabels(other.view().at("spec.nodeSelector")).negated());
+    }
+  }
+  const bool guessed = targets.guessed();
+  targets = targets.selectedBy(Selector::ofLabels(spec["nodeSelector"]));
+  return guessed ? targets.asGuess() : targets;
+}
+
+}  // namespace
+
+std::string baseReference(View section, std::string_view defaultImage) {
+  const auto repository = section["repository"].str();
+  const auto image = section["image"].str().empty() ? defaultImage : section["image"].str();
+  const auto version = section["version"].text();
+  if (repository.empty() && version.empty()) return std::string(image);
+  if (repository.empty() || image.empty() || version.empty()) return {};
+  return fmt::format("{}/{}{}{}", repository, image, version.starts_with("sha256:") ? '@' : ':', version);
+}
+
+std::optional<DriverRequest> DriverRequest::of(const Context& context) {
+  if (context.subject() == Subject::OperatorPod) return requestOfPod(context);
+  if (context.subject() == Subject::NvidiaDriver) {
+    const View spec = context.object()["spec"];
+    if (!isOneOf(spec["driverType"].str(), {"", "gpu", "vgpu"})) return std::nullopt;
+    auto request = requestOfSettings(spec, kStockDriverRepository);
+    request.prefix = "spec.";
+    request.versionPath = "spec.version";
+    request.targets = resourceTargets(context);
+    return request;
+  }
+  const Policy& policy = context.policy();
+  if (!policy.on("driver") || policy.usesDriverResource()) return std::nullopt;
+  auto request = requestOfSettings(policy.at("driver"), "");
+  request.prefix = "driver.";
+  request.versionPath = "spec.driver.version";
+  request.targets = context.targets(kDriver);
+  return request;
+}
+
+std::string_view DriverRequest::moduleType() const {
+  const auto type = settings["kernelModuleType"].str();
+  return isOneOf(type, {"open", "proprietary"}) ? type : std::string_view();
+}
+
+std::string DriverRequest::referenceFor(const NodeProfile& node, const Release& release) const {
+  if (!podImage.empty()) return podImage;
+  if (repository.empty()) return {};
+  if (byDigest()) return fmt::format("{}{}{}", repository, version.starts_with("sha256:") ? '@' : ':', version);
+  if (node.os.id.empty() || (precompiled && node.kernel.empty())) return {};
+  return repository + ":" + DriverTag{version, precompiled ? node.kernel : "", taggedOs(node.os, release)}.str();
+}
+
+OperatingSystem taggedOs(const OperatingSystem& os, const Release& release) {
+  const bool early = os.id == "rocky" || (os.id == "rhel" && Version::parse(os.version).branch() >= 10);
+  const bool shortened = (release.version >= Version(26, 3) && early) ||
+                         (release.version >= Version(26, 7) && isOneOf(os.id, {"rhel", "ol"}));
+  return shortened ? OperatingSystem{os.id, os.major()} : os;
+}
+
+NodeSet selectedByDriver(const NodeSet& nodes, View driver) {
+  static const Json everyGpuNode = {{"nvidia.com/gpu.present", "true"}};
+  const View selector = driver.at("spec.nodeSelector");
+  return nodes.selectedBy(Selector::ofLabels(selector.entries().empty() ? View(everyGpuNode) : selector));
+}
+
+std::string versionFault(const DriverRequest& request) {
+  if (request.repository.empty()) return {};
+  const std::string& version = request.version;
+  if (request.byDigest()) {
+    return request.precompiled ? "is a digest, to which usePrecompiled makes the operator append the kernel" : "";
+  }
+  const auto parts = split(version, '-');
+  if (parts.size() > 1 && OperatingSystem::fromTag(parts.back())) {
+    return request.precompiled
+               ? "ends in an OS suffix, but usePrecompiled takes a bare branch and adds the kernel and OS itself"
+               : "ends in an OS suffix, and the operator appends the node's own after it";
+  }
+  if (!request.stock()) return {};
+  if (!isImageTag(version)) return "has characters that no image tag can have";
+  const auto numbers = split(version, '.');
+  if (!std::ranges::all_of(numbers, isDigits)) return {};
+  if (request.precompiled) return numbers.size() > 1 ? "is a full version, but usePrecompiled takes a bare branch" : "";
+  if (numbers.size() == 1) return "is a bare branch, which names an image only with usePrecompiled";
+  return numbers.size() == 2 ? "has two parts where driver images have three; YAML may have read it as a number" : "";
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,108 @@
+#include "rules/predict/issue_table.hpp"
+
+#include "rules/predict/toolkit_paths.hpp"
+
+namespace preflight::rules {
+namespace {
+
+// "driver.manager.FORCE_REINSTALL" is a section and one of its variables.
+std::pair<std::string_view, std::string_view> splitVariable(std::string_view qualified) {
+  const auto dot = qualified.rfind('.');
+  return {qualified.substr(0, dot), qualified.substr(dot + 1)};
+}
+
+bool policyMeets(const Context& context, const PolicyCondition& when) {
+  using std::ranges::all_of;
+  using std::ranges::any_of;
+  using std::ranges::none_of;
+  const Policy& policy = context.policy();
+  const auto on = [&](const std::string& section) { return policy.on(section); };
+  const auto valueOf = [&](std::string_view qualified) {
+    const auto [section, name] = splitVariable(qualified);
+    return policy.value(section, name);
+  };
+  const auto isOn = [&](const std::string& variable) { return isTrue(valueOf(variable)); };
+  const auto isSetTo = [&](const auto& setting) {
+    return matchesGlob(policy.at(setting.first).text(), setting.second);
+  };
+  const auto inRange = [&](const auto& version) {
+    return version.second.contains(policy.versionOf(version.first, context.catalog()));
+  };
+
+  return (!when.release || context.release().isIn(*when.release)) && all_of(when.versions, inRange) &&
+         all_of(when.on, on) && none_of(when.off, on) && (when.anyOn.empty() || any_of(when.anyOn, on)) &&
+         all_of(when.envUnset, [&](const auto& variable) { return valueOf(variable).empty(); }) &&
+         all_of(when.envTrue, isOn) && none_of(when.envNotTrue, isOn) && all_of(when.settings, isSetTo) &&
+         (when.settingsNot.empty() || !all_of(when.settingsNot, isSetTo));
+}
+
+bool matchesAnyGlob(std::string_view text, const Strings& globs) {
+  return std::ranges::any_of(globs, [&](const auto& glob) { return matchesGlob(text, glob); });
+}
+
+bool nodeMeets(const Catalog& catalog, const NodeProfile& node, const NodeCondition& where) {
+  return (where.distributions.empty() || has(where.distributions, node.distribution)) &&
+         (where.layouts.empty() || (node.runtime == "containerd" && has(where.layouts, layoutOf(catalog, node).id))) &&
+         (where.cloud.empty() || where.cloud == node.cloud) &&
+         (where.runtime.empty() || where.runtime == node.runtime) &&
+         (!where.runtimeVersion || where.runtimeVersion->contains(node.runtimeVersion)) &&
+         (!where.kubernetes || where.kubernetes->contains(node.kubernetes)) &&
+         (!where.hostStack || node.showsHostStack()) && (where.os.empty() || matchesAnyGlob(node.os.tag(), where.os));
+}
+
+Selector labelSelector(const std::string& key, const Strings& globs) {
+  return {{key}, [&](const Node& node) {
+            const auto value = node.label(key);
+            return value && matchesAnyGlob(*value, globs);
+          }};
+}
+
+// "custom-socket": the policy sets a socket, or certainly needs one. "otherwise-custom": any lesser departure.
+NodeSet withCustomPaths(const Context& context, const NodeSet& nodes, std::string_view paths) {
+  const Catalog& catalog = context.catalog();
+  const std::string socket = socketOf(context);
+  const NodeSet wrong = nodes.where([&](const NodeProfile& node) { return socketIsWrong(catalog, node, socket); });
+  const bool custom = socket != catalog.layout("stock").socket;
+  if (custom || (!wrong.empty() && socketFaultIsCertain(catalog, nodes, wrong))) {
+    return paths == "custom-socket" ? nodes : NodeSet();
+  }
+  if (paths == "custom-socket") return {};
+  return isOneOf(configOf(context), {"", "/etc/containerd/config.toml"}) ? wrong : nodes;
+}
+
+NodeSet nodesMeeting(const Context& context, const NodeCondition& where) {
+  NodeSet nodes =
+      (where.of.empty() ? context.gpuNodes() : context.targets(where.of)).where([&](const NodeProfile& node) {
+        return nodeMeets(context.catalog(), node, where);
+      });
+  if (nodes.empty()) return nodes;
+  for (const auto& [key, globs] : where.labels) nodes = nodes.selectedBy(labelSelector(key, globs));
+  for (const auto& [key, globs] : where.labelsNot) nodes = nodes.selectedBy(labelSelector(key, globs).negated());
+  return where.paths.empty() ? nodes : withCustomPaths(context, nodes, where.paths);
+}
+
+}  // namespace
+
+void matchIssues(const Context& context, const std::vector<Issue>& table, bool aboutNodes, Findings& findings) {
+  for (const auto& issue : table) {
+    if (issue.nodes.has_value() != aboutNodes || !policyMeets(context, issue.when)) continue;
+    const NodeSet nodes = issue.nodes ? nodesMeeting(context, *issue.nodes) : NodeSet();
+    if (aboutNodes && nodes.empty()) continue;
+
+    Finding& finding = findings.emplace_back(Finding{.severity = errorIf(issue.error),
+                                                     .path = issue.path,
+                                                     .subject = issue.id,
+                                                     .fix = issue.fix,
+                                                     .values = issue.values,
+                                                     .nodes = nodes.affected()});
+    finding.message = replaceAll(issue.message, "{toolkit}", context.toolkitVersion().str());
+    finding.message = replaceAll(finding.message, "{driver}", clip(context.policy().at("driver.version").text()));
+    finding.message = replaceAll(finding.message, "{nodes}", aboutNodes ? nodes.describe() : "the GPU nodes");
+    for (const auto& [variable, value] : issue.setEnv) {
+      const auto [section, name] = splitVariable(variable);
+      finding.values.update(context.policy().valuesWith(section, {{std::string(name), value}}), true);
+    }
+  }
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,104 @@
+#include "rules/registry/registry.hpp"
+
+namespace preflight::rules {
+
+// Each is defined in the file of its name, under checks/ or diagnosis/.
+Rule driverImageMissing();
+Rule driverImageUnverified();
+Rule driverVersionMalformed();
+Rule driverMixedOs();
+Rule driverPreinstalledLabel();
+Rule driverHostConflict();
+Rule containerdSocket();
+Rule containerdConfig();
+Rule toolkitEnvInvalid();
+Rule runtimeClassConflict();
+Rule runtimeClassMissing();
+Rule runtimeHandlerMissing();
+Rule imageRetired();
+Rule knownIssue();
+Rule driverGpuUnsupported();
+Rule driverKernelIncompatible();
+Rule driverOptionsConflict();
+Rule driverSelectorOverlap();
+Rule driverResourceUnused();
+Rule platformOwnsStack();
+Rule runtimeMixed();
+Rule runtimeClassUnset();
+Rule cdiConflict();
+Rule imageReferenceInvalid();
+Rule imageMissing();
+Rule policyDuplicate();
+Rule configMissing();
+Rule sharingConfigInvalid();
+Rule migProfileUnknown();
+Rule taintNotTolerated();
+Rule namespaceBlocksOperands();
+Rule devicePluginDuplicate();
+Rule toolkitVulnerable();
+Rule fieldIgnored();
+Rule fieldInvalid();
+Rule valuesKeyUnknown();
+Rule valuesNumberUnquoted();
+Rule operandFailing();
+Rule operandStalled();
+Rule gpuNodesUndetected();
+
+const std::vector<Rule>& allRules() {
+  static const std::vector<Rule> rules = [] {
+    std::vector<Rule> declared;
+    for (const auto declare : {
+             driverImageMissing,
+             driverImageUnverified,
+             driverVersionMalformed,
+             driverMixedOs,
+             driverPreinstalledLabel,
+             driverHostConflict,
+             containerdSocket,
+             containerdConfig,
+             toolkitEnvInvalid,
+             runtimeClassConflict,
+             runtimeClassMissing,
+             runtimeHandlerMissing,
+             imageRetired,
+             knownIssue,
+             driverGpuUnsupported,
+             driverKernelIncompatible,
+             driverOptionsConflict,
+             driverSelectorOverlap,
+             driverResourceUnused,
+             platformOwnsStack,
+             runtimeMixed,
+             runtimeClassUnset,
+             cdiConflict,
+             imageReferenceInvalid,
+             imageMissing,
+             policyDuplicate,
+             configMissing,
+             sharingConfigInvalid,
+             migProfileUnknown,
+             taintNotTolerated,
+             namespaceBlocksOperands,
+             devicePluginDuplicate,
+             toolkitVulnerable,
+             fieldIgnored,
+             fieldInvalid,
+             valuesKeyUnknown,
+             valuesNumberUnquoted,
+             operandFailing,
+             operandStalled,
+             gpuNodesUndetected,
+         }) {
+      declared.push_back(declare());
+    }
+    return declared;
+  }();
+  return rules;
+}
+
+const Rule* findRule(std::string_view id) {
+  const auto found = std::ranges::find(allRules(), id, &Rule::id);
+  return found != allRules().end() ? &*found : nullptr;
+}
+
+}  // namespace preflight::rules
