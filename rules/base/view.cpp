@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "rules/base/json.hpp"
+
 namespace preflight {
 namespace {
 
@@ -35,13 +37,41 @@ View View::at(std::string_view dottedPath) const {
   return current[dottedPath];
 }
 
+bool View::present() const {
+  return node_ != nullptr && !node_->is_null();
+}
+bool View::isObject() const {
+  return node_ != nullptr && node_->is_object();
+}
+bool View::isArray() const {
+  return node_ != nullptr && node_->is_array();
+}
+bool View::isString() const {
+  return node_ != nullptr && node_->is_string();
+}
+bool View::isBoolean() const {
+  return node_ != nullptr && node_->is_boolean();
+}
+bool View::isNumber() const {
+  return node_ != nullptr && node_->is_number();
+}
+std::string_view View::typeName() const {
+  return json().type_name();
+}
+bool View::empty() const {
+  return json().empty();
+}
+bool View::operator==(View other) const {
+  return json() == other.json();
+}
+
 std::string_view View::str() const {
   return isString() ? std::string_view(*node_->get_ptr<const std::string*>()) : std::string_view("");
 }
 
 std::string View::text() const {
   if (!present() || node_->is_structured()) return {};
-  return isString() ? std::string(str()) : dump(*node_);
+  return isString() ? std::string(str()) : dump(*this);
 }
 
 bool View::flag(bool whenAbsent) const {
@@ -54,14 +84,18 @@ std::optional<std::int64_t> View::integer() const {
   return node_->get<std::int64_t>();
 }
 
-std::span<const Json> View::items() const {
+std::vector<View> View::items() const {
   if (!isArray()) return {};
-  return *node_->get_ptr<const Json::array_t*>();
+  const auto& items = *node_->get_ptr<const Json::array_t*>();
+  return {items.begin(), items.end()};
 }
 
-const Json::object_t& View::entries() const {
-  static const Json::object_t none;
-  return isObject() ? *node_->get_ptr<const Json::object_t*>() : none;
+std::vector<View::Entry> View::entries() const {
+  if (!isObject()) return {};
+  std::vector<Entry> entries;
+  entries.reserve(node_->size());
+  for (const auto& [key, value] : *node_->get_ptr<const Json::object_t*>()) entries.emplace_back(key, value);
+  return entries;
 }
 
 const Json& View::json() const {
@@ -71,7 +105,8 @@ const Json& View::json() const {
 
 View View::named(std::string_view name) const {
   View last;
-  for (const View item : items()) {
+  if (!isArray()) return last;
+  for (const View item : *node_) {
     if (item["name"].str() == name) last = item;
   }
   return last;
@@ -81,8 +116,12 @@ bool View::lists(std::string_view text) const {
   return std::ranges::any_of(items(), [&](View item) { return item.isString() && item.str() == text; });
 }
 
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+Json copyOf(View view) {
+  return view.json();
+}
+
+std::string dump(View view, int indent) {
+  return view.json().dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 Json nested(std::string_view dottedPath, Json value) {

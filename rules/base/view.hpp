@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <nlohmann/json.hpp>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace preflight {
 
@@ -22,10 +23,18 @@ class View {
   // Follows "a.b.c". Keys that contain a dot need operator[].
   View at(std::string_view dottedPath) const;
 
-  bool present() const { return node_ != nullptr && !node_->is_null(); }
-  bool isObject() const { return node_ != nullptr && node_->is_object(); }
-  bool isArray() const { return node_ != nullptr && node_->is_array(); }
-  bool isString() const { return node_ != nullptr && node_->is_string(); }
+  bool present() const;
+  bool isObject() const;
+  bool isArray() const;
+  bool isString() const;
+  bool isBoolean() const;
+  bool isNumber() const;
+  // "string", "object" and so on.
+  std::string_view typeName() const;
+  // Absent, or a list or map with nothing in it.
+  bool empty() const;
+  // By content.
+  bool operator==(View other) const;
 
   std::string_view str() const;
   // Any scalar as text, the way a chart's `quote` renders it.
@@ -33,9 +42,10 @@ class View {
   // A wrongly typed switch reads as off, so that nothing is judged on a guess.
   bool flag(bool whenAbsent = false) const;
   std::optional<std::int64_t> integer() const;
-  std::span<const Json> items() const;
-  const Json::object_t& entries() const;
-  const Json& json() const;
+  std::vector<View> items() const;
+  // In order of key.
+  using Entry = std::pair<const std::string&, View>;
+  std::vector<Entry> entries() const;
 
   // The last item of a list whose `name` is this one, which is how Kubernetes resolves repeated variables.
   View named(std::string_view name) const;
@@ -43,12 +53,14 @@ class View {
   bool lists(std::string_view text) const;
 
  private:
+  friend Json copyOf(View view);
+  friend std::string dump(View view, int indent);
+  const Json& json() const;
+
   const Json* node_ = nullptr;
 };
 
 // Serialises without ever throwing on bad UTF-8.
-std::string dump(const Json& json, int indent = -1);
-// Builds {"a": {"b": value}} from "a.b".
-Json nested(std::string_view dottedPath, Json value);
+std::string dump(View view, int indent = -1);
 
 }  // namespace preflight

@@ -29,7 +29,7 @@ std::string Field::choice(std::initializer_list<std::string_view> choices) const
 }
 
 bool Field::flag() const {
-  if (present() && !json().is_boolean()) fail("must be true or false");
+  if (present() && !value_.isBoolean()) fail("must be true or false");
   return value_.flag();
 }
 

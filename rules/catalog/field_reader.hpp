@@ -15,7 +15,7 @@ class Field {
   [[noreturn]] void fail(std::string_view what) const;
 
   bool present() const { return value_.present(); }
-  const Json& json() const { return value_.json(); }
+  View view() const { return value_; }
   std::string text() const;
   std::string textOrEmpty() const { return present() ? text() : std::string(); }
   std::string choice(std::initializer_list<std::string_view> choices) const;

@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
+#include "rules/base/json.hpp"
 #include "rules/base/text.hpp"
 #include "rules/base/version.hpp"
-#include "rules/base/view.hpp"
 
 namespace preflight::rules {
 

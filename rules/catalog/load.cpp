@@ -110,7 +110,7 @@ Issue readIssue(const Field& row) {
   const bool error = row["severity"].choice({"", "warning", "error"}) == "error";
   if (row.confidence() != Confidence::High && error) row["severity"].fail("may be error only with high confidence");
   if (row["fix"].text().empty()) row["fix"].fail("is required");
-  if (row["values"].present() && !row["values"].json().is_object()) row["values"].fail("must be a map");
+  if (row["values"].present() && !row["values"].view().isObject()) row["values"].fail("must be a map");
   return {row["id"].text(),
           error,
           row["path"].text(),
@@ -118,7 +118,7 @@ Issue readIssue(const Field& row) {
           row["nodes"].present() ? std::optional(readNodeCondition(row["nodes"])) : std::nullopt,
           row["message"].text(),
           row["fix"].text(),
-          row["values"].json(),
+          copyOf(row["values"].view()),
           row["setEnv"].map<Settings>(&Field::text)};
 }
 
@@ -149,8 +149,8 @@ KnownFailure readFailure(const Field& row) {
 }
 
 void checkHeader(const Field& root) {
-  if (!root.json().is_object()) root.fail("must be a map with a format and a date");
-  if (root["format"].json() != Catalog::kFormat) {
+  if (!root.view().isObject()) root.fail("must be a map with a format and a date");
+  if (root["format"].view().integer() != Catalog::kFormat) {
     root["format"].fail(
         fmt::format("must be {}, the only format that this release of gpu-preflight reads", Catalog::kFormat));
   }

@@ -8,14 +8,14 @@ namespace {
 
 void copyFields(View from, Json& to, std::initializer_list<std::string_view> paths) {
   for (const auto path : paths) {
-    if (const View value = from.at(path); value.present()) to.update(nested(path, value.json()), true);
+    if (const View value = from.at(path); value.present()) to.update(nested(path, copyOf(value)), true);
   }
 }
 
 template <typename Predicate>
 void copyMetadata(View from, Json& to, const char* map, const Predicate& wanted) {
   for (const auto& [key, value] : from["metadata"][map].entries()) {
-    if (wanted(key, View(value))) to["metadata"][map][key] = value;
+    if (wanted(key, View(value))) to["metadata"][map][key] = copyOf(value);
   }
 }
 
@@ -54,7 +54,7 @@ void keepOfNode(View node, Json& kept) {
     kept["status"]["runtimeHandlers"].push_back({{"name", handler["name"].str()}});
   }
   for (const auto& [resource, amount] : node.at("status.allocatable").entries()) {
-    if (resource.starts_with("nvidia.com/")) kept["status"]["allocatable"][resource] = amount;
+    if (resource.starts_with("nvidia.com/")) kept["status"]["allocatable"][resource] = copyOf(amount);
   }
 }
 
@@ -68,7 +68,7 @@ void keepContainerImages(View workload, Json& kept) {
 void keepOfEvent(View event, Json& kept) {
   const auto firstOf = [&](std::initializer_list<std::string_view> paths) {
     const auto* found = std::ranges::find_if(paths, [&](auto path) { return event.at(path).present(); });
-    return found != paths.end() ? event.at(*found).json() : Json();
+    return found != paths.end() ? copyOf(event.at(*found)) : Json();
   };
   // events.k8s.io has the same facts under other names.
   kept["involvedObject"] = firstOf({"involvedObject", "regarding"});

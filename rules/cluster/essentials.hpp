@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rules/base/json.hpp"
 #include "rules/objects/kind.hpp"
 
 namespace preflight::rules {

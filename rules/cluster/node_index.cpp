@@ -61,7 +61,7 @@ std::shared_ptr<const Node> NodeReducer::reduce(View object) {
             .profile = *profiles_.insert(std::make_shared<const NodeProfile>(NodeProfile::of(object))).first};
   const auto& labels = labelsOf(object).entries();
   node.labels.reserve(labels.size() + 1);
-  for (const auto& [key, value] : labels) node.labels.push_back(intern(key, View(value).text()));
+  for (const auto& [key, value] : labels) node.labels.push_back(intern(key, value.text()));
 
   // The operator adds this label as soon as a policy exists, and selectors rely on it.
   constexpr std::string_view present = "nvidia.com/gpu.present";

@@ -1,5 +1,6 @@
 #include "rules/cluster/node_profile.hpp"
 
+#include "rules/base/json.hpp"
 #include "rules/objects/kind.hpp"
 
 namespace preflight::rules {
@@ -98,7 +99,7 @@ void readGpus(View node, NodeProfile& profile) {
   for (const auto& [key, value] : labels.entries()) {
     if (key.starts_with(kNfdPrefix)) profile.scannedByNfd = true;
     if (key.starts_with("nvidia.com/cuda.driver")) profile.driverVersionLabel = true;
-    if (key.starts_with(kDeployPrefix)) profile.deploy.emplace(key.substr(kDeployPrefix.size()), View(value).text());
+    if (key.starts_with(kDeployPrefix)) profile.deploy.emplace(key.substr(kDeployPrefix.size()), value.text());
   }
   for (const auto& [component, value] : profile.deploy) {
     const bool wanted =
@@ -113,7 +114,7 @@ void readGpus(View node, NodeProfile& profile) {
     if (!resource.starts_with("nvidia.com/")) continue;
     // A zero shows where GPUs are, but not that a driver works.
     advertised = true;
-    if (!isOneOf(View(amount).text(), {"", "0"})) profile.allocatableGpu = true;
+    if (!isOneOf(amount.text(), {"", "0"})) profile.allocatableGpu = true;
   }
   profile.gpu = profile.detectedByNfd || advertised || labels["nvidia.com/gpu.present"].text() == "true" ||
                 hasCloudAccelerator(labels);

@@ -21,7 +21,7 @@ bool meets(View requirement, std::optional<std::string_view> value) {
   if (relation == "NotIn") return !value || !values.lists(*value);
   if (!value || values.items().empty()) return false;
   const auto actual = wholeNumber(*value);
-  const auto bound = wholeNumber(View(values.items().front()).str());
+  const auto bound = wholeNumber(values.items().front().str());
   return actual && bound && ((relation == "Gt" && *actual > *bound) || (relation == "Lt" && *actual < *bound));
 }
 
@@ -36,9 +36,9 @@ bool meetsTerm(View term, const Node& node) {
 }  // namespace
 
 Selector Selector::ofLabels(View labels) {
-  Selector selector{.matches = [labels](const Node& node) {
-    return std::ranges::all_of(labels.entries(),
-                               [&](const auto& label) { return node.label(label.first) == View(label.second).text(); });
+  Selector selector{.matches = [wanted = labels.entries()](const Node& node) {
+    return std::ranges::all_of(wanted,
+                               [&](const auto& label) { return node.label(label.first) == label.second.text(); });
   }};
   for (const auto& label : labels.entries()) selector.keys.emplace_back(label.first);
   return selector;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "rules/cluster/node_index.hpp"
 
 namespace preflight::rules {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/objects/kind.hpp"
+#include "rules/base/json.hpp"
 #include "rules/cluster/node_index.hpp"
 
 namespace preflight::rules {

@@ -23,7 +23,7 @@ void sortErrorsFirst(Findings& findings) {
 Json combinedPatch(const Findings& findings) {
   Json patch = Json::array();
   for (const auto& finding : findings) {
-    for (const auto& operation : View(finding.patch).items()) patch.push_back(operation);
+    for (const auto& operation : finding.patch) patch.push_back(operation);
   }
   return patch;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rules/base/json.hpp"
 #include "rules/cluster/node_set.hpp"
 
 namespace preflight::rules {

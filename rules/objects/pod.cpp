@@ -54,7 +54,7 @@ bool asksForGpu(View podSpec) {
   for (const auto& container : containersOf(podSpec)) {
     for (const auto* list : {"limits", "requests"}) {
       for (const auto& [resource, amount] : container.spec["resources"][list].entries()) {
-        if (resource.starts_with("nvidia.com/") && View(amount).text() != "0") return true;
+        if (resource.starts_with("nvidia.com/") && amount.text() != "0") return true;
       }
     }
   }
@@ -77,7 +77,7 @@ std::string_view nodeNameOf(View pod) {
     for (const View field : term["matchFields"].items()) {
       const auto values = field["values"].items();
       if (field["key"].str() == "metadata.name" && field["operator"].str() == "In" && values.size() == 1) {
-        return View(values.front()).str();
+        return values.front().str();
       }
     }
   }

@@ -1,15 +1,13 @@
 #include "rules/objects/schema.hpp"
 
+#include "rules/base/json.hpp"
+
 namespace preflight::rules {
 namespace {
 
-bool hasType(const Json& value, std::string_view type) {
-  if (type == "string") return value.is_string();
-  if (type == "boolean") return value.is_boolean();
-  if (type == "integer") return value.is_number_integer();
-  if (type == "number") return value.is_number();
-  if (type == "array") return value.is_array();
-  return type != "object" || value.is_object();
+bool hasType(View value, std::string_view type) {
+  if (type == "integer") return value.integer().has_value();
+  return !isOneOf(type, {"string", "boolean", "number", "array", "object"}) || value.typeName() == type;
 }
 
 Json typed(std::string_view type) {
@@ -83,12 +81,13 @@ Json policySchema() {
 void checkSchema(View value, View schema, const std::string& path, std::vector<SchemaFault>& faults) {
   if (!value.present()) return;
   const auto type = schema["type"].str();
-  if (!hasType(value.json(), type)) {
+  if (!hasType(value, type)) {
     faults.push_back({SchemaFault::Type::WrongType, path, std::string(type), value});
     return;
   }
-  for (std::size_t index = 0; index < value.items().size() && schema["items"].present(); ++index) {
-    checkSchema(value.items()[index], schema["items"], fmt::format("{}[{}]", path, index), faults);
+  const auto items = value.items();
+  for (std::size_t index = 0; index < items.size() && schema["items"].present(); ++index) {
+    checkSchema(items[index], schema["items"], fmt::format("{}[{}]", path, index), faults);
   }
   if (!value.isObject()) return;
 
@@ -100,9 +99,9 @@ void checkSchema(View value, View schema, const std::string& path, std::vector<S
     const View rule = declared.present() ? declared : others;
     if (rule.isObject()) {
       // Most fields are scalars of the right type, and need no path built for them.
-      if (member.is_structured() || !hasType(member, rule["type"].str()))
+      if (member.isObject() || member.isArray() || !hasType(member, rule["type"].str()))
         checkSchema(member, rule, std::string(path).append(".").append(key), faults);
-    } else if (!keepsUnknown && !member.is_null()) {
+    } else if (!keepsUnknown && member.present()) {
       faults.push_back({SchemaFault::Type::Pruned, fmt::format("{}.{}", path, key), "", properties});
     }
   }

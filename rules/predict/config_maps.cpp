@@ -41,7 +41,7 @@ View configMapData(const Context& context, std::string_view field) {
 
 bool holdsGpuSettings(View configMap) {
   return std::ranges::any_of(configMap["data"].entries(), [](const auto& entry) {
-    const auto text = View(entry.second).str();
+    const auto text = entry.second.str();
     return contains(text, "mig-configs") || contains(text, "migStrategy") || contains(text, "timeSlicing") ||
            (contains(text, "sharing") && contains(text, "nvidia.com/")) || trim(text) == "version: v1";
   });

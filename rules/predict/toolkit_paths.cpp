@@ -85,8 +85,9 @@ std::optional<ToolkitMounts> ToolkitMounts::of(View pod) {
   const View env = container["env"];
   if (!container.present() || isTrue(env.named("ENABLE_NRI_PLUGIN")["value"].str())) return std::nullopt;
   const View volumes = pod.at("spec.volumes");
-  for (std::size_t index = 0; index < volumes.items().size(); ++index) {
-    const View volume = volumes.items()[index];
+  const auto listed = volumes.items();
+  for (std::size_t index = 0; index < listed.size(); ++index) {
+    const View volume = listed[index];
     const auto directory = volume.at("hostPath.path").str();
     if (volume["name"].str() != "containerd-socket" || directory.empty()) continue;
     const auto file = fileNameFor(env, "--socket", "RUNTIME_SOCKET", kSocketVariable);

@@ -34,7 +34,7 @@ void fuzzReview(std::string_view input) {
 // Ends with a null if the stream is refused.
 std::vector<Json> eventsOf(std::string_view stream, std::size_t pieceSize) {
   std::vector<Json> events;
-  kube::EventSplitter splitter([&](View event) { events.push_back(event.json()); });
+  kube::EventSplitter splitter([&](View event) { events.push_back(copyOf(event)); });
   try {
     for (std::size_t at = 0; at < stream.size(); at += pieceSize) splitter.feed(stream.substr(at, pieceSize));
   } catch (const manifest::SyntaxError&) {

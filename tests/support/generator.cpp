@@ -17,10 +17,10 @@ Json CaseGenerator::next() {
   for (std::size_t parents = 1 + below(3); parents > 0; --parents) {
     const View parent = anyCase();
     for (const auto* field : {"release", "spec", "env", "registry"}) {
-      if (parent[field].present()) given[field].merge_patch(parent[field].json());
+      if (parent[field].present()) given[field].merge_patch(copyOf(parent[field]));
     }
-    if (parent["object"].present()) given["object"] = parent["object"].json();
-    for (const auto& object : parent["cluster"].items()) cluster.push_back(object);
+    if (parent["object"].present()) given["object"] = copyOf(parent["object"]);
+    for (const auto& object : parent["cluster"].items()) cluster.push_back(copyOf(object));
     for (const auto& description : parent["nodes"].items()) {
       Json node = preset(description);
       node["name"] = "node-" + std::to_string(nodes.size() + 1);

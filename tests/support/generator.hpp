@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "rules/base/view.hpp"
+#include "rules/base/json.hpp"
 
 namespace preflight::tests {
 

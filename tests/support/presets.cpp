@@ -19,17 +19,17 @@ Json yamlFile(const std::filesystem::path& path) {
   return manifest::readSingleDocument(manifest::Source::read(path), refuse).value;
 }
 
-Json preset(const Json& description) {
+Json preset(View description) {
   static const Json presets = yamlFile(projectFile("tests/cases/presets.yaml"));
-  if (description.is_string()) return preset(presets.at(description.get<std::string>()));
-  if (!description.contains("base")) return description;
-  Json object = preset(description.at("base"));
-  object.merge_patch(description);
+  if (description.isString()) return preset(presets.at(description.text()));
+  if (!description["base"].present()) return copyOf(description);
+  Json object = preset(description["base"]);
+  object.merge_patch(copyOf(description));
   object.erase("base");
   return object;
 }
 
-Json nodeObject(const Json& description, std::string_view defaultName) {
+Json nodeObject(View description, std::string_view defaultName) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 11> paths{{
       {"name", "metadata.name"},
       {"labels", "metadata.labels"},
@@ -49,10 +49,11 @@ Json nodeObject(const Json& description, std::string_view defaultName) {
   node["apiVersion"] = "v1";
   node["kind"] = "Node";
   for (const auto& [key, path] : paths) {
-    if (facts[key].present()) node.merge_patch(nested(path, facts[key].json()));
+    if (facts[key].present()) node.merge_patch(nested(path, copyOf(facts[key])));
   }
   if (facts["gpu"].flag()) node["metadata"]["labels"]["feature.node.kubernetes.io/pci-10de.present"] = "true";
-  for (const auto& name : facts["handlers"].items()) node["status"]["runtimeHandlers"].push_back(nested("name", name));
+  for (const auto& name : facts["handlers"].items())
+    node["status"]["runtimeHandlers"].push_back(nested("name", copyOf(name)));
   return node;
 }
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "rules/base/view.hpp"
+#include "rules/base/json.hpp"
 
 namespace preflight::tests {
 
@@ -14,9 +14,9 @@ Json yaml(std::string_view text);
 Json yamlFile(const std::filesystem::path& path);
 
 // An entry of tests/cases/presets.yaml by its name, or {base: NAME, ...} with the rest merged over it.
-Json preset(const Json& description);
+Json preset(View description);
 
 // The Node object for a preset in the short form.
-Json nodeObject(const Json& description, std::string_view defaultName);
+Json nodeObject(View description, std::string_view defaultName);
 
 }  // namespace preflight::tests

@@ -1,14 +1,14 @@
 #include "tests/support/scenario.hpp"
 
-#include "rules/diagnosis/audit.hpp"
 #include "rules/checks/runtime/toolkit_repair.hpp"
+#include "rules/diagnosis/audit.hpp"
 
 namespace preflight::tests {
 namespace {
 
 void setToolkitEnv(Json& policy, View variables) {
   Json env = Json::array();
-  for (const auto& [name, value] : variables.entries()) env.push_back({{"name", name}, {"value", value}});
+  for (const auto& [name, value] : variables.entries()) env.push_back({{"name", name}, {"value", copyOf(value)}});
   policy["spec"]["toolkit"]["env"] = std::move(env);
 }
 
@@ -36,7 +36,8 @@ std::optional<ImageAnswer> answerOf(View written) {
 }  // namespace
 
 const rules::Configuration& stockConfiguration() {
-  static const rules::Configuration configuration{.catalog = rules::Catalog::builtIn(), .rules = rules::allRules(), .parseYaml = yaml};
+  static const rules::Configuration configuration{
+      .catalog = rules::Catalog::builtIn(), .rules = rules::allRules(), .parseYaml = yaml};
   return configuration;
 }
 
@@ -48,13 +49,13 @@ Json policyOf(View given) {
   const auto name = given["release"].str();
   const auto version = Version::parse(name);
   const auto& release = stockConfiguration().catalog.releaseAt(version.known() ? version : Version(26, 7));
-  Json policy = preset("policy");
+  Json policy = preset(Json("policy"));
   if (name != "unknown") policy["metadata"]["labels"]["helm.sh/chart"] = "gpu-operator-" + release.name;
   policy["spec"]["driver"]["version"] = release.driver;
   policy["spec"]["toolkit"]["version"] = release.toolkit;
   if (given["env"].present()) setToolkitEnv(policy, given["env"]);
   for (const auto* part : {"metadata", "spec"}) {
-    if (given[part].present()) policy[part].merge_patch(given[part].json());
+    if (given[part].present()) policy[part].merge_patch(copyOf(given[part]));
   }
   return policy;
 }
@@ -68,11 +69,11 @@ rules::StateBuilder clusterOf(View given) {
   for (const auto& kind : rules::kKinds) {
     if (isKnown(kind.id)) builder.markKnown(kind.id);
   }
-  if (!given["nodes"].present()) store(nodeObject("ubuntu", "node-1"));
+  if (!given["nodes"].present()) store(nodeObject(Json("ubuntu"), "node-1"));
   int number = 0;
   for (const auto& node : given["nodes"].items()) store(nodeObject(node, "node-" + std::to_string(++number)));
   for (const auto& object : given["cluster"].items()) store(preset(object));
-  if (given["crash"].present()) store(crashingPod(given["crash"].json()));
+  if (given["crash"].present()) store(crashingPod(copyOf(given["crash"])));
   if (given["policy"].flag(given["object"].present() || isAudit(given))) store(policyOf(given));
   return builder;
 }
@@ -92,7 +93,7 @@ Json reviewOf(const Json& object, const Json& old) {
 
 Scenario::Scenario(Json given) : given_(std::move(given)), cluster_(clusterOf(given_).snapshot()) {
   const View view = given_;
-  object_ = view["object"].present() ? preset(view["object"].json()) : policyOf(view);
+  object_ = view["object"].present() ? preset(copyOf(view["object"])) : policyOf(view);
   if (!view["ignore"].present() && !view["operatorVersion"].present()) return;
   auto& configuration = ownConfiguration_.emplace(stockConfiguration());
   configuration.operatorVersion = Version::parse(view["operatorVersion"].str());

@@ -25,7 +25,7 @@ Json requestOf(const Json& given) {
 
 // The denial and the warnings, each checked against the API server's limits.
 std::string textOf(View answer, const std::string& name) {
-  expectEqual(answer["uid"].json(), "the-uid", name);
+  expectEqual(copyOf(answer["uid"]), "the-uid", name);
   expect(answer["allowed"].flag() || answer.at("status.code").integer() == 403, name + ": denies with 403");
   std::string warnings;
   for (const View warning : answer["warnings"].items()) {
@@ -43,7 +43,7 @@ void expectVerdict(const std::string& name, View given) {
   const kube::LiveState state(clusterOf(given));
   const auto mode = given["mode"].str() == "warn" ? Warn : (given["mode"].present() ? Strict : Enforce);
   const admission::Endpoint endpoint{stockConfiguration(), state, {mode, given["repair"].flag(true)}};
-  Json review = requestOf(given.json());
+  Json review = requestOf(copyOf(given));
   const Json mutated = answerTo(endpoint, admission::Phase::Mutate, review);
   expectEqual(mutated.contains("patch"), given["patched"].flag(), name + ": being patched");
   Json& object = review["request"]["object"];
@@ -53,7 +53,7 @@ void expectVerdict(const std::string& name, View given) {
   }
   const Json validated = answerTo(endpoint, admission::Phase::Validate, review);
   const auto text = textOf(mutated, name) + textOf(validated, name) + dump(object);
-  expectEqual(validated.at("allowed"), given["allowed"].json(), name + ": being allowed");
+  expectEqual(validated.at("allowed"), copyOf(given["allowed"]), name + ": being allowed");
   for (const View words : given["says"].items()) expectContains(text, words.str());
   expect(!given["lacks"].present() || !contains(text, given["lacks"].str()), name + ": says " + text);
 }
@@ -85,7 +85,8 @@ BOOST_AUTO_TEST_CASE(only_a_class_confirmed_absent_denies) {
                                        .state = state,
                                        .policy = {admission::Mode::Strict},
                                        .confirmsClassAbsent = [&](const std::string&) { return absent; }};
-    expectEqual(answerTo(endpoint, admission::Phase::Validate, reviewOf(preset("gpu-deployment")))["allowed"], !absent);
+    expectEqual(answerTo(endpoint, admission::Phase::Validate, reviewOf(preset(Json("gpu-deployment"))))["allowed"],
+                !absent);
   }
 }
 

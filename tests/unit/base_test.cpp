@@ -1,7 +1,7 @@
 #include "rules/base/image.hpp"
+#include "rules/base/operating_system.hpp"
 #include "rules/base/time.hpp"
 #include "rules/base/version.hpp"
-#include "rules/base/operating_system.hpp"
 #include "tests/unit/expect.hpp"
 
 namespace preflight::tests {
@@ -10,7 +10,8 @@ namespace {
 // The table is a YAML map from each input to what the function should give.
 void expectTable(Json (*function)(const std::string&), std::string_view table, Where where = Where::current()) {
   const Json rows = yaml(table);
-  for (const auto& [input, expected] : View(rows).entries()) expectEqual(function(input), expected, input, where);
+  for (const auto& [input, expected] : View(rows).entries())
+    expectEqual(function(input), copyOf(expected), input, where);
 }
 
 }  // namespace

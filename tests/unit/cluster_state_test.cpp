@@ -8,9 +8,10 @@ BOOST_AUTO_TEST_SUITE(cluster_state)
 
 BOOST_AUTO_TEST_CASE(like_nodes_share_a_profile_and_snapshots_never_change) {
   rules::StateBuilder builder("are unknown");
-  for (const auto* name : {"g", "f", "e", "d", "c", "b", "a"}) builder.put(rules::Kind::Node, nodeObject("k3s", name));
+  for (const auto* name : {"g", "f", "e", "d", "c", "b", "a"})
+    builder.put(rules::Kind::Node, nodeObject(Json("k3s"), name));
   const auto before = builder.snapshot();
-  Json node = nodeObject("k3s", "a");
+  Json node = nodeObject(Json("k3s"), "a");
   node["status"]["conditions"] = "a heartbeat";
   expect(!builder.put(rules::Kind::Node, node), "a change that no rule reads is none");
   expect(builder.erase(rules::Kind::Node, node) && builder.snapshot()->nodes().find("a") == nullptr, "it is erased");

@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(reviews_hold_against_node_churn_and_certificate_reloads) {
   start("/validate", reviewOf(policyOf({})), "[driver-image-missing]");
   start("/validate", reviewOf(policyOf({}), policyOf(yaml("release: v24.6.2"))), "[driver-image-missing]");
   // This one is answered from the waiting threads.
-  start("/validate", reviewOf(preset("gpu-deployment")), "[runtime-class-missing]");
+  start("/validate", reviewOf(preset(Json("gpu-deployment"))), "[runtime-class-missing]");
 
   int round = 0;
   for (auto& running : clients) {

@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(no_proxy_covers_names_domains_ports_and_ranges) {
       "https://10.15.0.1": yes, "https://10.16.0.1": no, "https://[fd00::1]:6443": yes, "https://[fe00::1]": no})");
   for (const auto& [text, expected] : View(exempt).entries()) {
     const auto url = http::Url::parse(text).value_or(http::Url());
-    expectEqual(isExemptFromProxy(url, "EXAMPLE.com, .corp,api:6443,10.0.0.0/12,fd00::/8,1/x"), expected, text);
+    expectEqual(isExemptFromProxy(url, "EXAMPLE.com, .corp,api:6443,10.0.0.0/12,fd00::/8,1/x"), expected.flag(), text);
     expect(isExemptFromProxy(url, "*") && !isExemptFromProxy(url, ""), text);
   }
 }

@@ -40,8 +40,8 @@ BOOST_AUTO_TEST_SUITE(manifests)
 BOOST_AUTO_TEST_CASE(values_mean_what_they_mean_to_kubectl) {
   const Json cases = yamlFile(projectFile("tests/cases/manifests.yaml"));
   for (const auto& [text, value] : View(cases)["values"].entries()) {
-    expectEqual(readSingleDocument(sourceOf(text)).value, value, text);
-    expectEqual(yaml(manifest::toYaml(value)), value, "writing " + text);
+    expectEqual(readSingleDocument(sourceOf(text)).value, copyOf(value), text);
+    expectEqual(yaml(manifest::toYaml(copyOf(value))), copyOf(value), "writing " + text);
   }
   // The table is itself YAML, so this one is checked against another parser.
   expectEqual(yaml("[true, false, null, 493, 0.5, '580', x]"), Json::parse(R"([true,false,null,493,0.5,"580","x"])"));

@@ -20,8 +20,8 @@ void expectFindings(const std::string& rule, View given, const rules::Findings& 
     text.append(finding.message).append("\n").append(finding.fix).append("\n");
     rowFired = rowFired || finding.subject.substr(0, finding.subject.find(' ')) == given["row"].str();
   }
-  expectEqual(worst, given["expect"].json(), name);
-  expectEqual(otherErrors, given["also"].present() ? given["also"].json() : Json::array(), name + ": other errors");
+  expectEqual(worst, copyOf(given["expect"]), name);
+  expectEqual(otherErrors, given["also"].present() ? copyOf(given["also"]) : Json::array(), name + ": other errors");
   expect(rowFired, name + ": its row should fire");
   expect(contains(text, given["says"].str()), name + ": says " + text);
 }
@@ -33,11 +33,11 @@ void expectRepair(const Scenario& scenario, View given, const rules::Findings& f
   const Json repaired = scenario.object().patch(patch);
   Json added;
   for (const View variable : View(repaired).at("spec.toolkit.env").items()) {
-    if (!given["env"][variable["name"].str()].present()) added.push_back(variable["name"].json());
+    if (!given["env"][variable["name"].str()].present()) added.push_back(copyOf(variable["name"]));
   }
-  expectEqual(added, given["adds"].json(), name);
+  expectEqual(added, copyOf(given["adds"]), name);
   const View socket = View(repaired).at("spec.volumes").named("containerd-socket");
-  expectEqual(socket.at("hostPath.path").json(), given["mounts"].json(), name);
+  expectEqual(copyOf(socket.at("hostPath.path")), copyOf(given["mounts"]), name);
   // An audit judges the stored policy, whatever becomes of this copy.
   if (given["crash"].present()) return;
   for (const auto& left : scenario.judge(repaired)) {
@@ -47,7 +47,7 @@ void expectRepair(const Scenario& scenario, View given, const rules::Findings& f
 
 // The one value that the chart does not pass through under its own name.
 Json specFromValues(Json values) {
-  const Json resource = View(values).at("driver.nvidiaDriverCRD.enabled").json();
+  const Json resource = copyOf(View(values).at("driver.nvidiaDriverCRD.enabled"));
   if (!resource.is_null()) values["driver"]["useNvidiaDriverCRD"] = resource;
   return values;
 }
@@ -80,11 +80,11 @@ BOOST_AUTO_TEST_CASE(each_case_gives_what_it_expects) {
     expect(rules::findRule(rule) != nullptr, rule + " is no rule");
     for (const auto& [title, given] : View(cases).entries()) {
       const auto name = fmt::format("{}, {}", rule, title);
-      const Scenario scenario(given);
+      const Scenario scenario(copyOf(given));
       const auto findings = scenario.judge(scenario.object());
       expectFindings(rule, given, findings, name);
       expectRepair(scenario, given, findings, name);
-      if (!given.contains("crash")) expectValuesClearErrors(scenario, findings, name);
+      if (!given["crash"].present()) expectValuesClearErrors(scenario, findings, name);
     }
   }
 }

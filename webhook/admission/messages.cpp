@@ -67,8 +67,9 @@ std::string waiverFor(const Review& review, const rules::Findings& blocking, con
 rules::Variables addedVariables(View added) {
   if (added["name"].present()) return {{added["name"].text(), added["value"].text()}};
   rules::Variables variables;
-  if (!added.json().is_structured()) return variables;
-  for (const View part : added.json()) std::ranges::move(addedVariables(part), std::back_inserter(variables));
+  for (const View part : added.items()) std::ranges::move(addedVariables(part), std::back_inserter(variables));
+  for (const auto& [key, part] : added.entries())
+    std::ranges::move(addedVariables(part), std::back_inserter(variables));
   return variables;
 }
 

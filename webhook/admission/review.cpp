@@ -80,7 +80,7 @@ std::string respond(const Review& review, const Verdict& verdict) {
   if (!verdict.warnings.empty()) response["warnings"] = verdict.warnings;
   if (!verdict.patch.empty()) {
     // A patch that does not apply fails the user's request even under failurePolicy Ignore, whereas a 500 does not.
-    std::ignore = review.object().json().patch(verdict.patch);
+    std::ignore = copyOf(review.object()).patch(verdict.patch);
     response["patchType"] = "JSONPatch";
     response["patch"] = encodeBase64(dump(verdict.patch));
   }

@@ -71,7 +71,7 @@ class Judgement {
   void keepOnlyNew(Findings& findings) const {
     if (findings.empty() || !review_.isUpdate()) return;
     const View old = review_.oldObject();
-    if (old["spec"].json() == review_.object()["spec"].json()) return findings.clear();
+    if (old["spec"] == review_.object()["spec"]) return findings.clear();
     rules::Scope scope{.withoutWaivers = true};
     for (const auto& finding : findings) scope.only.insert(finding.rule);
     const Findings before = rules::evaluate(old, environment_, scope);
@@ -83,7 +83,7 @@ class Judgement {
   Findings repairs() const {
     Findings all;
     if (review_.isUpdate()) all = rules::droppedRepairs(review_.object(), review_.oldSummary(), environment_, waived_);
-    const Json restored = all.empty() ? Json() : review_.object().json().patch(rules::combinedPatch(all));
+    const Json restored = all.empty() ? Json() : copyOf(review_.object()).patch(rules::combinedPatch(all));
     Findings fresh = judge(all.empty() ? review_.object() : View(restored), true);
     std::erase_if(fresh, [](const Finding& finding) { return finding.patch.empty(); });
     keepOnlyNew(fresh);
@@ -93,7 +93,7 @@ class Judgement {
 
   // Warnings on a controller's pod reach nobody, so the pod carries them.
   void annotateWithFindings(Verdict& verdict) const {
-    const Json repaired = verdict.patch.empty() ? Json() : review_.object().json().patch(verdict.patch);
+    const Json repaired = verdict.patch.empty() ? Json() : copyOf(review_.object()).patch(verdict.patch);
     const std::string text = findingsAnnotation(judge(repaired.is_null() ? review_.object() : View(repaired), false));
     const View annotations = rules::annotationsOf(review_.object());
     if (text.empty() || annotations["gpu-preflight/findings"].str() == text) return;

@@ -78,7 +78,7 @@ class InputReader {
       const UserError error(object.source->name, object.line(), advice);
       if (!whole && !foundInFolder) throw UserError(error);
       // A repository's other releases are none of our business, unless there is nothing else to speak of.
-      const bool ours = !whole || contains(dump(view.json()), "gpu-operator");
+      const bool ours = !whole || contains(dump(view), "gpu-operator");
       (ours ? unrendered_ : foreign_).emplace_back(error.what());
       return;
     }

@@ -95,7 +95,7 @@ void readUser(const ConfigEntry& user, Access& access) {
     access.impersonation.emplace_back("Impersonate-Group", group.text());
 
   if (!settings["exec"].isObject()) return;
-  access.exec = settings["exec"].json();
+  access.exec = copyOf(settings["exec"]);
   // A bare name is looked up on PATH; one with a slash is relative to the kubeconfig.
   const ConfigEntry exec{settings["exec"], user.file};
   if (contains(exec.settings["command"].str(), "/")) access.exec["command"] = exec.pathIn("command");
@@ -104,11 +104,11 @@ void readUser(const ConfigEntry& user, Access& access) {
 Json describeForExec(const ConfigEntry& cluster, const Access& access) {
   Json described = Json::object();
   for (const auto* key : {"server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url"}) {
-    if (cluster.settings[key].present()) described[key] = cluster.settings[key].json();
+    if (cluster.settings[key].present()) described[key] = copyOf(cluster.settings[key]);
   }
   described["certificate-authority-data"] =
       encodeBase64(access.authoritiesFile.empty() ? access.tls.authorities : readSmallFile(access.authoritiesFile));
-  described["config"] = cluster.settings["extensions"].named("client.authentication.k8s.io/exec")["extension"].json();
+  described["config"] = copyOf(cluster.settings["extensions"].named("client.authentication.k8s.io/exec")["extension"]);
   return described;
 }
 

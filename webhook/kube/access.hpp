@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/base/view.hpp"
+#include "rules/base/json.hpp"
 #include "webhook/http/client.hpp"
 
 namespace preflight::kube {

@@ -134,7 +134,7 @@ void Watcher::apply(View event) {
   const View object = event["object"];
   // An expired version arrives like this, inside a 200.
   if (type == "ERROR")
-    throw ApiError({static_cast<unsigned>(object["code"].integer().value_or(500)), {}, dump(object.json())});
+    throw ApiError({static_cast<unsigned>(object["code"].integer().value_or(500)), {}, dump(object)});
   if (type != "BOOKMARK") {
     state_.change([&](rules::StateBuilder& builder) {
       return type == "DELETED" ? builder.erase(kind_, object) : builder.put(kind_, object);

@@ -39,7 +39,7 @@ class ObjectReader {
     if (!hasKind && !list["kind"].str().ends_with(kListSuffix)) return;
     if (!hasKind && item.value.is_object() && !itemKindOf(list).empty()) {
       item.value["kind"] = itemKindOf(list);
-      item.value["apiVersion"] = list["apiVersion"].json();
+      item.value["apiVersion"] = copyOf(list["apiVersion"]);
     }
     visit(std::move(item), fmt::format("{}/items/{}", listPointer, index));
   }
@@ -53,7 +53,8 @@ class ObjectReader {
     }
     if (visitor_.onList) visitor_.onList(view["apiVersion"].str(), itemKindOf(view));
     const Place& places = *tree.place.nearest("items").first;
-    for (std::size_t index = 0; index < view["items"].items().size(); ++index) {
+    const std::size_t count = view["items"].items().size();
+    for (std::size_t index = 0; index < count; ++index) {
       visitItem({std::move(tree.value["items"][index]), index < places.parts.size() ? places.parts[index] : places},
                 view, pointer, index);
     }

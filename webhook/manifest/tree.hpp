@@ -3,7 +3,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "rules/base/view.hpp"
+#include "rules/base/json.hpp"
 
 namespace preflight::manifest {
 

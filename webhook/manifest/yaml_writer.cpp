@@ -44,7 +44,7 @@ void emitMap(YAML::Emitter& out, const Json::object_t& members, const Place* ord
 void emitValue(YAML::Emitter& out, const Json& value, const Place* order) {
   if (value.is_structured() && value.empty()) out << YAML::Flow;
   if (value.is_object()) {
-    emitMap(out, View(value).entries(), order);
+    emitMap(out, value.get_ref<const Json::object_t&>(), order);
   } else if (value.is_array()) {
     out << YAML::BeginSeq;
     for (std::size_t index = 0; index < value.size(); ++index) {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "rules/base/view.hpp"
+#include "rules/base/json.hpp"
 
 namespace preflight {
 

@@ -26,7 +26,7 @@ void findUntoleratedTaints(const Context& context, Findings& findings) {
   };
   for (const auto& [name, nodes] : targets.by(describeTaint)) {
     const Taint& taint = *blocking(nodes.first());
-    Json wider = tolerations.json();
+    Json wider = copyOf(tolerations);
     wider.push_back({{"key", taint.key}, {"operator", "Exists"}, {"effect", taint.effect}});
     findings.push_back({
         .path = std::string(field),

@@ -11,7 +11,7 @@ void findIgnoredFields(const Context& context, Findings& findings) {
     if (!context.release().isIn(row.release) || (resource && !ofDriver)) continue;
     const auto path = fmt::format("spec.{}", resource ? row.field.substr(driver.size()) : row.field);
     const View value = context.object().at(path);
-    if (!value.present() || value.json().empty() || has(row.defaults, value.text())) continue;
+    if (value.empty() || has(row.defaults, value.text())) continue;
     // A disabled component has no findings.
     const auto section = row.field.substr(0, row.field.find('.'));
     if (!resource && isOneOf(section, {"driver", "toolkit"}) && !context.policy().on(section)) continue;

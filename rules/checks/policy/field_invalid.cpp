@@ -9,10 +9,9 @@ Finding describeFault(const SchemaFault& fault) {
   const auto name = finding.path.substr(finding.path.rfind('.') + 1);
   switch (fault.type) {
     case SchemaFault::Type::WrongType: {
-      const bool quotable = fault.wanted == "string" && !fault.found.json().is_structured();
-      finding.message =
-          fmt::format("{} must be of type {}, but is the {} {}; the API server would refuse the object", name,
-                      fault.wanted, fault.found.json().type_name(), clip(dump(fault.found.json()), 60));
+      const bool quotable = fault.wanted == "string" && !fault.found.isObject() && !fault.found.isArray();
+      finding.message = fmt::format("{} must be of type {}, but is the {} {}; the API server would refuse the object",
+                                    name, fault.wanted, fault.found.typeName(), clip(dump(fault.found), 60));
       finding.fix = quotable ? "put the value in quotes (with Helm, use --set-string)"
                              : fmt::format("write it as {}", fault.wanted == "boolean" ? "true or false, without quotes"
                                                                                        : "a YAML " + fault.wanted);

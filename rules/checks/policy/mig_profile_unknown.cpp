@@ -20,7 +20,8 @@ Json migProfiles(const Context& context) {
   if (!text.present() || !context.environment().configuration.parseYaml) return nullptr;
   try {
     const Json config = context.environment().configuration.parseYaml(text.str());
-    return View(config)["mig-configs"].entries();
+    const View profiles = View(config)["mig-configs"];
+    return profiles.isObject() ? copyOf(profiles) : Json::object();
   } catch (const std::runtime_error&) {
     // The MIG manager finds no profile in a file that does not parse either.
     return Json::object();

@@ -23,7 +23,7 @@ std::string sharingFault(View config) {
     const auto where = fmt::format("sharing.{}.", clip(method));
     if (fault.empty())
       fault = unknownKeyIn(settings, where, {"renameByDefault", "failRequestsGreaterThanOne", "resources"});
-    for (const View resource : View(settings)["resources"].items()) {
+    for (const View resource : settings["resources"].items()) {
       if (fault.empty())
         fault = unknownKeyIn(resource, where + "resources[].", {"name", "rename", "devices", "replicas"});
       if (fault.empty() && !resource["replicas"].integer())
@@ -40,7 +40,7 @@ void findInvalidSharing(const Context& context, Findings& findings) {
   for (const auto& [key, text] : data.entries()) {
     std::string fault;
     try {
-      const Json config = context.environment().configuration.parseYaml(View(text).str());
+      const Json config = context.environment().configuration.parseYaml(text.str());
       fault = config.is_null() ? "" : sharingFault(config);
     } catch (const std::runtime_error& error) {
       fault = fmt::format("does not parse ({})", error.what());
@@ -62,9 +62,10 @@ void findUnselectedSharing(const Context& context, Findings& findings) {
   const Policy& policy = context.policy();
   const View data = configMapData(context, "devicePlugin.config.name");
   if (!policy.on("devicePlugin") || !policy.at("devicePlugin.config.default").str().empty()) return;
-  const auto shares = std::ranges::find_if(
-      data.entries(), [](const auto& entry) { return contains(View(entry.second).str(), "sharing"); });
-  if (shares == data.entries().end() ||
+  const auto entries = data.entries();
+  const auto shares =
+      std::ranges::find_if(entries, [](const auto& entry) { return contains(entry.second.str(), "sharing"); });
+  if (shares == entries.end() ||
       context.gpuNodes().any([](const NodeProfile& node) { return !node.pluginConfig.empty(); }))
     return;
   findings.push_back({

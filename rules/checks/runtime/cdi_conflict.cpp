@@ -10,7 +10,7 @@ void findNriWithoutItsParts(const Context& context, Findings& findings) {
   if (!policy.nri()) return;
   for (const std::string_view section : {"cdi", "toolkit"}) {
     // Every release that has NRI has both on by default.
-    if (policy.at(section)["enabled"].json() != false) continue;
+    if (!policy.at(section)["enabled"].isBoolean() || policy.at(section)["enabled"].flag()) continue;
     findings.push_back({
         .severity = Severity::Error,
         .path = fmt::format("spec.{}.enabled", section),

@@ -6,14 +6,14 @@ namespace {
 void findRewrittenNumbers(const Context& context, Findings& findings) {
   for (const auto& [path, written] : context.object()["numbersAsWritten"].entries()) {
     const auto read = context.object()["values"].at(path).text();
-    if (!path.ends_with(".version") || read.empty() || read == View(written).str()) continue;
+    if (!path.ends_with(".version") || read.empty() || read == written.str()) continue;
     findings.push_back({
         .path = path,
         .subject = path,
         .message =
             fmt::format("YAML reads the unquoted {} as a number, so Helm would render {} as \"{}\", another image tag",
-                        clip(View(written).str()), clip(path), read),
-        .fix = fmt::format("write it in quotes: \"{}\"", clip(View(written).str())),
+                        clip(written.str()), clip(path), read),
+        .fix = fmt::format("write it in quotes: \"{}\"", clip(written.str())),
     });
   }
 }
