@@ -16,6 +16,17 @@ const OperatorRelease& Catalog::releaseAt(const Version& version) const {
   return later == releases.begin() ? *later : *std::prev(later);
 }
 
+const OperatorRelease* Catalog::releaseAfter(const Version& version,
+                                             const std::function<bool(const OperatorRelease&)>& meets) const {
+  const auto found =
+      std::ranges::find_if(releases, [&](const auto& row) { return row.version > version && meets(row); });
+  return found != releases.end() ? &*found : nullptr;
+}
+
+bool Release::has(Trait trait) const {
+  return catalog->has(trait, version);
+}
+
 const Layout& Catalog::layout(std::string_view id) const {
   const auto found = std::ranges::find(layouts, id, &Layout::id);
   return found != layouts.end() ? *found : layouts.front();

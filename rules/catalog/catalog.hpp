@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <stdexcept>
 
@@ -44,6 +45,35 @@ struct OperatorRelease {
   Version version;
   std::string driver;
   std::string toolkit;
+};
+
+struct TraitRow {
+  bool ofOperator = false;
+  VersionRange versions;
+};
+
+// A system whose image tags some releases spell with the major version alone.
+struct ShortTag {
+  std::string os;
+  std::optional<VersionRange> versions;
+  VersionRange release;
+};
+
+// How a Node gives away its distribution or its cloud. Any one sign is enough.
+struct Flavour {
+  std::string id;
+  // Part of the kubelet's version, the start of the provider ID, and label keys.
+  std::string kubelet;
+  std::string providerId;
+  Strings labels;
+  // If it brings its own containerd: part of that one's version, and of its endpoint.
+  std::string ownRuntime;
+  std::string ownEndpoint;
+  // If its nodes can be containers: how their names, or their OS images, start.
+  std::string containerName;
+  std::string containerImage;
+  // What its GPU images call NVIDIA's runtime handler, if not nvidia.
+  std::string handler;
 };
 
 // Where a distribution keeps its containerd.
@@ -149,6 +179,15 @@ struct Catalog {
   // Precompiled and other tags that a registry listing showed.
   std::set<std::string, std::less<>> otherTags;
   std::vector<OperatorRelease> releases;
+  // In the order of Trait.
+  std::vector<TraitRow> traits;
+  std::vector<ShortTag> shortTags;
+  // One release for each way in which the rules can tell releases apart.
+  std::vector<Version> distinctReleases;
+  std::vector<Flavour> distributions;
+  std::vector<Flavour> clouds;
+  // Systems on which the operator's driver and toolkit can neither run nor step aside.
+  Strings closedSystems;
   std::vector<Layout> layouts;
   std::vector<RuntimeSupport> nriRuntimes;
   std::vector<RuntimeSupport> cdiRuntimes;
@@ -170,6 +209,12 @@ struct Catalog {
   const DriverRow* driver(std::string_view name) const;
   // The newest release that is not newer than this version.
   const OperatorRelease& releaseAt(const Version& version) const;
+  bool has(Trait trait, const Version& version) const {
+    return traits[static_cast<std::size_t>(trait)].versions.contains(version);
+  }
+  // The oldest release after this version that meets a condition, or null.
+  const OperatorRelease* releaseAfter(const Version& version,
+                                      const std::function<bool(const OperatorRelease&)>& meets) const;
   // The stock layout if there is none of this ID.
   const Layout& layout(std::string_view id) const;
 };

@@ -31,6 +31,48 @@ OperatorRelease readRelease(const Field& row) {
   return {row["release"].text(), row["release"].version(), row["driver"].text(), row["toolkit"].text()};
 }
 
+std::vector<TraitRow> readTraits(const Field& table) {
+  std::vector<TraitRow> traits;
+  for (const auto name : kTraitNames) {
+    const Field row = table[name];
+    row.only({"of", "versions", "means", "source"});
+    traits.push_back({row["of"].text() == "operator", row["versions"].range()});
+  }
+  return traits;
+}
+
+ShortTag readShortTag(const Field& row) {
+  row.only({"os", "versions", "release", "source"});
+  return {row["os"].text(), row["versions"].optionalRange(), row["release"].range()};
+}
+
+Flavour readFlavour(const Field& row) {
+  row.only({"id", "kubelet", "providerID", "labels", "ownRuntime", "ownEndpoint", "containerName", "containerImage",
+            "handler", "source"});
+  return {row["id"].text(),
+          row["kubelet"].textOrEmpty(),
+          row["providerID"].textOrEmpty(),
+          row["labels"].texts(),
+          row["ownRuntime"].textOrEmpty(),
+          row["ownEndpoint"].textOrEmpty(),
+          row["containerName"].textOrEmpty(),
+          row["containerImage"].textOrEmpty(),
+          row["handler"].textOrEmpty()};
+}
+
+std::vector<Version> distinctReleasesOf(const Catalog& catalog) {
+  std::set<std::vector<bool>> seen;
+  std::vector<Version> distinct;
+  for (const auto& release : catalog.releases) {
+    std::vector<bool> traits;
+    for (const auto& trait : catalog.traits)
+      traits.push_back(trait.ofOperator && trait.versions.contains(release.version));
+    for (const auto& tag : catalog.shortTags) traits.push_back(tag.release.contains(release.version));
+    if (seen.insert(std::move(traits)).second) distinct.push_back(release.version);
+  }
+  return distinct;
+}
+
 Layout readLayout(const Field& row) {
   row.only({"id", "name", "socket", "config", "configSource", "markers", "detectsToolkit", "source", "confidence"});
   return {row["id"].text(),
@@ -95,7 +137,7 @@ NodeCondition readNodeCondition(const Field& nodes) {
           nodes["distributions"].texts(),
           nodes["layouts"].texts(),
           nodes["os"].texts(),
-          nodes["cloud"].choice({"", "eks", "gke", "aks"}),
+          nodes["cloud"].textOrEmpty(),
           nodes["runtime"].textOrEmpty(),
           nodes["runtimeVersion"].optionalRange(),
           nodes["kubernetes"].optionalRange(),
@@ -160,10 +202,11 @@ void checkHeader(const Field& root) {
 Catalog readCatalog(const Json& document) {
   const Field root(document, "");
   checkHeader(root);
-  root.only({"format",          "date",      "sources",  "drivers",     "neverPublished", "precompiled",
-             "signed",          "otherTags", "releases", "layouts",     "nriRuntimes",    "cdiRuntimes",
-             "vulnerabilities", "gpus",      "kernels",  "knownIssues", "platforms",      "ignoredFields",
-             "retiredImages",   "failures",  "chartKeys"});
+  root.only({"format",          "date",         "sources",   "drivers",     "neverPublished", "precompiled",
+             "signed",          "otherTags",    "releases",  "layouts",     "nriRuntimes",    "cdiRuntimes",
+             "vulnerabilities", "gpus",         "kernels",   "knownIssues", "platforms",      "ignoredFields",
+             "retiredImages",   "failures",     "chartKeys", "traits",      "shortTags",      "distributions",
+             "clouds",          "closedSystems"});
   root["signed"].only({"branches", "os"});
   const Strings otherTags = root["otherTags"].texts();
   Catalog catalog{
@@ -176,6 +219,11 @@ Catalog readCatalog(const Json& document) {
       .signedSystems = root["signed"]["os"].texts(),
       .otherTags = {otherTags.begin(), otherTags.end()},
       .releases = root["releases"].list<OperatorRelease>(readRelease),
+      .traits = readTraits(root["traits"]),
+      .shortTags = root["shortTags"].list<ShortTag>(readShortTag),
+      .distributions = root["distributions"].list<Flavour>(readFlavour),
+      .clouds = root["clouds"].list<Flavour>(readFlavour),
+      .closedSystems = root["closedSystems"].texts(),
       .layouts = root["layouts"].list<Layout>(readLayout),
       .nriRuntimes = root["nriRuntimes"].list<RuntimeSupport>(readRuntimeSupport),
       .cdiRuntimes = root["cdiRuntimes"].list<RuntimeSupport>(readRuntimeSupport),
@@ -193,6 +241,7 @@ Catalog readCatalog(const Json& document) {
   if (catalog.layouts.empty() || catalog.layouts.front().id != "stock") root["layouts"].fail("must start with stock");
   std::ranges::sort(catalog.drivers, {}, &DriverRow::version);
   std::ranges::sort(catalog.releases, {}, &OperatorRelease::version);
+  catalog.distinctReleases = distinctReleasesOf(catalog);
   return catalog;
 }
 
@@ -214,7 +263,11 @@ Catalog Catalog::builtIn() {
 Catalog Catalog::withFile(const Json& file) {
   checkHeader(Field(file, ""));
   Json document = builtInDocument();
+  // Code asks for traits by name, so a file cannot take away those that came after it.
+  Json traits = document["traits"];
   document.update(file);
+  if (document["traits"].is_object()) traits.update(std::exchange(document["traits"], {}));
+  if (document["traits"].is_null()) document["traits"] = std::move(traits);
   return readCatalog(document);
 }
 

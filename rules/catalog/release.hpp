@@ -1,14 +1,47 @@
 #pragma once
 
+#include <array>
+
 #include "rules/base/version.hpp"
 
 namespace preflight::rules {
 
+// What some versions of the operator, or of one of its components, do. traits.json says which versions, and why.
+enum class Trait {
+  DatedRelease,
+  FixedNamespace,
+  GdsChecksModules,
+  KernelModuleType,
+  IgnoresToolkitPaths,
+  NativeCdi,
+  RuntimeVariables,
+  ValidatorBuiltIn,
+  NriPlugin,
+  SkipsUnusedDrivers,
+  MigratesDrivers,
+  DropsOldRestartMode,
+  OverwritesTemplate,
+  ReadsConfigSource,
+  NeedsOpenModules,
+  NvidiaNumbering,
+};
+
+inline constexpr auto kTraitNames = std::to_array<std::string_view>(
+    {"dated-release", "fixed-namespace", "gds-checks-modules", "kernel-module-type", "ignores-toolkit-paths",
+     "native-cdi", "runtime-variables", "validator-built-in", "nri-plugin", "skips-unused-drivers", "migrates-drivers",
+     "drops-old-restart-mode", "overwrites-template", "reads-config-source", "needs-open-modules", "nvidia-numbering"});
+
+struct Catalog;
+
 // The operator release that an object is judged for. When it is not known, `version` is only an assumption.
 struct Release {
+  const Catalog* catalog = nullptr;
   Version version;
   bool known = false;
+  // What the user or the object says, which may be newer than the catalog.
+  Version stated;
 
+  bool has(Trait trait) const;
   bool isIn(const VersionRange& range) const { return known && range.contains(version); }
 };
 

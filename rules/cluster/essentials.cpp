@@ -46,8 +46,9 @@ void keepOfNode(View node, Json& kept) {
     if (!arguments.empty() && annotationsOf(node)[key].present())
       kept["metadata"]["annotations"][key] = dump(arguments);
   }
-  if (node.at("spec.providerID").str().starts_with("kind://")) kept["spec"]["providerID"] = "kind://";
-  for (const auto& taint : NodeProfile::of(node).taints) {
+  const auto provider = node.at("spec.providerID").str();
+  if (contains(provider, "://")) kept["spec"]["providerID"] = provider.substr(0, provider.find("://") + 3);
+  for (const auto& taint : lastingTaints(node)) {
     kept["spec"]["taints"].push_back({{"key", taint.key}, {"value", taint.value}, {"effect", taint.effect}});
   }
   for (const View handler : node.at("status.runtimeHandlers").items()) {

@@ -9,8 +9,8 @@ namespace {
 // A chart taken from git calls itself v1.0.0-devel, and other tools put their own version in the same labels.
 Version plausibleRelease(const Catalog& catalog, std::string_view text) {
   const auto version = Version::parse(text);
-  const bool dated = version.count == 3 && version.branch() >= 22 && version.branch() < 100;
-  return dated || (version.count == 3 && catalog.releaseAt(version).version == version) ? version : Version();
+  const bool plausible = catalog.has(Trait::DatedRelease, version) || catalog.releaseAt(version).version == version;
+  return version.count == 3 && plausible ? version : Version();
 }
 
 Version fromLabels(const Catalog& catalog, View labels) {
@@ -52,7 +52,7 @@ Release detectRelease(const Catalog& catalog, const ClusterState& cluster, const
     version = plausibleRelease(catalog, validator["version"].str());
   }
   const Version& newest = catalog.releases.back().version;
-  return {version.known() ? std::min(version, newest) : newest, version.known()};
+  return {&catalog, version.known() ? std::min(version, newest) : newest, version.known(), version};
 }
 
 std::string operatorNamespace(const ClusterState& cluster, View policy) {

@@ -57,8 +57,9 @@ const Node* NodeIndex::find(std::string_view name) const {
 }
 
 std::shared_ptr<const Node> NodeReducer::reduce(View object) {
-  Node node{.name = std::string(nameOf(object)),
-            .profile = *profiles_.insert(std::make_shared<const NodeProfile>(NodeProfile::of(object))).first};
+  Node node{
+      .name = std::string(nameOf(object)),
+      .profile = *profiles_.insert(std::make_shared<const NodeProfile>(NodeProfile::of(object, *catalog_))).first};
   const auto& labels = labelsOf(object).entries();
   node.labels.reserve(labels.size() + 1);
   for (const auto& [key, value] : labels) node.labels.push_back(intern(key, value.text()));

@@ -57,6 +57,8 @@ class NodeIndex {
 // Reduces Node objects to records that share their profiles and labels.
 class NodeReducer {
  public:
+  explicit NodeReducer(const Catalog& catalog) : catalog_(&catalog) {}
+
   std::shared_ptr<const Node> reduce(View object);
   // Frees what no node uses any more.
   void sweep();
@@ -69,6 +71,7 @@ class NodeReducer {
       return *a < *b;
     }
   };
+  const Catalog* catalog_;
   std::set<std::shared_ptr<const NodeProfile>, ByValue> profiles_;
   std::unordered_map<std::string, std::shared_ptr<const Label>> labels_;
 };

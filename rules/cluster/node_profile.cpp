@@ -14,24 +14,18 @@ std::string nfdLabel(View labels, std::string_view name) {
   return labels[fmt::format("{}{}", kNfdPrefix, name)].text();
 }
 
-std::string distributionOf(View node) {
-  const View labels = labelsOf(node);
-  const auto kubelet = node.at("status.nodeInfo.kubeletVersion").str();
-  for (const std::string_view name : {"k3s", "rke2", "k0s"}) {
-    if (contains(kubelet, fmt::format("+{}", name))) return std::string(name);
-  }
-  for (const auto* key :
-       {"microk8s.io/cluster", "node.kubernetes.io/microk8s-controlplane", "node.kubernetes.io/microk8s-worker"}) {
-    if (labels[key].present()) return "microk8s";
-  }
-  if (node.at("spec.providerID").str().starts_with("kind://")) return "kind";
-  return labels["minikube.k8s.io/name"].present() ? "minikube" : "";
+bool startsWithSign(std::string_view text, const std::string& sign) {
+  return !sign.empty() && text.starts_with(sign);
 }
 
-std::string cloudOf(View labels, std::string_view kubelet) {
-  if (contains(kubelet, "-eks-") || labels["eks.amazonaws.com/nodegroup"].present()) return "eks";
-  if (contains(kubelet, "-gke.") || labels["cloud.google.com/gke-nodepool"].present()) return "gke";
-  return labels["kubernetes.azure.com/cluster"].present() ? "aks" : "";
+const Flavour& flavourOf(View node, const std::vector<Flavour>& flavours) {
+  static const Flavour none;
+  const auto found = std::ranges::find_if(flavours, [&](const Flavour& row) {
+    return (!row.kubelet.empty() && contains(node.at("status.nodeInfo.kubeletVersion").str(), row.kubelet)) ||
+           startsWithSign(node.at("spec.providerID").str(), row.providerId) ||
+           std::ranges::any_of(row.labels, [&](const auto& key) { return labelsOf(node)[key].present(); });
+  });
+  return found != flavours.end() ? *found : none;
 }
 
 bool hasCloudAccelerator(View labels) {
@@ -75,7 +69,7 @@ bool isPassingTaint(std::string_view key) {
          isOneOf(key, {"node.cluster.x-k8s.io/uninitialized", "cloud.google.com/impending-node-termination"});
 }
 
-void readRuntime(View node, NodeProfile& profile) {
+void readRuntime(View node, const Flavour& distribution, NodeProfile& profile) {
   const auto runtime = node.at("status.nodeInfo.containerRuntimeVersion").str();
   if (const auto scheme = runtime.find("://"); scheme != std::string_view::npos) {
     profile.runtime = runtime.substr(0, scheme);
@@ -85,13 +79,14 @@ void readRuntime(View node, NodeProfile& profile) {
     profile.handlers.emplace_back(handler["name"].str());
   }
   std::ranges::sort(profile.handlers);
-  if (!isOneOf(profile.distribution, {"k3s", "rke2"})) return;
+  profile.inContainer = startsWithSign(nameOf(node), distribution.containerName) ||
+                        startsWithSign(profile.osImage, distribution.containerImage);
+  if (distribution.ownRuntime.empty()) return;
 
   const auto endpoint = nodeArgument(node, "--container-runtime-endpoint");
-  profile.externalRuntime = !contains(runtime, "-k3s") || (!endpoint.empty() && !contains(endpoint, "/k3s/"));
+  profile.externalRuntime = !contains(runtime, distribution.ownRuntime) ||
+                            (!endpoint.empty() && !contains(endpoint, distribution.ownEndpoint));
   profile.defaultRuntime = nodeArgument(node, "--default-runtime");
-  profile.k3d =
-      profile.distribution == "k3s" && (nameOf(node).starts_with("k3d-") || profile.osImage.starts_with("K3s "));
 }
 
 void readGpus(View node, NodeProfile& profile) {
@@ -125,25 +120,28 @@ void readGpus(View node, NodeProfile& profile) {
   profile.workloadConfig = labels["nvidia.com/gpu.workload.config"].str();
 }
 
-void readTaints(View node, NodeProfile& profile) {
-  const View labels = labelsOf(node);
+bool isControlPlane(View node, const std::vector<Taint>& taints) {
   const auto isRole = [](std::string_view key) {
     return isOneOf(key, {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/controlplane",
                          "node-role.kubernetes.io/master", "node-role.kubernetes.io/etcd"});
   };
-  bool controlPlane = std::ranges::any_of(labels.entries(), [&](const auto& label) { return isRole(label.first); });
-  for (const View taint : node.at("spec.taints").items()) {
-    const auto key = taint["key"].str();
-    const auto effect = taint["effect"].str();
-    if (!isOneOf(effect, {"NoSchedule", "NoExecute"}) || isPassingTaint(key)) continue;
-    controlPlane = controlPlane || isRole(key);
-    profile.taints.push_back({std::string(key), taint["value"].text(), std::string(effect)});
-  }
-  std::ranges::sort(profile.taints);
-  profile.taintedControlPlane = controlPlane && !profile.taints.empty();
+  return std::ranges::any_of(labelsOf(node).entries(), [&](const auto& label) { return isRole(label.first); }) ||
+         std::ranges::any_of(taints, isRole, &Taint::key);
 }
 
 }  // namespace
+
+std::vector<Taint> lastingTaints(View node) {
+  std::vector<Taint> taints;
+  for (const View taint : node.at("spec.taints").items()) {
+    const auto key = taint["key"].str();
+    const auto effect = taint["effect"].str();
+    if (isOneOf(effect, {"NoSchedule", "NoExecute"}) && !isPassingTaint(key))
+      taints.push_back({std::string(key), taint["value"].text(), std::string(effect)});
+  }
+  std::ranges::sort(taints);
+  return taints;
+}
 
 std::string nodeArgument(View node, std::string_view flag) {
   const View annotations = annotationsOf(node);
@@ -162,7 +160,7 @@ std::string nodeArgument(View node, std::string_view flag) {
   return value;
 }
 
-NodeProfile NodeProfile::of(View node) {
+NodeProfile NodeProfile::of(View node, const Catalog& catalog) {
   const View labels = labelsOf(node);
   const View info = node.at("status.nodeInfo");
   const auto either = [](const std::string& first, View second) { return first.empty() ? second.text() : first; };
@@ -175,28 +173,23 @@ NodeProfile NodeProfile::of(View node) {
   if (profile.os.id.empty()) profile.os = OperatingSystem::fromImage(profile.osImage);
   profile.kernel = either(nfdLabel(labels, "kernel-version.full"), info["kernelVersion"]);
   profile.kubernetes = Version::parse(info["kubeletVersion"].str());
-  profile.distribution = distributionOf(node);
-  profile.cloud = cloudOf(labels, info["kubeletVersion"].str());
-  readRuntime(node, profile);
+  profile.closedSystem = has(catalog.closedSystems, profile.os.id);
+  const Flavour& distribution = flavourOf(node, catalog.distributions);
+  const Flavour& cloud = flavourOf(node, catalog.clouds);
+  profile.distribution = distribution.id;
+  profile.cloud = cloud.id;
+  readRuntime(node, distribution, profile);
+  profile.nvidiaHandler =
+      has(profile.handlers, "nvidia") || (!cloud.handler.empty() && has(profile.handlers, cloud.handler));
   readGpus(node, profile);
-  readTaints(node, profile);
+  profile.taints = lastingTaints(node);
+  profile.taintedControlPlane = !profile.taints.empty() && isControlPlane(node, profile.taints);
   return profile;
 }
 
 std::string_view NodeProfile::deployLabel(std::string_view component) const {
   const auto found = deploy.find(component);
   return found == deploy.end() ? std::string_view() : found->second;
-}
-
-// Once the operator has labelled a node, what it shows may be the operator's own work. On Talos and
-// Bottlerocket the driver pod cannot step aside for the host's driver.
-bool NodeProfile::mayShowHostStack() const {
-  return deploy.empty() && !isOneOf(os.id, {"talos", "bottlerocket"});
-}
-
-bool NodeProfile::showsHostHandler() const {
-  return mayShowHostStack() &&
-         (has(handlers, "nvidia") || (cloud == "aks" && has(handlers, "nvidia-container-runtime")));
 }
 
 }  // namespace preflight::rules

@@ -4,10 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "rules/base/text.hpp"
-#include "rules/base/version.hpp"
-#include "rules/base/view.hpp"
 #include "rules/base/operating_system.hpp"
+#include "rules/catalog/catalog.hpp"
 
 namespace preflight::rules {
 
@@ -24,6 +22,8 @@ struct NodeProfile {
   std::string architecture;
   OperatingSystem os;
   std::string osImage;
+  // The operator's driver and toolkit can neither run on this system nor step aside.
+  bool closedSystem = false;
   std::string kernel;
   Version kubernetes;
 
@@ -32,14 +32,15 @@ struct NodeProfile {
   Version runtimeVersion;
   // Empty means unknown: containerd reports its handlers only from 2.0.
   Strings handlers;
+  bool nvidiaHandler = false;
   std::string defaultRuntime;
 
-  // "k3s", "rke2", "microk8s", "k0s", "kind", "minikube", or empty.
+  // An ID of distributions.json, or empty. So is the cloud.
   std::string distribution;
-  bool k3d = false;
+  // The node is a container, as under k3d.
+  bool inContainer = false;
   // k3s or RKE2 on the host's containerd, which has the stock paths.
   bool externalRuntime = false;
-  // "eks", "gke", "aks", or empty.
   std::string cloud;
 
   bool gpu = false;
@@ -59,22 +60,24 @@ struct NodeProfile {
   Strings optedOut;
 
   bool taintedControlPlane = false;
-  // Only those that last and keep pods away.
   std::vector<Taint> taints;
 
-  static NodeProfile of(View node);
+  static NodeProfile of(View node, const Catalog& catalog);
 
   std::string_view deployLabel(std::string_view component) const;
   // Whether the host seems to have its own NVIDIA stack, from before the operator.
   bool showsHostStack() const { return showsHostHandler() || (mayShowHostStack() && allocatableGpu); }
-  bool showsHostHandler() const;
+  bool showsHostHandler() const { return mayShowHostStack() && nvidiaHandler; }
 
   auto operator<=>(const NodeProfile&) const = default;  // NOLINT(readability-implicit-bool-conversion)
 
  private:
-  bool mayShowHostStack() const;
+  // Once the operator has labelled a node, what it shows may be the operator's own work.
+  bool mayShowHostStack() const { return deploy.empty() && !closedSystem; }
 };
 
+// Only those that keep pods away, and that nothing lifts by itself.
+std::vector<Taint> lastingTaints(View node);
 // The value of a flag in the k3s.io/node-args or rke2.io/node-args annotation.
 std::string nodeArgument(View node, std::string_view flag);
 

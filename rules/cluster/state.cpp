@@ -33,7 +33,7 @@ View ClusterState::activePolicy() const {
   return oldest != nullptr ? oldest->view() : View();
 }
 
-StateBuilder::StateBuilder(std::string_view whyUnknown) {
+StateBuilder::StateBuilder(const Catalog& catalog, std::string_view whyUnknown) : reducer_(catalog) {
   for (const auto& info : kKinds) markUnknown(info.id, whyUnknown);
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "rules/objects/kind.hpp"
 #include "rules/base/json.hpp"
 #include "rules/cluster/node_index.hpp"
+#include "rules/objects/kind.hpp"
 
 namespace preflight::rules {
 
@@ -46,8 +46,8 @@ class ClusterState {
 // Collects objects and makes snapshots, which share whatever did not change. Not thread-safe.
 class StateBuilder {
  public:
-  // `whyUnknown` completes "Nodes ...", for kinds that never become known.
-  explicit StateBuilder(std::string_view whyUnknown);
+  // `whyUnknown` completes "Nodes ...", for kinds that never become known. The catalog must outlive this.
+  StateBuilder(const Catalog& catalog, std::string_view whyUnknown);
 
   // Each returns whether anything that rules read has changed.
   bool put(Kind kind, View object);

@@ -30,7 +30,7 @@ std::vector<Chain> chainsOf(const Context& context) {
   std::map<std::pair<std::array<LinkState, kChain.size()>, std::string>, AffectedNodes> groups;
   for (const auto& stack : diagnoseStacks(context)) {
     if (std::ranges::all_of(stack.pods, [](View pod) { return operandOf(pod) == Operand::Operator; })) continue;
-    const Node* node = context.cluster().nodes().find(stack.node);
+    const Node* node = context.node(stack.node);
     groups[{stack.links, node != nullptr ? node->profile->os.tag() + node->profile->distribution : ""}].add(
         {{stack.node}, 1});
   }

@@ -4,7 +4,7 @@ namespace preflight::rules {
 namespace {
 
 void findNoDetectedNodes(const Context& context, Findings& findings) {
-  const NodeSet nodes(context.cluster().nodes());
+  const NodeSet nodes = context.allNodes();
   if (!context.policy().exists() || nodes.any([](const NodeProfile& node) { return node.detectedByNfd; })) return;
   const bool scanned = nodes.any([](const NodeProfile& node) { return node.scannedByNfd; });
   findings.push_back({

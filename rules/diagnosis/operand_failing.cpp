@@ -32,7 +32,7 @@ std::string causeKey(const Failure& failure, std::string_view node) {
 
 std::string fillIn(const Context& context, const RootCause& cause) {
   const View pod = cause.first.pod;
-  const Node* node = context.cluster().nodes().find(cause.firstNode);
+  const Node* node = context.node(cause.firstNode);
   std::string image;
   for (const auto& container : containersOf(pod["spec"])) {
     if (container.spec["name"].str() == cause.first.container) image = container.spec["image"].str();
@@ -96,7 +96,7 @@ void findFailingPods(const Context& context, Findings& findings) {
 // Whether a DaemonSet has made a pod since the event, which outlives its cause by an hour.
 bool hasPodSince(const Context& context, View event) {
   const auto owner = event.at("involvedObject.name").str();
-  return std::ranges::any_of(context.cluster().objects(Kind::Pod), [&](const auto& entry) {
+  return std::ranges::any_of(context.objects(Kind::Pod), [&](const auto& entry) {
     return controllerOf(entry.second.view())["name"].str() == owner &&
            entry.second.created >= event["lastTimestamp"].str();
   });
@@ -104,7 +104,7 @@ bool hasPodSince(const Context& context, View event) {
 
 void findRefusedPods(const Context& context, Findings& findings) {
   std::set<const KnownFailure*> reported;
-  for (const auto& [key, entry] : context.cluster().objects(Kind::Event)) {
+  for (const auto& [key, entry] : context.objects(Kind::Event)) {
     const View event = entry.view();
     const auto owner = event.at("involvedObject.name").str();
     const bool operators = owner.starts_with("nvidia-") || owner.starts_with("gpu-");
@@ -144,8 +144,8 @@ Rule operandFailing() {
           "validator and device plugin.",
       .symptoms = {"Init:CrashLoopBackOff", "Init:ImagePullBackOff", "FailedCreatePodSandBox"},
       .fix = "Each finding gives the likely cause and the commands; docs/troubleshooting.md lists them all.",
-      .checks = {{{Subject::Stack}, findFailingPods, {Kind::Pod}, {Kind::Event}},
-                 {{Subject::Stack}, findRefusedPods, {Kind::Event}}},
+      .checks = {{{Subject::Stack}, findFailingPods, {Kind::Pod}, {Kind::Event, Kind::Node, Kind::ClusterPolicy}},
+                 {{Subject::Stack}, findRefusedPods, {Kind::Event}, {Kind::Pod, Kind::ClusterPolicy}}},
   };
 }
 

@@ -1,6 +1,6 @@
 #include "rules/diagnosis/stack.hpp"
-#include "rules/predict/commands.hpp"
 #include "rules/engine/context.hpp"
+#include "rules/predict/commands.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -17,7 +17,7 @@ bool isStalled(const Context& context, const NodeStack& stack, const NodeProfile
     return false;
   return std::ranges::any_of(stack.pods, [&](View pod) {
     const auto started = parseTime(pod.at("status.startTime").str());
-    return waitsInInit(pod) && (!started || context.environment().now - *started >= kStartingTime);
+    return waitsInInit(pod) && (!started || context.now() - *started >= kStartingTime);
   });
 }
 
@@ -25,7 +25,7 @@ void findStalledNodes(const Context& context, Findings& findings) {
   // By the label that keeps the driver pod away, if one does.
   std::map<std::string, std::pair<View, AffectedNodes>> stalled;
   for (const auto& stack : diagnoseStacks(context)) {
-    const Node* node = context.cluster().nodes().find(stack.node);
+    const Node* node = context.node(stack.node);
     if (node == nullptr || !isStalled(context, stack, *node->profile)) continue;
     const auto label = node->profile->deployLabel(kDriver);
     if (contains(label, "paused")) continue;
@@ -75,7 +75,7 @@ Rule operandStalled() {
           "host driver. A passed driver-validation is such a sign; the pre-installed label is not.",
       .symptoms = {"Init:0/1 for ever, with no nvidia-driver-daemonset pod"},
       .fix = "Install a driver on the host, or let the driver pod onto the node.",
-      .checks = {{{Subject::Stack}, findStalledNodes, {Kind::Node, Kind::Pod}}},
+      .checks = {{{Subject::Stack}, findStalledNodes, {Kind::Node, Kind::Pod}, {Kind::Event, Kind::ClusterPolicy}}},
   };
 }
 

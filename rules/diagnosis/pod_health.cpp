@@ -41,8 +41,8 @@ std::string containerFault(View status) {
 
 }  // namespace
 
-EventIndex::EventIndex(const ClusterState& cluster) {
-  for (const auto& [key, entry] : cluster.objects(Kind::Event)) {
+EventIndex::EventIndex(const Objects& all) {
+  for (const auto& [key, entry] : all) {
     const View event = entry.view();
     const View about = event["involvedObject"];
     if (event["type"].str() == "Normal") continue;

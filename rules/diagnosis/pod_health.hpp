@@ -18,7 +18,7 @@ struct Evidence {
 // The warning events of a cluster, by the object that they are about.
 class EventIndex {
  public:
-  explicit EventIndex(const ClusterState& cluster);
+  explicit EventIndex(const Objects& all);
   // Latest first.
   std::vector<View> about(View object) const;
 

@@ -79,7 +79,7 @@ class Diagnosis {
 
   std::optional<Failure> failureOf(View pod, Operand link) const {
     std::optional<Failure> unrecognised;
-    for (const auto& item : evidenceOf(pod, events_, context_.environment().logs)) {
+    for (const auto& item : evidenceOf(pod, events_, context_.logs())) {
       auto match = recognise(context_, item.container, item.text);
       if (match.first == nullptr) match = recognise(context_, item.container, item.log);
       if (match.first != nullptr) {
@@ -138,12 +138,12 @@ std::pair<const KnownFailure*, std::string> recognise(const Context& context, st
 
 std::vector<NodeStack> diagnoseStacks(const Context& context) {
   std::map<std::string, NodeStack> byNode;
-  for (const auto& [key, entry] : context.cluster().objects(Kind::Pod)) {
+  for (const auto& [key, entry] : context.objects(Kind::Pod)) {
     const View pod = entry.view();
     if (!pod.at("metadata.deletionTimestamp").present() && !nodeNameOf(pod).empty())
       byNode[std::string(nodeNameOf(pod))].pods.push_back(pod);
   }
-  const EventIndex events(context.cluster());
+  const EventIndex events(context.objects(Kind::Event));
   std::vector<NodeStack> stacks;
   for (auto& [node, stack] : byNode) {
     stack.node = node;

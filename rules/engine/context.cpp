@@ -30,16 +30,37 @@ Subject subjectOf(View object) {
   return gpu ? Subject::Workload : Subject::None;
 }
 
-Context::Context(const Environment& environment, View object, Subject subject)
+Context::Context(const Environment& environment, View object, Subject subject, View old)
     : environment_(environment),
       object_(object),
+      old_(old),
       subject_(subject),
       // A workload's version labels are its own, not the operator's.
-      release_(detectRelease(catalog(), cluster(), environment.configuration.operatorVersion,
+      release_(detectRelease(catalog(), environment.cluster, environment.configuration.operatorVersion,
                              subject == Subject::Workload ? View() : object,
                              governingPolicy(environment, object, subject))),
       policy_(governingPolicy(environment, object, subject), release_),
-      gpuNodes_(findGpuNodes(cluster().nodes())) {}
+      gpuNodes_(findGpuNodes(environment.cluster.nodes())) {}
+
+const ClusterState& Context::reading(Kind kind) const {
+  read_.set(indexOf(kind));
+  return environment_.cluster;
+}
+
+const Policy& Context::policy() const {
+  if (subject_ != Subject::ClusterPolicy) reading(Kind::ClusterPolicy);
+  return policy_;
+}
+
+const NodeSet& Context::gpuNodes() const {
+  reading(Kind::Node);
+  return gpuNodes_;
+}
+
+bool Context::gpuNodesMayCome() const {
+  const NodeIndex& nodes = reading(Kind::Node).nodes();
+  return !nodes.anyGpuNode() && nodes.gpuNodesMayCome();
+}
 
 void Context::assume(const Version& version) {
   release_.version = version;
@@ -54,7 +75,7 @@ NodeSet Context::targets(std::string_view component) const {
   // The operator reads the workload label only with sandbox workloads on.
   const bool sandbox = !policy_.exists() || policy_.on("sandboxWorkloads");
   const auto defaultWorkload = policy_.at("sandboxWorkloads.defaultWorkload").str();
-  return gpuNodes_.where([&](const NodeProfile& node) {
+  return gpuNodes().where([&](const NodeProfile& node) {
     const bool wanted = !has(node.optedOut, component) && !has(node.optedOut, "operands");
     const auto workload = node.workloadConfig.empty() ? defaultWorkload : node.workloadConfig;
     return wanted && !(sandbox && workload.starts_with("vm-"));
@@ -62,8 +83,8 @@ NodeSet Context::targets(std::string_view component) const {
 }
 
 NodeSet Context::ownNode() const {
-  const Node* node = cluster().nodes().find(nodeNameOf(object_));
-  return node != nullptr ? NodeSet(*node) : NodeSet();
+  const Node* own = node(nodeNameOf(object_));
+  return own != nullptr ? NodeSet(*own) : NodeSet();
 }
 
 }  // namespace preflight::rules

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+
 #include "rules/base/image.hpp"
 #include "rules/cluster/installation.hpp"
 #include "rules/engine/rule.hpp"
@@ -36,44 +38,67 @@ struct Environment {
   LogTails logs;
 };
 
-// One object under judgement, as a rule sees it.
+using Kinds = std::bitset<kKinds.size()>;
+
+// One object under judgement, as a rule sees it. It is a rule's only way to the cluster, and notes what is read.
 class Context {
  public:
-  Context(const Environment& environment, View object, Subject subject);
+  Context(const Environment& environment, View object, Subject subject, View old = {});
 
-  const Environment& environment() const { return environment_; }
-  const Catalog& catalog() const { return environment_.configuration.catalog; }
-  const ClusterState& cluster() const { return environment_.cluster; }
   View object() const { return object_; }
+  // What an update replaces; else absent.
+  View oldObject() const { return old_; }
   Subject subject() const { return subject_; }
-  // The object itself, or else the cluster's ClusterPolicy, which may not exist.
-  const Policy& policy() const { return policy_; }
-  const Release& release() const { return release_; }
-  Version toolkitVersion() const { return policy_.versionOf("toolkit", catalog()); }
-  std::string operatorNamespace() const { return rules::operatorNamespace(cluster(), policy_.object()); }
-  bool waived(std::string_view rule) const { return waived_.contains(rule); }
+  const Configuration& configuration() const { return environment_.configuration; }
+  const Catalog& catalog() const { return configuration().catalog; }
+  Time now() const { return environment_.now; }
+  bool behindApiServer() const { return environment_.behindApiServer; }
+  const LogTails& logs() const { return environment_.logs; }
+  bool mayAskRegistry() const { return static_cast<bool>(environment_.images); }
   std::optional<ImageAnswer> askRegistry(const std::string& reference) const;
 
+  // The object itself, or else the cluster's ClusterPolicy, which may not exist.
+  const Policy& policy() const;
+  const Release& release() const { return release_; }
+  Version toolkitVersion() const { return policy().versionOf("toolkit", catalog()); }
+  std::string operatorNamespace() const { return rules::operatorNamespace(environment_.cluster, policy_.object()); }
+  bool waived(std::string_view rule) const { return waived_.contains(rule); }
+
+  bool known(Kind kind) const { return reading(kind).known(kind); }
+  const Objects& objects(Kind kind) const { return reading(kind).objects(kind); }
+  View find(Kind kind, std::string_view space, std::string_view name) const {
+    return reading(kind).find(kind, space, name);
+  }
+  View activePolicy() const { return reading(Kind::ClusterPolicy).activePolicy(); }
+  NodeSet allNodes() const { return NodeSet(reading(Kind::Node).nodes()); }
+  const Node* node(std::string_view name) const { return reading(Kind::Node).nodes().find(name); }
   // The GPU nodes, or a guess at them when none is known.
-  const NodeSet& gpuNodes() const { return gpuNodes_; }
+  const NodeSet& gpuNodes() const;
   // Those of them that have not opted out of a component, named as in its gpu.deploy label.
   NodeSet targets(std::string_view component) const;
   // Whether a guess could be overturned by GPU nodes that have not joined yet.
-  bool gpuNodesMayCome() const { return !cluster().nodes().anyGpuNode() && cluster().nodes().gpuNodesMayCome(); }
+  bool gpuNodesMayCome() const;
   // The node that an operator Pod is bound for, or an empty set.
   NodeSet ownNode() const;
 
+  // For the engine.
   void waive(RuleIds rules) { waived_ = std::move(rules); }
   void assume(const Version& version);
+  // The kinds that were read since the last call.
+  Kinds takeKindsRead() { return std::exchange(read_, {}); }
 
  private:
+  const ClusterState& reading(Kind kind) const;
+
   const Environment& environment_;
   View object_;
+  View old_;
   Subject subject_;
   Release release_;
   Policy policy_;
   NodeSet gpuNodes_;
   RuleIds waived_;
+  mutable Kinds read_;
 };
 
 inline constexpr std::string_view kDriver = "driver";

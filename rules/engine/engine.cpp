@@ -38,8 +38,8 @@ Findings runCheck(const Check& check, const Context& context) {
 void weighReleases(const Check& check, const Context& context, Findings& findings) {
   if (context.release().known || std::ranges::none_of(findings, &Finding::isError)) return;
   Context other = context;
-  for (const auto& release : context.catalog().releases) {
-    other.assume(release.version);
+  for (const auto& version : context.catalog().distinctReleases) {
+    other.assume(version);
     const Findings theirs = runCheck(check, other);
     for (auto& finding : findings) {
       const auto agrees = [&](const Finding& their) { return their.isError() && their.path == finding.path; };
@@ -50,25 +50,13 @@ void weighReleases(const Check& check, const Context& context, Findings& finding
   }
 }
 
-std::string whyUnusable(const Context& context, Kind kind) {
-  const ClusterState& cluster = context.cluster();
+std::string whyUnusable(const ClusterState& cluster, const Context& context, Kind kind) {
   const bool scoped = kind == Kind::ConfigMap || kind == Kind::ResourceQuota;
   if (cluster.known(kind) && scoped && !cluster.scope().empty() && cluster.scope() != context.operatorNamespace()) {
     return fmt::format("{} were read from namespace {}, not {}", infoOf(kind).plural, cluster.scope(),
                        context.operatorNamespace());
   }
   return cluster.whyUnknown(kind);
-}
-
-bool allUsable(const Context& context, const Rule& rule, const std::vector<Kind>& kinds, const Scope& scope) {
-  for (const Kind kind : kinds) {
-    if (scope.skipped == nullptr && !context.cluster().known(kind)) return false;
-    auto reason = whyUnusable(context, kind);
-    if (reason.empty()) continue;
-    if (scope.skipped != nullptr) scope.skipped->insert({std::string(rule.id), std::move(reason)});
-    return false;
-  }
-  return true;
 }
 
 }  // namespace
@@ -79,21 +67,34 @@ Findings evaluate(View object, const Environment& environment, const Scope& scop
 
 Findings evaluate(View object, Subject subject, const Environment& environment, const Scope& scope) {
   if (subject == Subject::None) return {};
-  Context context(environment, object, subject);
+  Context context(environment, object, subject, scope.old);
   if (!scope.withoutWaivers) {
     RuleIds waived = effectiveWaivers(context);
     waived.insert(scope.alsoWaived.begin(), scope.alsoWaived.end());
     context.waive(std::move(waived));
   }
 
+  const auto usable = [&](const Rule& rule, Kind kind) {
+    if (scope.skipped == nullptr && !environment.cluster.known(kind)) return false;
+    auto reason = whyUnusable(environment.cluster, context, kind);
+    if (reason.empty()) return true;
+    if (scope.skipped != nullptr) scope.skipped->insert({rule.id, std::move(reason)});
+    return false;
+  };
   Findings all;
   for (const auto& rule : environment.configuration.rules) {
     if ((scope.repairsOnly && !rule.repairs) || context.waived(rule.id)) continue;
     if (!scope.only.empty() && !scope.only.contains(rule.id)) continue;
     for (const auto& check : rule.checks) {
-      if (!has(check.subjects, subject) || !allUsable(context, rule, check.needs, scope)) continue;
-      if (scope.skipped != nullptr) allUsable(context, rule, check.consults, scope);
+      if (!has(check.subjects, subject) ||
+          !std::ranges::all_of(check.needs, [&](Kind kind) { return usable(rule, kind); }))
+        continue;
+      context.takeKindsRead();
       Findings findings = runCheck(check, context);
+      const Kinds read = context.takeKindsRead();
+      for (const Kind kind : check.consults) {
+        if (scope.skipped != nullptr && read[indexOf(kind)]) usable(rule, kind);
+      }
       if (subject != Subject::Stack && findings.size() > kMostFindingsPerCheck) {
         sortErrorsFirst(findings);
         findings.resize(kMostFindingsPerCheck);

@@ -5,6 +5,8 @@
 namespace preflight::rules {
 
 struct Scope {
+  // What an update replaces.
+  View old;
   // Only the rules that can repair.
   bool repairsOnly = false;
   // Only these rules, unless there are none.

@@ -20,8 +20,10 @@ struct Check {
   std::function<void(const Context&, Findings&)> run;
   // It is skipped unless these kinds are known.
   std::vector<Kind> needs;
-  // It runs on whatever is there of these, and the rule is reported as incomplete if they are unknown.
+  // It runs on whatever is there of these, and is reported as incomplete if it asks for one that is unknown.
   std::vector<Kind> consults;
+  // It is whole without these, and goes further with them.
+  std::vector<Kind> welcomes;
 };
 
 // A rule's declaration. `rules ID` and docs/rules.md are made from it.

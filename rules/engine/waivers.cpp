@@ -18,7 +18,7 @@ RuleIds waiversOf(View object) {
 }
 
 RuleIds effectiveWaivers(const Context& context) {
-  RuleIds rules = context.environment().configuration.ignored;
+  RuleIds rules = context.configuration().ignored;
   rules.merge(waiversOf(context.object()));
   if (context.subject() != Subject::OperatorPod && context.subject() != Subject::Stack) return rules;
 
@@ -27,7 +27,7 @@ RuleIds effectiveWaivers(const Context& context) {
   if (!labels["nvidia.com/node.os-version"].present()) return rules;
   // An NVIDIADriver's pod names its owner only from v26.7.0. Before that, any of them may be it.
   const auto owner = context.object().at("spec.nodeSelector")["nvidia.com/gpu-operator.driver.owner"].str();
-  for (const auto& [key, driver] : context.cluster().objects(Kind::NvidiaDriver)) {
+  for (const auto& [key, driver] : context.objects(Kind::NvidiaDriver)) {
     if (owner.empty() || owner == nameOf(driver.view())) rules.merge(waiversOf(driver.view()));
   }
   return rules;

@@ -10,13 +10,13 @@ bool Policy::on(std::string_view section) const {
   if (!spec_.isObject() || (settings.present() && !settings.isObject())) return false;
   const bool byDefault =
       section == "cdi"
-          ? release_.version >= Version(25, 10)
+          ? release_.has(Trait::NativeCdi)
           : isOneOf(section, {"driver", "toolkit", "devicePlugin", "gfd", "dcgm", "dcgmExporter", "migManager"});
   return settings["enabled"].flag(byDefault);
 }
 
 bool Policy::nri() const {
-  return at("cdi.nriPluginEnabled").flag() && release_.version >= Version(26, 3);
+  return at("cdi.nriPluginEnabled").flag() && release_.has(Trait::NriPlugin);
 }
 
 std::string_view Policy::runtimeClass() const {

@@ -4,14 +4,13 @@ namespace preflight::rules {
 
 std::vector<Component> enabledComponents(const Context& context) {
   const View spec = context.object()["spec"];
-  const Policy& policy = context.policy();
   std::vector<Component> components;
   const auto add = [&](std::string_view section, std::string_view label, bool perSystem = false) {
     components.push_back({section, section.empty() ? spec : spec.at(section), label, perSystem});
   };
 
   const bool resource = context.subject() == Subject::NvidiaDriver;
-  if (resource || (policy.on("driver") && !policy.usesDriverResource())) {
+  if (resource || (context.policy().on("driver") && !context.policy().usesDriverResource())) {
     add(resource ? "" : "driver", kDriver, true);
     add(resource ? "manager" : "driver.manager", kDriver);
     for (const std::string_view sidecar : {"gds", "gdrcopy"}) {
@@ -20,6 +19,7 @@ std::vector<Component> enabledComponents(const Context& context) {
   }
   if (resource) return components;
 
+  const Policy& policy = context.policy();
   add("validator", kValidator);
   constexpr std::array<std::pair<std::string_view, std::string_view>, 7> operands{{
       {"toolkit", kToolkit},

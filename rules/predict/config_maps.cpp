@@ -2,7 +2,8 @@
 
 namespace preflight::rules {
 
-std::vector<ConfigMapReference> configMapsOf(View object) {
+std::vector<ConfigMapReference> configMapsOf(const Context& context) {
+  const View object = context.object();
   std::vector<ConfigMapReference> references;
   const auto add = [&](std::string_view section, std::initializer_list<std::string_view> fields) {
     for (const auto field : fields) {
@@ -15,7 +16,7 @@ std::vector<ConfigMapReference> configMapsOf(View object) {
                  "virtualTopologyConfig.name"});
     return references;
   }
-  const Policy policy(object, {});
+  const Policy& policy = context.policy();
   if (policy.on("driver") && !policy.usesDriverResource()) {
     add("spec.driver", {"repoConfig.configMapName", "certConfig.name", "kernelModuleConfig.name",
                         "licensingConfig.configMapName", "virtualTopology.config"});
@@ -34,7 +35,7 @@ View configMapData(const Context& context, std::string_view field) {
   static const Json empty = Json::object();
   const auto name = context.policy().at(field).str();
   if (name.empty()) return {};
-  const View map = context.cluster().find(Kind::ConfigMap, context.operatorNamespace(), name);
+  const View map = context.find(Kind::ConfigMap, context.operatorNamespace(), name);
   if (!map.present()) return {};
   return map["data"].present() ? map["data"] : View(empty);
 }

@@ -11,7 +11,7 @@ struct ConfigMapReference {
 };
 
 // Those of enabled components, in a ClusterPolicy or an NVIDIADriver.
-std::vector<ConfigMapReference> configMapsOf(View object);
+std::vector<ConfigMapReference> configMapsOf(const Context& context);
 
 // The `data` of the ConfigMap that a policy's field names; absent if the map or its content is not known.
 View configMapData(const Context& context, std::string_view field);

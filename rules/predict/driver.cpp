@@ -39,8 +39,8 @@ NodeSet resourceTargets(const Context& context) {
   const View spec = context.object()["spec"];
   if (spec["default"].flag()) {
     // The default driver takes only what the others leave.
-    if (!context.cluster().known(Kind::NvidiaDriver)) return {};
-    for (const auto& [key, other] : context.cluster().objects(Kind::NvidiaDriver)) {
+    if (!context.known(Kind::NvidiaDriver)) return {};
+    for (const auto& [key, other] : context.objects(Kind::NvidiaDriver)) {
       if (nameOf(other.view()) == nameOf(context.object()) || other.view().at("spec.default").flag()) continue;
       targets = targets.selectedBy(Selector::ofLabels(other.view().at("spec.nodeSelector")).negated());
     }
@@ -95,9 +95,10 @@ std::string DriverRequest::referenceFor(const NodeProfile& node, const Release& 
 }
 
 OperatingSystem taggedOs(const OperatingSystem& os, const Release& release) {
-  const bool early = os.id == "rocky" || (os.id == "rhel" && Version::parse(os.version).branch() >= 10);
-  const bool shortened = (release.version >= Version(26, 3) && early) ||
-                         (release.version >= Version(26, 7) && isOneOf(os.id, {"rhel", "ol"}));
+  const bool shortened = std::ranges::any_of(release.catalog->shortTags, [&](const ShortTag& row) {
+    return row.os == os.id && row.release.contains(release.version) &&
+           (!row.versions || row.versions->contains(Version::parse(os.version)));
+  });
   return shortened ? OperatingSystem{os.id, os.major()} : os;
 }
 

@@ -8,7 +8,7 @@ using State = Availability::State;
 Availability fromCatalog(const Context& context, const DriverRequest& request, const std::string& reference) {
   if (!request.stock() || request.byDigest()) return {};
   const auto tag = DriverTag::parse(ImageReference::parse(reference).tag);
-  return availabilityOf(context.catalog(), tag, context.environment().now);
+  return availabilityOf(context.catalog(), tag, context.now());
 }
 
 void assess(const Context& context, const DriverRequest& request, const std::string& reference, const NodeSet& nodes,

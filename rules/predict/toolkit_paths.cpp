@@ -47,7 +47,7 @@ std::string socketOf(const Context& context) {
 
 std::string configOf(const Context& context) {
   auto config = context.policy().value("toolkit", kConfigVariable);
-  if (config.empty() && context.release().version >= Version(25, 10))
+  if (config.empty() && context.release().has(Trait::RuntimeVariables))
     config = context.policy().value("toolkit", "RUNTIME_CONFIG");
   return normalPath(config);
 }
@@ -57,10 +57,10 @@ bool hasFileSource(const Policy& policy) {
          contains(policy.value("toolkit", "RUNTIME_CONFIG_SOURCES"), "file=");
 }
 
-bool dialsSocket(View env, const Version& toolkit) {
+bool dialsSocket(const Catalog& catalog, View env, const Version& toolkit) {
   auto mode = env.named("RUNTIME_RESTART_MODE")["value"].str();
-  // Toolkit 1.17 stopped reading the older name.
-  if (mode.empty() && toolkit < Version(1, 17)) mode = env.named("CONTAINERD_RESTART_MODE")["value"].str();
+  if (mode.empty() && !catalog.has(Trait::DropsOldRestartMode, toolkit))
+    mode = env.named("CONTAINERD_RESTART_MODE")["value"].str();
   return !isOneOf(mode, {"none", "systemd"});
 }
 
@@ -76,7 +76,7 @@ bool socketFaultIsCertain(const Catalog& catalog, const NodeSet& targets, const 
   const auto& needed = layoutOf(catalog, wrong.first()).socket;
   return targets.all([&](const NodeProfile& node) { return layoutOf(catalog, node).socket == needed; }) &&
          wrong.any([&](const NodeProfile& node) {
-           return !node.k3d && layoutOf(catalog, node).confidence == Confidence::High;
+           return !node.inContainer && layoutOf(catalog, node).confidence == Confidence::High;
          });
 }
 

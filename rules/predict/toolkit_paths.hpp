@@ -23,7 +23,7 @@ std::string configOf(const Context& context);
 bool hasFileSource(const Policy& policy);
 
 // Whether a toolkit with these variables restarts containerd through its socket, as it does by default.
-bool dialsSocket(View env, const Version& toolkit);
+bool dialsSocket(const Catalog& catalog, View env, const Version& toolkit);
 
 // Whether this socket leaves the toolkit without the node's containerd.
 bool socketIsWrong(const Catalog& catalog, const NodeProfile& node, std::string_view socket);

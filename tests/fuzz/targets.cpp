@@ -46,7 +46,7 @@ std::vector<Json> eventsOf(std::string_view stream, std::size_t pieceSize) {
 void fuzzWatch(std::string_view input) {
   const auto events = eventsOf(input, input.size());
   demand(events == eventsOf(input, 1 + input.size() % 7), "events do not depend on where the pieces end");
-  rules::StateBuilder builder("are unknown");
+  rules::StateBuilder builder(stockConfiguration().catalog, "are unknown");
   for (const View event : events) {
     for (const auto& kind : rules::kKinds) builder.put(kind.id, event["object"]);
   }

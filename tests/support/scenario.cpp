@@ -1,6 +1,5 @@
 #include "tests/support/scenario.hpp"
 
-#include "rules/checks/runtime/toolkit_repair.hpp"
 #include "rules/diagnosis/audit.hpp"
 
 namespace preflight::tests {
@@ -61,7 +60,7 @@ Json policyOf(View given) {
 }
 
 rules::StateBuilder clusterOf(View given) {
-  rules::StateBuilder builder("are not in this case");
+  rules::StateBuilder builder(stockConfiguration().catalog, "are not in this case");
   const auto isKnown = [&](rules::Kind kind) { return !given["unknown"].lists(rules::infoOf(kind).name); };
   const auto store = [&](const Json& object) {
     if (const auto kind = rules::kindOf(object); kind && isKnown(*kind)) builder.put(*kind, object);
@@ -94,28 +93,32 @@ Json reviewOf(const Json& object, const Json& old) {
 Scenario::Scenario(Json given) : given_(std::move(given)), cluster_(clusterOf(given_).snapshot()) {
   const View view = given_;
   object_ = view["object"].present() ? preset(copyOf(view["object"])) : policyOf(view);
+  if (view["oldEnv"].present()) setToolkitEnv(old_ = object_, view["oldEnv"]);
   if (!view["ignore"].present() && !view["operatorVersion"].present()) return;
   auto& configuration = ownConfiguration_.emplace(stockConfiguration());
   configuration.operatorVersion = Version::parse(view["operatorVersion"].str());
   for (const View rule : view["ignore"].items()) configuration.ignored.emplace(rule.str());
 }
 
-rules::Findings Scenario::judge(const Json& object) const {
+rules::Environment Scenario::environment() const {
   const View given = given_;
-  const ImageAnswers registry = [&](const std::string& reference) { return answerOf(given["registry"][reference]); };
-  const rules::Environment environment{
+  const ImageAnswers registry = [given](const std::string& reference) {
+    return answerOf(given["registry"][reference]);
+  };
+  return {
       .configuration = ownConfiguration_ ? *ownConfiguration_ : stockConfiguration(),
       .cluster = *cluster_,
       .now = parseTime(given["today"].str()).value_or(fixedNow()),
       .images = given["registry"].present() ? registry : nullptr,
-      .logs = [&](View, const std::string&, bool) { return given["log"].text(); },
+      .logs = [given](View, const std::string&, bool) { return given["log"].text(); },
   };
-  if (isAudit(given)) return rules::audit(environment).findings;
-  if (given["values"].present()) return rules::evaluate(given, rules::Subject::HelmValues, environment, {});
-  if (!given["oldEnv"].present()) return rules::evaluate(object, environment);
-  Json old = object_;
-  setToolkitEnv(old, given["oldEnv"]);
-  return rules::droppedRepairs(object, old, environment, {});
+}
+
+rules::Findings Scenario::judge(const Json& object) const {
+  const View given = given_;
+  if (isAudit(given)) return rules::audit(environment()).findings;
+  if (given["values"].present()) return rules::evaluate(given, rules::Subject::HelmValues, environment(), {});
+  return rules::evaluate(object, environment(), {.old = old_});
 }
 
 const Json& ruleCases() {

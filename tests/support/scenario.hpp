@@ -27,12 +27,15 @@ class Scenario {
 
   // The object under judgement.
   const Json& object() const { return object_; }
+  View oldObject() const { return old_; }
+  rules::Environment environment() const;
   // Judges it, or a changed copy of it, in the way that the case asks for.
   rules::Findings judge(const Json& object) const;
 
  private:
   Json given_;
   Json object_;
+  Json old_;
   std::optional<rules::Configuration> ownConfiguration_;
   std::shared_ptr<const rules::ClusterState> cluster_;
 };

@@ -20,6 +20,17 @@ BOOST_AUTO_TEST_CASE(a_file_replaces_only_its_own_sections) {
   expectEqual(formatDate(catalog.date), "2027-01-02");
 }
 
+BOOST_AUTO_TEST_CASE(a_file_changes_a_trait_and_keeps_the_others) {
+  const auto catalog = catalogWith("traits: {nri-plugin: {of: operator, versions: '>=27'}}");
+  expect(!catalog.has(rules::Trait::NriPlugin, {26, 7}) && catalog.has(rules::Trait::NativeCdi, {26, 7}), "traits");
+}
+
+BOOST_AUTO_TEST_CASE(releases_that_no_trait_tells_apart_are_judged_once) {
+  Strings names;
+  for (const auto& version : stockConfiguration().catalog.distinctReleases) names.push_back(version.str());
+  expectEqual(join(names, " "), "1.6.2 1.9.0 22.9.0 23.9.1 25.3.0 25.3.3 25.10.0 26.3.0 26.7.0");
+}
+
 BOOST_AUTO_TEST_CASE(each_fault_names_its_field) {
   const Json faults = yaml(R"(
       "format: 2": format must be 1

@@ -7,7 +7,7 @@ namespace preflight::tests {
 BOOST_AUTO_TEST_SUITE(cluster_state)
 
 BOOST_AUTO_TEST_CASE(like_nodes_share_a_profile_and_snapshots_never_change) {
-  rules::StateBuilder builder("are unknown");
+  rules::StateBuilder builder(stockConfiguration().catalog, "are unknown");
   for (const auto* name : {"g", "f", "e", "d", "c", "b", "a"})
     builder.put(rules::Kind::Node, nodeObject(Json("k3s"), name));
   const auto before = builder.snapshot();
@@ -25,7 +25,8 @@ BOOST_AUTO_TEST_CASE(a_snapshot_keeps_all_that_makes_a_profile) {
       for (const auto& description : given["nodes"].items()) {
         const Json node = nodeObject(description, "a");
         const Json kept = essentials(rules::Kind::Node, node);
-        expect(rules::NodeProfile::of(kept) == rules::NodeProfile::of(node), dump(description));
+        const auto& catalog = stockConfiguration().catalog;
+        expect(rules::NodeProfile::of(kept, catalog) == rules::NodeProfile::of(node, catalog), dump(description));
       }
     }
   }

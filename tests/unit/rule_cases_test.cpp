@@ -101,6 +101,34 @@ BOOST_AUTO_TEST_CASE(each_rule_is_unique_tested_and_documented) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(each_check_declares_exactly_the_kinds_that_it_reads) {
+  std::map<const rules::Check*, rules::Kinds> read;
+  for (const auto& cases : ruleCases()) {
+    for (const auto& given : cases) {
+      const Scenario scenario(given);
+      const rules::Environment environment = scenario.environment();
+      for (const auto subject : {rules::subjectOf(scenario.object()), rules::Subject::Stack}) {
+        rules::Context context(environment, scenario.object(), subject, scenario.oldObject());
+        for (const auto& rule : rules::allRules()) {
+          for (const auto& check : rule.checks) {
+            rules::Findings ignored;
+            if (has(check.subjects, subject)) check.run(context, ignored);
+            read[&check] |= context.takeKindsRead();
+          }
+        }
+      }
+    }
+  }
+  for (const auto& rule : rules::allRules()) {
+    for (const auto& check : rule.checks) {
+      for (const auto& kind : rules::kKinds) {
+        const bool declared = has(check.needs, kind.id) || has(check.consults, kind.id) || has(check.welcomes, kind.id);
+        expectEqual(read[&check].test(indexOf(kind.id)), declared, fmt::format("{} reading {}", rule.id, kind.plural));
+      }
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(each_table_row_fires) {
   const auto& catalog = stockConfiguration().catalog;
   for (const auto& row : catalog.knownIssues) expect(hasCase("known-issue", "row", row.id), row.id);

@@ -1,6 +1,5 @@
 #include "webhook/admission/verdict.hpp"
 
-#include "rules/checks/runtime/toolkit_repair.hpp"
 #include "rules/engine/waivers.hpp"
 #include "webhook/admission/messages.hpp"
 
@@ -36,7 +35,7 @@ class Judgement {
   }
 
   Verdict validate() const {
-    Verdict verdict{.findings = judge(review_.object(), false)};
+    Verdict verdict{.findings = judge(review_.object())};
     std::ranges::copy_if(verdict.findings, std::back_inserter(verdict.blocking),
                          [&](const Finding& finding) { return blocks(finding); });
     keepOnlyNew(verdict.blocking);
@@ -53,9 +52,7 @@ class Judgement {
   }
 
  private:
-  Findings judge(View object, bool repairsOnly) const {
-    return rules::evaluate(object, subject_, environment_, {.repairsOnly = repairsOnly, .alsoWaived = waived_});
-  }
+  Findings judge(View object) const { return rules::evaluate(object, subject_, environment_, {.alsoWaived = waived_}); }
 
   bool madeByController() const { return rules::controllerOf(review_.object()).present(); }
 
@@ -80,21 +77,26 @@ class Judgement {
     });
   }
 
+  // What an update drops comes back first, and what the result still lacks is added in a second round.
   Findings repairs() const {
     Findings all;
-    if (review_.isUpdate()) all = rules::droppedRepairs(review_.object(), review_.oldSummary(), environment_, waived_);
-    const Json restored = all.empty() ? Json() : copyOf(review_.object()).patch(rules::combinedPatch(all));
-    Findings fresh = judge(all.empty() ? review_.object() : View(restored), true);
-    std::erase_if(fresh, [](const Finding& finding) { return finding.patch.empty(); });
-    keepOnlyNew(fresh);
-    std::ranges::move(fresh, std::back_inserter(all));
+    Json repaired;
+    for (int round = 0; round < 2; ++round) {
+      Findings found = rules::evaluate(all.empty() ? review_.object() : View(repaired), subject_, environment_,
+                                       {.old = review_.oldSummary(), .repairsOnly = true, .alsoWaived = waived_});
+      std::erase_if(found, [](const Finding& finding) { return finding.patch.empty(); });
+      keepOnlyNew(found);
+      if (found.empty()) break;
+      std::ranges::move(found, std::back_inserter(all));
+      repaired = copyOf(review_.object()).patch(rules::combinedPatch(all));
+    }
     return all;
   }
 
   // Warnings on a controller's pod reach nobody, so the pod carries them.
   void annotateWithFindings(Verdict& verdict) const {
     const Json repaired = verdict.patch.empty() ? Json() : copyOf(review_.object()).patch(verdict.patch);
-    const std::string text = findingsAnnotation(judge(repaired.is_null() ? review_.object() : View(repaired), false));
+    const std::string text = findingsAnnotation(judge(repaired.is_null() ? review_.object() : View(repaired)));
     const View annotations = rules::annotationsOf(review_.object());
     if (text.empty() || annotations["gpu-preflight/findings"].str() == text) return;
     if (annotations.isObject()) {

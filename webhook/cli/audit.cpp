@@ -34,12 +34,12 @@ rules::LogTails sharedLogTails(kube::Api& api) {
 int auditCommand(const Arguments& arguments) {
   const rules::Configuration configuration = configure(arguments);
   const auto lookups = openRegistries(arguments);
-  ClusterFiles files = readClusterFiles(arguments.clusterFiles);
+  ClusterFiles files = readClusterFiles(arguments.clusterFiles, configuration.catalog);
   std::optional<kube::Api> api;
   if (arguments.clusterFiles.empty()) {
-    files.state =
-        kube::surveyCluster(api.emplace(kube::findAccess(arguments.kubeconfig)), {arguments.operatorNamespace, true})
-            .toState();
+    files.state = kube::surveyCluster(api.emplace(kube::findAccess(arguments.kubeconfig)), configuration.catalog,
+                                      {arguments.operatorNamespace, true})
+                      .toState(configuration.catalog);
   }
   const auto cluster = files.state.snapshot();
 

@@ -9,10 +9,10 @@ namespace {
 
 using PatchesBySource = std::map<const manifest::Source*, manifest::DocumentPatches>;
 
-rules::StateBuilder clusterFor(const Arguments& arguments, const Input& input) {
-  if (!arguments.clusterFiles.empty()) return std::move(readClusterFiles(arguments.clusterFiles).state);
+rules::StateBuilder clusterFor(const Arguments& arguments, const Input& input, const rules::Catalog& catalog) {
+  if (!arguments.clusterFiles.empty()) return std::move(readClusterFiles(arguments.clusterFiles, catalog).state);
   if (!arguments.live && arguments.kubeconfig.path.empty() && arguments.kubeconfig.context.empty()) {
-    return rules::StateBuilder("are unknown, as no cluster was given");
+    return {catalog, "are unknown, as no cluster was given"};
   }
   kube::SurveyScope scope{arguments.operatorNamespace};
   for (const auto& [kind, object] : input.planned) {
@@ -20,7 +20,7 @@ rules::StateBuilder clusterFor(const Arguments& arguments, const Input& input) {
       scope.space = rules::namespaceOf(object);
   }
   kube::Api api(kube::findAccess(arguments.kubeconfig));
-  return kube::surveyCluster(api, scope).toState();
+  return kube::surveyCluster(api, catalog, scope).toState(catalog);
 }
 
 report::Entry placed(rules::Finding finding, const manifest::Object& object, const ValuesFiles& values) {
@@ -64,7 +64,7 @@ int checkCommand(const Arguments& arguments) {
   const auto lookups = openRegistries(arguments);
   Input input = readInput(arguments, configuration.catalog);
   const ValuesFiles values(arguments.valuesFiles);
-  rules::StateBuilder builder = clusterFor(arguments, input);
+  rules::StateBuilder builder = clusterFor(arguments, input, configuration.catalog);
   for (const auto& [kind, object] : std::exchange(input.planned, {})) builder.plan(kind, object);
   const auto cluster = builder.snapshot();
 

@@ -8,7 +8,7 @@ int serveCommand(const Arguments& arguments) {
   const auto lookups = openRegistries(arguments);
   if (!arguments.clusterFiles.empty()) {
     // In a statement of its own, so that the files' text is freed before serving starts.
-    rules::StateBuilder state = std::move(readClusterFiles(arguments.clusterFiles).state);
+    rules::StateBuilder state = std::move(readClusterFiles(arguments.clusterFiles, configuration.catalog).state);
     serve::run(arguments.serve, configuration, std::move(state), nullptr, lookups.get());
     return 0;
   }
@@ -16,8 +16,8 @@ int serveCommand(const Arguments& arguments) {
   // A process that answers the network should start no programs.
   if (!api.access().exec.is_null())
     throw UserError("serve runs no credential plugins; give it a kubeconfig with a token or a client certificate");
-  serve::run(arguments.serve, configuration, rules::StateBuilder("have not been read by the webhook"), &api,
-             lookups.get());
+  serve::run(arguments.serve, configuration,
+             rules::StateBuilder(configuration.catalog, "have not been read by the webhook"), &api, lookups.get());
   return 0;
 }
 

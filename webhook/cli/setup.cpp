@@ -68,7 +68,7 @@ const rules::Rule& requireRule(std::string_view id) {
 
 rules::Configuration configure(const Arguments& arguments) {
   rules::Configuration configuration{.catalog = loadCatalog(arguments.catalogFile),
-.rules = rules::allRules(),
+                                     .rules = rules::allRules(),
                                      .operatorVersion = Version::parse(arguments.operatorVersion),
                                      .parseYaml = parseEmbeddedYaml};
   if (!arguments.operatorVersion.empty() && configuration.operatorVersion.count < 2) {
@@ -85,8 +85,8 @@ std::unique_ptr<registry::Lookups> openRegistries(const Arguments& arguments) {
   return arguments.registry.hosts.empty() ? nullptr : std::make_unique<registry::Lookups>(arguments.registry);
 }
 
-ClusterFiles readClusterFiles(const Strings& paths) {
-  ClusterFiles files;
+ClusterFiles readClusterFiles(const Strings& paths, const rules::Catalog& catalog) {
+  ClusterFiles files{{catalog, "are not in the cluster files"}};
   for (const auto& path : paths) {
     // kubectl prints an empty List when it finds nothing, and nothing at all when it fails.
     bool anything = false;

@@ -18,12 +18,12 @@ std::unique_ptr<registry::Lookups> openRegistries(const Arguments& arguments);
 const rules::Rule& requireRule(std::string_view id);
 
 struct ClusterFiles {
-  rules::StateBuilder state{"are not in the cluster files"};
+  rules::StateBuilder state;
   std::deque<manifest::Source> sources;
   // Where the policies and pods stand, without their content.
   std::map<rules::ObjectName, manifest::Object> places;
 };
-ClusterFiles readClusterFiles(const Strings& paths);
+ClusterFiles readClusterFiles(const Strings& paths, const rules::Catalog& catalog);
 
 report::Location locate(const manifest::Source& source, const manifest::Place& place, std::string_view path);
 report::Report emptyReport(const Arguments& arguments, const rules::Catalog& catalog);

@@ -5,7 +5,7 @@ namespace preflight::cli {
 
 int snapshotCommand(const Arguments& arguments) {
   kube::Api api(kube::findAccess(arguments.kubeconfig));
-  const kube::Survey survey = kube::surveyCluster(api, {arguments.operatorNamespace});
+  const kube::Survey survey = kube::surveyCluster(api, rules::Catalog::builtIn(), {arguments.operatorNamespace});
   for (const auto& [kind, why] : survey.unreadable)
     printNote(fmt::format("{} {}, so the rules that need them will be skipped", rules::infoOf(kind).plural, why));
   writeStdout(kube::toSnapshot(survey));

@@ -48,8 +48,8 @@ void applySnapshotHeader(View header, rules::StateBuilder& builder) {
   }
 }
 
-rules::StateBuilder Survey::toState() const {
-  rules::StateBuilder builder("were not read from the cluster");
+rules::StateBuilder Survey::toState(const rules::Catalog& catalog) const {
+  rules::StateBuilder builder(catalog, "were not read from the cluster");
   applySnapshotHeader(snapshotHeader(*this), builder);
   for (const auto& [kind, list] : objects) {
     builder.markKnown(kind);

@@ -1,8 +1,8 @@
 #include "webhook/kube/survey.hpp"
 
 #include "rules/cluster/essentials.hpp"
-#include "rules/predict/config_maps.hpp"
 #include "rules/cluster/installation.hpp"
+#include "rules/predict/config_maps.hpp"
 #include "webhook/system/error.hpp"
 
 namespace preflight::kube {
@@ -48,9 +48,9 @@ void setUnrelatedConfigMapsAside(Survey& survey, View policy) {
   });
 }
 
-void surveyAll(Api& api, const SurveyScope& scope, Survey& survey) {
+void surveyAll(Api& api, const rules::Catalog& catalog, const SurveyScope& scope, Survey& survey) {
   for (const Kind kind : {Kind::ClusterPolicy, Kind::Deployment}) surveyKind(api, kind, "", survey);
-  const auto operatorState = survey.toState().snapshot();
+  const auto operatorState = survey.toState(catalog).snapshot();
   const View policy = operatorState->activePolicy();
   survey.space = scope.space.empty() ? rules::operatorNamespace(*operatorState, policy) : scope.space;
 
@@ -62,20 +62,20 @@ void surveyAll(Api& api, const SurveyScope& scope, Survey& survey) {
   setUnrelatedConfigMapsAside(survey, policy);
   if (!scope.withPods) return;
 
-  // Up to v1.8.2 the operator put its pods in a namespace of this fixed name.
   constexpr std::string_view oldSpace = "gpu-operator-resources";
   const auto validator = Version::parse(policy.at("spec.validator.version").str());
-  const bool old = policy.at("spec.operator.validator").present() || (validator.known() && validator < Version(1, 9));
+  const bool old =
+      policy.at("spec.operator.validator").present() || catalog.has(rules::Trait::FixedNamespace, validator);
   for (const Kind kind : {Kind::Pod, Kind::Event})
     surveyKind(api, kind, old && scope.space.empty() ? oldSpace : survey.space, survey);
 }
 
 }  // namespace
 
-Survey surveyCluster(Api& api, const SurveyScope& scope) {
+Survey surveyCluster(Api& api, const rules::Catalog& catalog, const SurveyScope& scope) {
   Survey survey;
   try {
-    surveyAll(api, scope, survey);
+    surveyAll(api, catalog, scope, survey);
   } catch (const std::runtime_error& error) {
     throw UserError(fmt::format("cannot read the cluster at {}: {}", api.access().server.authority(), error.what()));
   }

@@ -16,7 +16,7 @@ struct Survey {
   // Hashes of the names of its other ConfigMaps.
   Strings otherConfigMaps;
 
-  rules::StateBuilder toState() const;
+  rules::StateBuilder toState(const rules::Catalog& catalog) const;
 };
 
 struct SurveyScope {
@@ -26,7 +26,7 @@ struct SurveyScope {
 };
 
 // Throws UserError if the cluster cannot be reached.
-Survey surveyCluster(Api& api, const SurveyScope& scope);
+Survey surveyCluster(Api& api, const rules::Catalog& catalog, const SurveyScope& scope);
 // Empty if it cannot be had.
 std::string readLogTail(Api& api, View pod, const std::string& container, bool previous);
 

@@ -35,6 +35,7 @@ std::string explainRule(const rules::Rule& rule) {
     subjects.insert(check.subjects.begin(), check.subjects.end());
     kinds.insert(check.needs.begin(), check.needs.end());
     kinds.insert(check.consults.begin(), check.consults.end());
+    kinds.insert(check.welcomes.begin(), check.welcomes.end());
   }
   Strings judged;
   Strings read;

@@ -1,5 +1,5 @@
-#include "rules/predict/driver_assessment.hpp"
 #include "rules/engine/context.hpp"
+#include "rules/predict/driver_assessment.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -34,7 +34,7 @@ struct ModuleChoice {
 };
 
 ModuleChoice moduleChoice(const Context& context, const DriverRequest& request) {
-  if (context.release().version >= Version(25, 3) || !request.moduleType().empty()) {
+  if (context.release().has(Trait::KernelModuleType) || !request.moduleType().empty()) {
     return {request.moduleType(), "kernelModuleType", "auto"};
   }
   return {request.settings["useOpenKernelModules"].flag() ? "open" : "", "useOpenKernelModules", false};
@@ -61,7 +61,7 @@ void findUnsupportedGpus(const Context& context, Findings& findings) {
   if (!request) return;
   const auto version = Version::parse(request->version);
   // A private repository may number its tags in any way.
-  const bool isDriverVersion = version.branch() >= 300 && version.branch() < 1000;
+  const bool isDriverVersion = context.catalog().has(Trait::NvidiaNumbering, version);
   const ModuleChoice choice = moduleChoice(context, *request);
   for (const auto& limit : context.catalog().gpus) {
     const NodeSet nodes = request->targets.where(
@@ -87,7 +87,8 @@ Rule driverGpuUnsupported() {
           "that name a GPU appear only once a driver has worked, so this protects upgrades, not first installs.",
       .symptoms = {"modprobe: ERROR: could not insert 'nvidia': No such device"},
       .fix = "Choose a driver branch that supports the GPU, and leave kernelModuleType on auto.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findUnsupportedGpus, {Kind::Node}}},
+      .checks =
+          {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findUnsupportedGpus, {Kind::Node}, {Kind::NvidiaDriver}}},
   };
 }
 

@@ -1,5 +1,5 @@
-#include "rules/predict/driver_assessment.hpp"
 #include "rules/engine/context.hpp"
+#include "rules/predict/driver_assessment.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -82,7 +82,8 @@ Rule driverImageMissing() {
           "Choose a driver version that is published for the OS, or use the host's driver with driver.enabled=false.",
       .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::OperatorPod},
                   findMissingDriverImages,
-                  {Kind::Node}}},
+                  {Kind::Node},
+                  {Kind::NvidiaDriver}}},
   };
 }
 

@@ -1,5 +1,5 @@
-#include "rules/predict/driver_assessment.hpp"
 #include "rules/engine/context.hpp"
+#include "rules/predict/driver_assessment.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -41,7 +41,8 @@ Rule driverImageUnverified() {
       .fix = "Confirm the tag, let gpu-preflight ask with --registry nvcr.io, or use a version that is known to exist.",
       .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::OperatorPod},
                   findUnverifiedDriverImages,
-                  {Kind::Node}}},
+                  {Kind::Node},
+                  {Kind::NvidiaDriver}}},
   };
 }
 

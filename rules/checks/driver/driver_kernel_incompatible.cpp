@@ -15,7 +15,7 @@ void findUnbuildableDriver(const Context& context, Findings& findings) {
   const auto request = DriverRequest::of(context);
   if (!request || request->precompiled) return;
   const auto version = Version::parse(request->version);
-  if (version.count != 3 || version.branch() < 300) return;
+  if (version.count != 3 || !context.catalog().has(Trait::NvidiaNumbering, version)) return;
   const bool open = request->moduleType() == "open" || request->settings["useOpenKernelModules"].flag();
 
   // The newest change that breaks the build names the version that clears them all.
@@ -52,7 +52,10 @@ Rule driverKernelIncompatible() {
       .symptoms = {"GPL-incompatible module nvidia.ko uses GPL-only symbol '__rcu_read_lock'",
                    "make: *** [modules] Error 2"},
       .fix = "Use a later driver version.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findUnbuildableDriver, {Kind::Node}}},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver},
+                  findUnbuildableDriver,
+                  {Kind::Node},
+                  {Kind::NvidiaDriver}}},
   };
 }
 

@@ -6,9 +6,8 @@ namespace {
 
 // The setting that this release wants before it accepts GDS, if it checks and the object lacks it.
 std::string_view missingOpenModules(const Context& context, const DriverRequest& request) {
-  const Version& release = context.release().version;
-  if (release < Version(23, 9, 1)) return {};
-  if (release < Version(25, 3))
+  if (!context.release().has(Trait::GdsChecksModules)) return {};
+  if (!context.release().has(Trait::KernelModuleType))
     return request.settings["useOpenKernelModules"].flag() ? "" : "useOpenKernelModules=true";
   const bool checked = context.subject() == Subject::NvidiaDriver;
   return checked && request.moduleType() != "open" ? "kernelModuleType=open" : "";
@@ -36,7 +35,8 @@ void findConflictingOptions(const Context& context, Findings& findings) {
   }
 
   const auto gdsVersion = spec.at("gds.version").text();
-  const bool needsOpen = gdsVersion.starts_with("sha256:") || Version::parse(gdsVersion) >= Version(2, 17, 5);
+  const bool needsOpen =
+      gdsVersion.starts_with("sha256:") || context.catalog().has(Trait::NeedsOpenModules, Version::parse(gdsVersion));
   if (request->precompiled || !spec.at("gds.enabled").flag() || !needsOpen) return;
   const auto setting = missingOpenModules(context, *request);
   if (setting.empty()) return;
@@ -66,7 +66,11 @@ Rule driverOptionsConflict() {
           "enough.",
       .symptoms = {"GPUDirect Storage driver (nvidia-fs) is not supported along with pre-compiled NVIDIA drivers"},
       .fix = "Turn one of the two off, or choose the open modules.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findConflictingOptions}},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver},
+                  findConflictingOptions,
+                  {},
+                  {},
+                  {Kind::Node, Kind::NvidiaDriver}}},
   };
 }
 

@@ -5,7 +5,7 @@ namespace {
 
 void findUnusedDriverResource(const Context& context, Findings& findings) {
   if (!context.policy().exists() || context.policy().usesDriverResource()) return;
-  const bool skipped = context.release().version >= Version(26, 3);
+  const bool skipped = context.release().has(Trait::SkipsUnusedDrivers);
   findings.push_back({
       .path = "spec",
       .message =

@@ -7,8 +7,8 @@ namespace {
 void findOverlappingDrivers(const Context& context, Findings& findings) {
   const View own = context.object();
   if (own.at("spec.default").flag()) return;
-  const NodeSet selected = selectedByDriver(NodeSet(context.cluster().nodes()), own);
-  for (const auto& [key, entry] : context.cluster().objects(Kind::NvidiaDriver)) {
+  const NodeSet selected = selectedByDriver(context.allNodes(), own);
+  for (const auto& [key, entry] : context.objects(Kind::NvidiaDriver)) {
     const View other = entry.view();
     if (nameOf(other) == nameOf(own) || other.at("spec.default").flag()) continue;
     const NodeSet both = selectedByDriver(selected, other);

@@ -1,5 +1,5 @@
-#include "rules/predict/driver_assessment.hpp"
 #include "rules/engine/context.hpp"
+#include "rules/predict/driver_assessment.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -16,7 +16,7 @@ std::string intendedVersion(const Context& context, const DriverRequest& request
 bool mayBeConfirmed(const Context& context, const DriverRequest& request) {
   const auto prefix = request.version + "-";
   const auto listed = context.catalog().otherTags.lower_bound(prefix);
-  return context.environment().images || (listed != context.catalog().otherTags.end() && listed->starts_with(prefix));
+  return context.mayAskRegistry() || (listed != context.catalog().otherTags.end() && listed->starts_with(prefix));
 }
 
 void findMalformedVersion(const Context& context, Findings& findings) {
@@ -37,7 +37,7 @@ void findMalformedVersion(const Context& context, Findings& findings) {
   }
   if (confirmed) return;
   // Without the nodes there is no whole tag to ask about, and the answer might have been yes.
-  const bool unasked = !context.cluster().known(Kind::Node) && mayBeConfirmed(context, *request);
+  const bool unasked = !context.known(Kind::Node) && mayBeConfirmed(context, *request);
 
   Finding finding{
       .severity = errorIf((request->stock() && !unasked) || request->byDigest() || refuted),
@@ -74,7 +74,11 @@ Rule driverVersionMalformed() {
       .symptoms = {"Failed to pull image \"nvcr.io/nvidia/driver:565.57.01-ubuntu22.04-ubuntu22.04\"",
                    "InvalidImageName"},
       .fix = "Give the full version alone, in quotes, or the branch alone with usePrecompiled.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::OperatorPod}, findMalformedVersion}},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::OperatorPod},
+                  findMalformedVersion,
+                  {},
+                  {},
+                  {Kind::Node, Kind::NvidiaDriver}}},
   };
 }
 

@@ -54,7 +54,10 @@ Rule taintNotTolerated() {
           "ignored.",
       .symptoms = {"the operator's DaemonSets show DESIRED 0"},
       .fix = "Add the taint to daemonsets.tolerations, or to the NVIDIADriver's.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findUntoleratedTaints, {Kind::Node}}},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver},
+                  findUntoleratedTaints,
+                  {Kind::Node},
+                  {Kind::NvidiaDriver}}},
   };
 }
 

@@ -5,11 +5,9 @@ namespace preflight::rules {
 namespace {
 
 void findMissingConfigMaps(const Context& context, Findings& findings) {
-  for (const auto& [path, name] : configMapsOf(context.object())) {
+  for (const auto& [path, name] : configMapsOf(context)) {
     const auto space = context.operatorNamespace();
-    const auto exists = [&](std::string_view key) {
-      return context.cluster().find(Kind::ConfigMap, space, key).present();
-    };
+    const auto exists = [&](std::string_view key) { return context.find(Kind::ConfigMap, space, key).present(); };
     // A snapshot has only a hash of the name, unless it keeps the content.
     if (exists(name) || exists(stableHash(name))) continue;
     findings.push_back({
@@ -67,7 +65,7 @@ Rule configMissing() {
       .symptoms = {"MountVolume.SetUp failed for volume: configmap \"time-slicing-config\" not found"},
       .fix = "Create the ConfigMap in the operator's namespace, or correct the name or key.",
       .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findMissingConfigMaps, {Kind::ConfigMap}},
-                 {{Subject::ClusterPolicy}, findMissingConfigKeys}},
+                 {{Subject::ClusterPolicy}, findMissingConfigKeys, {}, {Kind::Node, Kind::ConfigMap}}},
   };
 }
 

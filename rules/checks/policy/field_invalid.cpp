@@ -39,8 +39,9 @@ Finding describeFault(const SchemaFault& fault) {
 }
 
 // The schema of `spec` in the object's own CRD, if that is among the files.
-View specSchemaFromCrd(const ClusterState& cluster, View object) {
-  for (const auto& [key, crd] : cluster.objects(Kind::Crd)) {
+View specSchemaFromCrd(const Context& context) {
+  const View object = context.object();
+  for (const auto& [key, crd] : context.objects(Kind::Crd)) {
     if (crd.view().at("spec.names.kind").str() != object["kind"].str()) continue;
     const auto apiVersion = object["apiVersion"].str();
     return crd.view()
@@ -57,8 +58,7 @@ void findInvalidFields(const Context& context, Findings& findings) {
   checkSchema(spec,
               builtInSpecSchema(context.subject() == Subject::ClusterPolicy ? Kind::ClusterPolicy : Kind::NvidiaDriver),
               "spec", faults);
-  if (const View schema = specSchemaFromCrd(context.cluster(), context.object()); schema.present())
-    checkSchema(spec, schema, "spec", faults);
+  if (const View schema = specSchemaFromCrd(context); schema.present()) checkSchema(spec, schema, "spec", faults);
   std::set<std::string_view> seen;
   for (const auto& fault : faults) {
     if (findings.size() < kMostFindingsPerCheck && seen.insert(fault.path).second)
@@ -78,7 +78,7 @@ Rule fieldInvalid() {
           "every field is checked against it. Null counts as absent.",
       .symptoms = {"spec.toolkit.env[0].value in body must be of type string", "strict decoding error: unknown field"},
       .fix = "Quote the value, or apply the CRDs that belong to the chart.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findInvalidFields}},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findInvalidFields, {}, {}, {Kind::Crd}}},
   };
 }
 

@@ -30,7 +30,7 @@ void askAbout(const Context& context, const Component& component, const std::str
 }
 
 void findMissingImages(const Context& context, Findings& findings) {
-  if (!context.environment().images) return;
+  if (!context.mayAskRegistry()) return;
   for (const auto& component : enabledComponents(context)) {
     const auto base = baseReference(component.settings);
     if (component.isDriver() || base.empty()) continue;
@@ -67,7 +67,8 @@ Rule imageMissing() {
           "architecture; any other failure is unknown and raises nothing.",
       .symptoms = {"ImagePullBackOff", "no match for platform in manifest"},
       .fix = "Push the image to the mirror, or correct the version.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findMissingImages}},
+      .checks =
+          {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findMissingImages, {}, {Kind::Node, Kind::NvidiaDriver}}},
   };
 }
 

@@ -8,10 +8,10 @@ bool registryStillHas(const Context& context, const std::string& reference) {
   return context.askRegistry(reference).value_or(ImageAnswer()).state == ImageAnswer::State::Present;
 }
 
-bool isRetiredValidator(const ImageReference& image) {
+bool isRetiredValidator(const Catalog& catalog, const ImageReference& image) {
   const auto version = Version::parse(image.tag);
   return image.repository() == "nvcr.io/nvidia/cloud-native/gpu-operator-validator" && version.count == 3 &&
-         version >= Version(25, 10);
+         catalog.has(Trait::ValidatorBuiltIn, version);
 }
 
 Finding retiredValidator(std::string path, const std::string& reference) {
@@ -45,7 +45,9 @@ void findRetiredInPolicy(const Context& context, Findings& findings) {
   for (const std::string_view section : {"validator", "nodeStatusExporter"}) {
     if (section != "validator" && !policy.on(section)) continue;
     const auto reference = baseReference(policy.at(section));
-    if (!isRetiredValidator(ImageReference::parse(reference)) || registryStillHas(context, reference)) continue;
+    if (!isRetiredValidator(context.catalog(), ImageReference::parse(reference)) ||
+        registryStillHas(context, reference))
+      continue;
     Finding& finding = findings.emplace_back(retiredValidator(fmt::format("spec.{}.image", section), reference));
     finding.values = nested(section, {{"repository", "nvcr.io/nvidia"}, {"image", "gpu-operator"}});
   }
@@ -72,7 +74,8 @@ void findRetiredInPod(const Context& context, Findings& findings) {
     const auto& retired = context.catalog().retiredImages;
     if (const auto image = std::ranges::find(retired, reference, &RetiredImage::reference); image != retired.end()) {
       if (!registryStillHas(context, reference)) findings.push_back(retiredDigest(path, *image));
-    } else if (isRetiredValidator(ImageReference::parse(reference)) && !registryStillHas(context, reference)) {
+    } else if (isRetiredValidator(context.catalog(), ImageReference::parse(reference)) &&
+               !registryStillHas(context, reference)) {
       findings.push_back(retiredValidator(path, reference));
     }
   }

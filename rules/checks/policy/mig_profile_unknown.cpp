@@ -17,9 +17,9 @@ bool isUneven(View profile) {
 
 Json migProfiles(const Context& context) {
   const View text = configMapData(context, "migManager.config.name")["config.yaml"];
-  if (!text.present() || !context.environment().configuration.parseYaml) return nullptr;
+  if (!text.present() || !context.configuration().parseYaml) return nullptr;
   try {
-    const Json config = context.environment().configuration.parseYaml(text.str());
+    const Json config = context.configuration().parseYaml(text.str());
     const View profiles = View(config)["mig-configs"];
     return profiles.isObject() ? copyOf(profiles) : Json::object();
   } catch (const std::runtime_error&) {

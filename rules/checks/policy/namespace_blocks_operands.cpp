@@ -5,8 +5,7 @@ namespace {
 
 void findRestrictedNamespace(const Context& context, Findings& findings) {
   const auto space = context.operatorNamespace();
-  const auto level =
-      labelsOf(context.cluster().find(Kind::Namespace, "", space))["pod-security.kubernetes.io/enforce"].str();
+  const auto level = labelsOf(context.find(Kind::Namespace, "", space))["pod-security.kubernetes.io/enforce"].str();
   // With psa.enabled the operator relabels its namespace itself.
   if (!isOneOf(level, {"baseline", "restricted"}) || context.policy().on("psa")) return;
   findings.push_back({
@@ -29,11 +28,10 @@ bool coversCriticalPods(View quota) {
 
 void findMissingQuota(const Context& context, Findings& findings) {
   const auto space = context.operatorNamespace();
-  const NodeSet gke =
-      NodeSet(context.cluster().nodes()).where([](const NodeProfile& node) { return node.cloud == "gke"; });
+  const NodeSet gke = context.allNodes().where([](const NodeProfile& node) { return node.cloud == "gke"; });
   const auto priority = context.policy().at("daemonsets.priorityClassName").str();
   if (gke.empty() || space == "kube-system" || (!priority.empty() && !priority.starts_with("system-"))) return;
-  for (const auto& [key, quota] : context.cluster().objects(Kind::ResourceQuota)) {
+  for (const auto& [key, quota] : context.objects(Kind::ResourceQuota)) {
     if (isOneOf(namespaceOf(quota.view()), {"", space}) && coversCriticalPods(quota.view())) return;
   }
   findings.push_back({

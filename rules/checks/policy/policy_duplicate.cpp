@@ -4,7 +4,7 @@ namespace preflight::rules {
 namespace {
 
 void findSecondPolicy(const Context& context, Findings& findings) {
-  const View active = context.cluster().activePolicy();
+  const View active = context.activePolicy();
   if (active.present() && nameOf(active) != nameOf(context.object())) {
     findings.push_back({
         .severity = Severity::Error,
@@ -19,7 +19,7 @@ void findSecondPolicy(const Context& context, Findings& findings) {
             shellWord(clip(nameOf(active)))),
     });
   }
-  for (const auto& [key, cluster] : context.cluster().objects(Kind::GpuCluster)) {
+  for (const auto& [key, cluster] : context.objects(Kind::GpuCluster)) {
     findings.push_back({
         .severity = Severity::Error,
         .path = "metadata.name",
@@ -34,7 +34,7 @@ void findSecondPolicy(const Context& context, Findings& findings) {
 
 // Only a warning: a Helm upgrade that adds the GPUCluster may also be removing the policy.
 void findPolicyBesideGpuCluster(const Context& context, Findings& findings) {
-  for (const auto& [key, policy] : context.cluster().objects(Kind::ClusterPolicy)) {
+  for (const auto& [key, policy] : context.objects(Kind::ClusterPolicy)) {
     if (policy.planned) continue;
     findings.push_back({
         .path = "metadata.name",
@@ -58,7 +58,7 @@ Rule policyDuplicate() {
           "empty.",
       .symptoms = {"ClusterPolicy with an empty status", "changes to the ClusterPolicy have no effect"},
       .fix = "Keep one.",
-      .checks = {{{Subject::ClusterPolicy}, findSecondPolicy, {Kind::ClusterPolicy}},
+      .checks = {{{Subject::ClusterPolicy}, findSecondPolicy, {Kind::ClusterPolicy}, {Kind::GpuCluster}},
                  {{Subject::GpuCluster}, findPolicyBesideGpuCluster, {Kind::ClusterPolicy}}},
   };
 }

@@ -36,11 +36,11 @@ std::string sharingFault(View config) {
 void findInvalidSharing(const Context& context, Findings& findings) {
   const Policy& policy = context.policy();
   const View data = configMapData(context, "devicePlugin.config.name");
-  if (!policy.on("devicePlugin") || !context.environment().configuration.parseYaml) return;
+  if (!policy.on("devicePlugin") || !context.configuration().parseYaml) return;
   for (const auto& [key, text] : data.entries()) {
     std::string fault;
     try {
-      const Json config = context.environment().configuration.parseYaml(text.str());
+      const Json config = context.configuration().parseYaml(text.str());
       fault = config.is_null() ? "" : sharingFault(config);
     } catch (const std::runtime_error& error) {
       fault = fmt::format("does not parse ({})", error.what());
@@ -93,7 +93,7 @@ Rule sharingConfigInvalid() {
       .symptoms = {"the node still advertises nvidia.com/gpu: 1 with time-slicing configured"},
       .fix = "Correct the entry, and select it with devicePlugin.config.default or a node label.",
       .checks = {{{Subject::ClusterPolicy}, findInvalidSharing, {}, {Kind::ConfigMap}},
-                 {{Subject::ClusterPolicy}, findUnselectedSharing, {Kind::Node}}},
+                 {{Subject::ClusterPolicy}, findUnselectedSharing, {Kind::Node}, {Kind::ConfigMap}}},
   };
 }
 

@@ -33,7 +33,7 @@ void findUnusableStrategy(const Context& context, Findings& findings) {
   const bool usesCdi = written.empty()
                            ? policy.on("cdi")
                            : std::ranges::any_of(strategies, [](auto name) { return name.starts_with("cdi-"); });
-  if (policy.on("cdi") && !usesCdi && context.release().version >= Version(25, 10)) {
+  if (policy.on("cdi") && !usesCdi && context.release().has(Trait::NativeCdi)) {
     findings.push_back({
         .path = "spec.devicePlugin.env",
         .subject = written,
@@ -67,8 +67,8 @@ void findUnusableStrategy(const Context& context, Findings& findings) {
 void findRuntimeTooOld(const Context& context, Findings& findings) {
   const Policy& policy = context.policy();
   const bool nri = policy.nri();
-  // Before v25.10 the NVIDIA runtime applies CDI itself, on any containerd.
-  if (!nri && !(policy.on("cdi") && context.release().version >= Version(25, 10))) return;
+  // Without that trait the NVIDIA runtime applies CDI itself, on any containerd.
+  if (!nri && !(policy.on("cdi") && context.release().has(Trait::NativeCdi))) return;
   const auto& table = nri ? context.catalog().nriRuntimes : context.catalog().cdiRuntimes;
   const auto unsupportedRuntime = [&](const NodeProfile& node) -> std::string {
     const auto row = std::ranges::find(table, node.runtime, &RuntimeSupport::runtime);

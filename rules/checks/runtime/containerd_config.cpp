@@ -29,7 +29,8 @@ std::optional<Finding> templateFault(const Context& context, const Layout& layou
         "{} on {} builds its containerd config from {}, but the toolkit would edit {}; GPU pods would "
         "fail with: no runtime for \"nvidia\" is configured",
         layout.name, nodes.describe(), layout.config, config.empty() ? "/etc/containerd/config.toml" : clip(config));
-  } else if (context.toolkitVersion() >= Version(1, 18) && !hasFileSource(context.policy())) {
+  } else if (context.catalog().has(Trait::ReadsConfigSource, context.toolkitVersion()) &&
+             !hasFileSource(context.policy())) {
     finding.subject = kSourceVariable;
     finding.message = fmt::format(
         "without {}=file=..., toolkit {} copies unfilled placeholders or another containerd's settings "
@@ -86,6 +87,10 @@ void findWrongConfig(const Context& context, Findings& findings) {
   }
 }
 
+void findDroppedConfig(const Context& context, Findings& findings) {
+  findDroppedRepair(context, kConfigRule, findings);
+}
+
 }  // namespace
 
 Rule containerdConfig() {
@@ -102,7 +107,8 @@ Rule containerdConfig() {
       .fix =
           "On MicroK8s, set CONTAINERD_CONFIG and RUNTIME_CONFIG_SOURCE; absent values are added where that is safe. "
           "Elsewhere, remove the path.",
-      .checks = {{{Subject::ClusterPolicy}, findWrongConfig, {Kind::Node}}},
+      .checks = {{{Subject::ClusterPolicy}, findWrongConfig, {Kind::Node}},
+                 {{Subject::ClusterPolicy}, findDroppedConfig, {}, {Kind::Node}}},
       .repairs = true,
   };
 }

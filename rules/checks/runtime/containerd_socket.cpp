@@ -42,7 +42,7 @@ void findWrongSocket(const Context& context, Findings& findings) {
       finding.fix =
           "set cdi.nriPluginEnabled=true (chart v26.3.0 or later), which needs no socket. Or leave CONTAINERD_SOCKET "
           "unset: the webhook then repairs each toolkit pod on k3s and RKE2 for its own node";
-    } else if (nodes.all([](const NodeProfile& node) { return node.k3d; })) {
+    } else if (nodes.all([](const NodeProfile& node) { return node.inContainer; })) {
       finding.fix =
           "on k3d, use a node image with the toolkit built in and set toolkit.enabled=false; with the right socket "
           "the toolkit would restart k3s, which ends the node's container";
@@ -51,8 +51,13 @@ void findWrongSocket(const Context& context, Findings& findings) {
       adviseOnPaths(context, layout, finding);
       if (findings.size() == 1) finding.patch = patchAdding(context.policy(), safeAdditions(context));
     }
-    if (!dialsSocket(context.policy().at("toolkit.env"), context.toolkitVersion())) spareUndialled(finding);
+    if (!dialsSocket(context.catalog(), context.policy().at("toolkit.env"), context.toolkitVersion()))
+      spareUndialled(finding);
   }
+}
+
+void findDroppedSocket(const Context& context, Findings& findings) {
+  findDroppedRepair(context, kSocketRule, findings);
 }
 
 void findWrongPodSocket(const Context& context, Findings& findings) {
@@ -74,7 +79,7 @@ void findWrongPodSocket(const Context& context, Findings& findings) {
   });
   const View container = context.object().at("spec.containers").named(kToolkitContainer);
   const auto toolkit = Version::parse(ImageReference::parse(container["image"].str()).tag);
-  if (!dialsSocket(container["env"], toolkit)) spareUndialled(findings.back());
+  if (!dialsSocket(context.catalog(), container["env"], toolkit)) spareUndialled(findings.back());
 }
 
 }  // namespace
@@ -95,7 +100,8 @@ Rule containerdSocket() {
           "Set CONTAINERD_SOCKET in toolkit.env. An absent value is added where that is safe; a wrong one is never "
           "overwritten.",
       .checks = {{{Subject::ClusterPolicy}, findWrongSocket, {Kind::Node}},
-                 {{Subject::OperatorPod}, findWrongPodSocket, {Kind::Node}}},
+                 {{Subject::ClusterPolicy}, findDroppedSocket, {}, {Kind::Node}},
+                 {{Subject::OperatorPod}, findWrongPodSocket, {Kind::Node}, {Kind::ClusterPolicy}}},
       .repairs = true,
   };
 }

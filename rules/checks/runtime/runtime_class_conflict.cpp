@@ -21,7 +21,7 @@ void findInvalidClassName(const Context& context, Findings& findings) {
 
 void findClassWithOtherHandler(const Context& context, Findings& findings) {
   const auto name = context.policy().runtimeClass();
-  const auto handler = context.cluster().find(Kind::RuntimeClass, "", name)["handler"].str();
+  const auto handler = context.find(Kind::RuntimeClass, "", name)["handler"].str();
   if (context.policy().nri() || handler.empty() || handler == name || !isDnsLabel(name)) return;
   findings.push_back({
       .severity = Severity::Error,

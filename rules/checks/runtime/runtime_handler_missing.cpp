@@ -39,13 +39,12 @@ void findPolicyWithoutHandler(const Context& context, Findings& findings) {
 void findWorkloadWithoutHandler(const Context& context, Findings& findings) {
   const PodTemplate workload = podTemplateOf(context.object());
   const auto name = workload.pod.at("spec.runtimeClassName").str();
-  const auto handler = context.cluster().find(Kind::RuntimeClass, "", name)["handler"].str();
+  const auto handler = context.find(Kind::RuntimeClass, "", name)["handler"].str();
   const NodeSet& nodes = context.gpuNodes();
   if (handler.empty() || nodes.empty() ||
       !nodes.all([&](const NodeProfile& node) { return lacksHandler(node, handler); }))
     return;
-  if (NodeSet(context.cluster().nodes()).any([&](const NodeProfile& node) { return has(node.handlers, handler); }))
-    return;
+  if (context.allNodes().any([&](const NodeProfile& node) { return has(node.handlers, handler); })) return;
   // On a first install the toolkit has yet to add it.
   const bool firstInstall = nodes.all([](const NodeProfile& node) { return node.deploy.empty(); });
   if (firstInstall && context.policy().configuresRuntime() && context.policy().createsClass(name)) return;
@@ -77,8 +76,9 @@ Rule runtimeHandlerMissing() {
           "list is unknown.",
       .symptoms = {"failed to get sandbox runtime: no runtime for \"nvidia\" is configured"},
       .fix = "Name the handler that the nodes have, or let the toolkit add one.",
-      .checks = {{{Subject::ClusterPolicy}, findPolicyWithoutHandler, {Kind::Node}},
-                 {{Subject::Workload}, findWorkloadWithoutHandler, {Kind::Node, Kind::RuntimeClass}}},
+      .checks =
+          {{{Subject::ClusterPolicy}, findPolicyWithoutHandler, {Kind::Node}},
+           {{Subject::Workload}, findWorkloadWithoutHandler, {Kind::Node, Kind::RuntimeClass}, {Kind::ClusterPolicy}}},
   };
 }
 

@@ -46,7 +46,7 @@ std::string_view pathFault(const Catalog& catalog, std::string_view value) {
 // count even where no node shows it, since that is the runtime which the operator falls back on.
 bool isInUse(const Context& context, std::string_view name) {
   if (name == "NRI_SOCKET" || context.policy().nri()) return name == "NRI_SOCKET" && context.policy().nri();
-  if (name.starts_with("RUNTIME_")) return context.release().version >= Version(25, 10);
+  if (name.starts_with("RUNTIME_")) return context.release().has(Trait::RuntimeVariables);
   const std::string_view runtime =
       name.starts_with("DOCKER_") ? "docker" : (name.starts_with("CRIO_") ? "cri-o" : "containerd");
   return runtime == "containerd" ||
@@ -133,7 +133,7 @@ Rule toolkitEnvInvalid() {
           "without a word.",
       .symptoms = {"MountVolume.SetUp failed for volume \"containerd-socket\"", "CreateContainerError"},
       .fix = "Give each variable once, under its exact name, as the absolute path of a file.",
-      .checks = {{{Subject::ClusterPolicy}, findInvalidVariables}},
+      .checks = {{{Subject::ClusterPolicy}, findInvalidVariables, {}, {Kind::Node}}},
   };
 }
 

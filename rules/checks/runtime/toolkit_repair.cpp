@@ -1,26 +1,26 @@
 #include "rules/checks/runtime/toolkit_repair.hpp"
 
-#include "rules/engine/waivers.hpp"
-
 namespace preflight::rules {
 namespace {
 
-constexpr Version kIgnoresPaths(25, 3, 3);
-// Toolkit 1.17 can overwrite MicroK8s' template; 1.18 is told where to read instead, by operator v25.10.
-constexpr Version kOverwritesTemplate(1, 17);
-constexpr Version kReadsSource(1, 18);
-constexpr Version kPassesSource(25, 10);
-
 bool ignoresPaths(const Release& release) {
-  return release.known && release.version == kIgnoresPaths;
+  return release.known && release.has(Trait::IgnoresToolkitPaths);
 }
 
-bool harmsTemplate(const Version& toolkit) {
-  return toolkit >= kOverwritesTemplate && toolkit < kReadsSource;
+bool mayReadSource(const Catalog& catalog, const Version& toolkit) {
+  return !toolkit.known() || catalog.has(Trait::ReadsConfigSource, toolkit);
 }
 
-bool mayReadSource(const Version& toolkit) {
-  return !toolkit.known() || toolkit >= kReadsSource;
+// A toolkit for this release that leaves a distribution's template whole.
+std::string harmlessToolkit(const Release& release) {
+  const Catalog& catalog = *release.catalog;
+  if (release.known && release.has(Trait::RuntimeVariables)) return catalog.releaseAt(release.version).toolkit;
+  std::string toolkit;
+  for (const auto& row : catalog.releases) {
+    if (catalog.has(Trait::OverwritesTemplate, Version::parse(row.toolkit))) break;
+    toolkit = row.toolkit;
+  }
+  return toolkit;
 }
 
 // k3s and RKE2 find the toolkit only in its usual place and under its usual name, and a working socket would put
@@ -42,7 +42,7 @@ Variables pathsToSet(const Context& context, const Layout& layout, const Version
   if (socketOf(context) != layout.socket) needed.push_back({std::string(kSocketVariable), layout.socket});
   if (!layout.config.empty() && configOf(context) != layout.config)
     needed.push_back({std::string(kConfigVariable), layout.config});
-  if (!layout.configSource.empty() && mayReadSource(toolkit) && !hasFileSource(context.policy())) {
+  if (!layout.configSource.empty() && mayReadSource(context.catalog(), toolkit) && !hasFileSource(context.policy())) {
     needed.push_back({std::string(kSourceVariable), layout.configSource});
   }
   return needed;
@@ -51,15 +51,15 @@ Variables pathsToSet(const Context& context, const Layout& layout, const Version
 bool rowIsRepairable(const Context& context, const Layout& layout) {
   if (layout.confidence != Confidence::High) return false;
   // Whoever chose another restart mode manages containerd by hand.
-  if (!dialsSocket(context.policy().at("toolkit.env"), context.toolkitVersion())) return false;
+  if (!dialsSocket(context.catalog(), context.policy().at("toolkit.env"), context.toolkitVersion())) return false;
   if (layout.detectsToolkit) return policyAllowsDetection(context.policy());
   if (layout.config.empty()) return false;
   const Version toolkit = context.toolkitVersion();
-  if (!toolkit.known() || harmsTemplate(toolkit)) return false;
-  if (toolkit < kReadsSource) return true;
+  if (!toolkit.known() || context.catalog().has(Trait::OverwritesTemplate, toolkit)) return false;
+  if (!mayReadSource(context.catalog(), toolkit)) return true;
   // The other paths would put a source of the user's own into effect, whatever file it names.
   const Policy& policy = context.policy();
-  return context.release().known && context.release().version >= kPassesSource &&
+  return context.release().known && context.release().has(Trait::RuntimeVariables) &&
          isOneOf(policy.value("toolkit", kSourceVariable), {"", layout.configSource}) &&
          policy.value("toolkit", "RUNTIME_CONFIG_SOURCES").empty();
 }
@@ -77,8 +77,8 @@ std::string_view valueFor(const Layout& layout, std::string_view variable) {
 }
 
 bool mayStillNeed(const Context& context, std::string_view variable, std::string_view value) {
-  if (variable == kSourceVariable && !mayReadSource(context.toolkitVersion())) return false;
-  if (!context.cluster().known(Kind::Node) || context.gpuNodes().empty() || context.gpuNodesMayCome()) return true;
+  if (variable == kSourceVariable && !mayReadSource(context.catalog(), context.toolkitVersion())) return false;
+  if (!context.known(Kind::Node) || context.gpuNodes().empty() || context.gpuNodesMayCome()) return true;
   return containerdTargets(context).any(
       [&](const NodeProfile& node) { return valueFor(layoutOf(context.catalog(), node), variable) == value; });
 }
@@ -89,12 +89,13 @@ Variables safeAdditions(const Context& context) {
   const Policy& policy = context.policy();
   const NodeSet targets = context.targets(kToolkit);
   if (!policy.configuresRuntime() || targets.empty() || context.gpuNodesMayCome() || ignoresPaths(context.release()) ||
-      context.waived(kSocketRule) || context.waived(kConfigRule)) {
+      context.waived(kSocketRule) || context.waived(kConfigRule) || !droppedVariables(context).empty()) {
     return {};
   }
   const Layout& layout = layoutOf(context.catalog(), targets.first());
   const bool agree = targets.all([&](const NodeProfile& node) {
-    return node.runtime == "containerd" && !node.k3d && layoutOf(context.catalog(), node).socket == layout.socket;
+    return node.runtime == "containerd" && !node.inContainer &&
+           layoutOf(context.catalog(), node).socket == layout.socket;
   });
   if (!agree || !rowIsRepairable(context, layout)) return {};
 
@@ -129,7 +130,7 @@ Json patchAdding(const Policy& policy, const Variables& variables) {
 Json safePodPatch(const Context& context, const ToolkitMounts& mounts, const NodeProfile& node) {
   const Layout& layout = layoutOf(context.catalog(), node);
   const Policy& policy = context.policy();
-  const bool safe = layout.detectsToolkit && !node.k3d && !ignoresPaths(context.release()) &&
+  const bool safe = layout.detectsToolkit && !node.inContainer && !ignoresPaths(context.release()) &&
                     !context.waived(kConfigRule) && mounts.socket == context.catalog().layout("stock").socket &&
                     !policy.variable("toolkit", kSocketVariable).present() && policyAllowsDetection(policy) &&
                     detectionWillWork(mounts.installDir, mounts.runtimeClass, mounts.configFile);
@@ -141,9 +142,8 @@ Json safePodPatch(const Context& context, const ToolkitMounts& mounts, const Nod
 void adviseOnPaths(const Context& context, const Layout& layout, Finding& finding) {
   const Release& release = context.release();
   std::string otherToolkit;
-  if (!layout.config.empty() && harmsTemplate(context.toolkitVersion())) {
-    const bool modern = release.known && release.version >= kPassesSource;
-    otherToolkit = modern ? context.catalog().releaseAt(release.version).toolkit : "v1.16.2-ubuntu20.04";
+  if (!layout.config.empty() && context.catalog().has(Trait::OverwritesTemplate, context.toolkitVersion())) {
+    otherToolkit = harmlessToolkit(release);
   }
   const Variables needed =
       pathsToSet(context, layout, otherToolkit.empty() ? context.toolkitVersion() : Version::parse(otherToolkit));
@@ -167,13 +167,9 @@ void adviseOnPaths(const Context& context, const Layout& layout, Finding& findin
   }
 }
 
-Findings droppedRepairs(View policy, View oldPolicy, const Environment& environment, const RuleIds& alsoWaived) {
-  Context context(environment, policy, Subject::ClusterPolicy);
-  RuleIds waived = effectiveWaivers(context);
-  waived.insert(alsoWaived.begin(), alsoWaived.end());
-  if (!context.policy().configuresRuntime()) return {};
-
-  const Policy old(oldPolicy, context.release());
+Variables droppedVariables(const Context& context) {
+  if (!context.oldObject().present() || !context.policy().configuresRuntime()) return {};
+  const Policy old(context.oldObject(), context.release());
   // The socket would put a newly named template into effect.
   const auto config = context.policy().value("toolkit", kConfigVariable);
   if (config.ends_with(".tmpl") && config != old.value("toolkit", kConfigVariable)) return {};
@@ -188,19 +184,25 @@ Findings droppedRepairs(View policy, View oldPolicy, const Environment& environm
       continue;
     // Where the paths work only together, restoring some would be worse than restoring none.
     const bool together = !layout->config.empty();
-    if (waived.contains(kSocketRule) || (together && waived.contains(kConfigRule))) continue;
+    if (context.waived(kSocketRule) || (together && context.waived(kConfigRule))) continue;
     dropped.push_back({std::string(name), value});
   }
+  return dropped;
+}
+
+void findDroppedRepair(const Context& context, std::string_view rule, Findings& findings) {
+  const Variables dropped = droppedVariables(context);
+  // One finding restores them all: the socket's, if that is among them.
+  if (dropped.empty() || (dropped.front().name == kSocketVariable) != (rule == kSocketRule)) return;
   Json patch = patchAdding(context.policy(), dropped);
-  if (patch.is_null()) return {};
-  return {{
+  if (patch.is_null()) return;
+  findings.push_back({
       .path = "spec.toolkit.env",
+      .subject = "dropped",
       .message = fmt::format("this update drops {}, which the toolkit may still need", describe(dropped)),
       .fix = fmt::format("set {} in toolkit.env", describe(dropped)),
       .patch = std::move(patch),
-      .rule = std::string(dropped.front().name == kSocketVariable ? kSocketRule : kConfigRule),
-      .object = ObjectName::of(policy),
-  }};
+  });
 }
 
 }  // namespace preflight::rules

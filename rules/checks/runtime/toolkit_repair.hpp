@@ -17,7 +17,8 @@ Json safePodPatch(const Context& context, const ToolkitMounts& mounts, const Nod
 // Sets a finding's fix and values to what gives the toolkit this layout's paths.
 void adviseOnPaths(const Context& context, const Layout& layout, Finding& finding);
 
-// Repair values that an update would drop and a node may still need, as findings with their patch.
-Findings droppedRepairs(View policy, View oldPolicy, const Environment& environment, const RuleIds& alsoWaived);
+// Repair values that an update would drop and a node may still need. They are restored before anything is added.
+Variables droppedVariables(const Context& context);
+void findDroppedRepair(const Context& context, std::string_view rule, Findings& findings);
 
 }  // namespace preflight::rules

@@ -8,8 +8,8 @@ void findMissingClass(const Context& context, Findings& findings) {
   const auto name = workload.pod.at("spec.runtimeClassName").str();
   const bool pod = kindOf(context.object()) == Kind::Pod;
   // The API server checks a Pod's class before any webhook, so a miss here is only our cache lagging.
-  if (name.empty() || (pod && context.environment().behindApiServer) || context.policy().createsClass(name)) return;
-  const bool exists = context.cluster().find(Kind::RuntimeClass, "", name).present();
+  if (name.empty() || (pod && context.behindApiServer()) || context.policy().createsClass(name)) return;
+  const bool exists = context.find(Kind::RuntimeClass, "", name).present();
   const bool deleted = context.policy().deletesClass(name);
   if (exists && !deleted) return;
 

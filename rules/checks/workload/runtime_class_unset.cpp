@@ -1,4 +1,4 @@
-#include "rules/engine/context.hpp"
+#include "rules/predict/toolkit_paths.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -7,12 +7,11 @@ void findWorkloadWithoutClass(const Context& context, Findings& findings) {
   const Policy& policy = context.policy();
   const PodTemplate workload = podTemplateOf(context.object());
   if (!policy.exists() || policy.on("cdi") || !workload.pod.at("spec.runtimeClassName").str().empty()) return;
-  const NodeSet nodes =
-      context.gpuNodes()
-          .where([](const NodeProfile& node) {
-            return isOneOf(node.distribution, {"k3s", "rke2"}) && !node.externalRuntime && node.defaultRuntime.empty();
-          })
-          .selectedBy(Selector::ofPod(workload.pod["spec"]));
+  const NodeSet nodes = context.gpuNodes()
+                            .where([&](const NodeProfile& node) {
+                              return layoutOf(context.catalog(), node).detectsToolkit && node.defaultRuntime.empty();
+                            })
+                            .selectedBy(Selector::ofPod(workload.pod["spec"]));
   if (nodes.empty()) return;
   findings.push_back({
       .path = fmt::format("{}.runtimeClassName", workload.path),

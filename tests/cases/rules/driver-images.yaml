@@ -33,6 +33,12 @@ driver-image-missing:
   an NVIDIADriver with the policy's driver off:
     {spec: {driver: {enabled: false}}, object: nvidia-driver, nodes: [debian], expect: error, says: spec.nodeSelector}
   an NVIDIADriver that selects other nodes: {object: {base: nvidia-driver, spec: {nodeSelector: {pool: a}}}, nodes: [debian], expect: pass}
+  the default NVIDIADriver leaves a node to another:
+    object: {base: nvidia-driver, spec: {default: true}}
+    cluster: [{base: second-driver, spec: {nodeSelector: {pool: a}}}]
+    nodes: [ubuntu, {base: debian, labels: {pool: a}}]
+    registry: {}
+    expect: pass
   a driver Pod:
     object: &debian-pod {base: driver-pod, spec: {containers: [{name: nvidia-driver-ctr, image: "nvcr.io/nvidia/driver:550.90.07-debian12"}]}}
     nodes: [debian]
@@ -107,6 +113,10 @@ image-missing:
   another architecture: {registry: {"nvcr.io/nvidia/k8s/container-toolkit:v1.20.0": [arm64]}, expect: error}
   no answer: {registry: {"nvcr.io/nvidia/k8s/container-toolkit:v1.20.0": unknown}, expect: pass}
   a disabled component: {spec: {toolkit: {enabled: false}}, registry: {"nvcr.io/nvidia/k8s/container-toolkit:v1.20.0": missing}, expect: pass}
+  a sidecar of the default NVIDIADriver:
+    object: {base: nvidia-driver, spec: {default: true, gdrcopy: {enabled: true, repository: registry.example, image: gdrdrv, version: v2.5}}}
+    registry: {"registry.example/gdrdrv:v2.5-ubuntu22.04": missing}
+    expect: error
   a sidecar's tag has the OS:
     spec: {gds: {enabled: true, repository: registry.example, image: nvidia-fs, version: 2.26.6}}
     registry: {"registry.example/nvidia-fs:2.26.6-ubuntu22.04": missing}

@@ -53,12 +53,12 @@ containerd-socket:
     mounts: /run/k3s/containerd
   a toolkit Pod whose policy sets a socket: {env: {CONTAINERD_SOCKET: /run/containerd/containerd.sock}, object: toolkit-pod, nodes: [k3s], expect: error}
   a toolkit Pod on MicroK8s: {object: toolkit-pod, nodes: [microk8s], expect: error}
-  an update drops the repair: {oldEnv: *k3s, nodes: [k3s], expect: warning, adds: [CONTAINERD_SOCKET]}
+  an update drops the repair: {oldEnv: *k3s, nodes: [k3s], expect: error, says: this update drops, adds: [CONTAINERD_SOCKET]}
   an update drops it while nodes are unknown: {oldEnv: *k3s, unknown: [Node], expect: warning, adds: [CONTAINERD_SOCKET]}
   an update drops it where no node needs it: {oldEnv: *k3s, expect: pass}
   an update drops it for NRI: {oldEnv: *k3s, spec: *nri, nodes: [k3s], expect: pass}
   an update drops it under a waiver: {oldEnv: *k3s, ignore: [containerd-socket], nodes: [k3s], expect: pass}
-  an update drops it and names a template: {oldEnv: *k3s, env: *template, nodes: [k3s], expect: pass}
+  an update drops it and names a template: {oldEnv: *k3s, env: *template, nodes: [k3s], expect: error}
   an update drops a value of the user's own: {oldEnv: {CONTAINERD_SOCKET: /data/containerd.sock}, unknown: [Node], expect: pass}
 
 containerd-config:
@@ -76,7 +76,7 @@ containerd-config:
   MicroK8s beside a stock node: {nodes: [microk8s, ubuntu], expect: warning}
   a template on k3s: {env: {<<: [*k3s, *template]}, nodes: [k3s], expect: warning}
   k3s' path on a stock node: {env: *template, expect: warning}
-  an update drops two of the three: {oldEnv: *all, env: *socket, nodes: [microk8s], expect: warning, adds: [CONTAINERD_CONFIG, RUNTIME_CONFIG_SOURCE]}
+  an update drops two of the three: {oldEnv: *all, env: *socket, nodes: [microk8s], expect: error, says: this update drops, adds: [CONTAINERD_CONFIG, RUNTIME_CONFIG_SOURCE]}
 
 toolkit-env-invalid:
   a URL: {env: {CONTAINERD_SOCKET: "unix:///run/containerd/containerd.sock"}, expect: error, says: CONTAINERD_SOCKET=/run/containerd/containerd.sock}
