@@ -4,7 +4,7 @@ embed_data_files("${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp" ${data_files})
 
 add_library(preflight_rules STATIC "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp" PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
-add_source_group(preflight_rules facts base/*.cpp catalog/*.cpp objects/*.cpp)
+add_source_group(preflight_rules facts base/*.cpp catalog/*.cpp objects/*.cpp chart/*.cpp)
 add_source_group(preflight_rules engine cluster/*.cpp engine/*.cpp predict/*.cpp)
 add_source_group(preflight_rules checks checks/*/*.cpp)
 add_source_group(preflight_rules outcomes diagnosis/*.cpp registry/*.cpp)

@@ -37,6 +37,11 @@ std::string join(const Range& parts, std::string_view separator = ", ") {
   return joined;
 }
 
+// Whether "a.b[1].c" is "a.b", or a part of it.
+inline bool isWithinPath(std::string_view path, std::string_view parent) {
+  return path.starts_with(parent) && (path.size() == parent.size() || contains(".[", path.substr(parent.size(), 1)));
+}
+
 std::string_view trim(std::string_view text);
 // The trimmed, non-empty pieces between separators.
 std::vector<std::string_view> split(std::string_view text, char separator);

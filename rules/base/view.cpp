@@ -124,14 +124,16 @@ std::string dump(View view, int indent) {
   return view.json().dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+Json& slotAt(Json& root, std::string_view dottedPath) {
+  if (!root.is_object()) root = Json::object();
+  const auto dot = dottedPath.find('.');
+  Json& member = root[std::string(dottedPath.substr(0, dot))];
+  return dot == std::string_view::npos ? member : slotAt(member, dottedPath.substr(dot + 1));
+}
+
 Json nested(std::string_view dottedPath, Json value) {
   Json root;
-  Json* leaf = &root;
-  for (auto dot = dottedPath.find('.'); dot != std::string_view::npos; dot = dottedPath.find('.')) {
-    leaf = &(*leaf)[std::string(dottedPath.substr(0, dot))];
-    dottedPath.remove_prefix(dot + 1);
-  }
-  (*leaf)[std::string(dottedPath)] = std::move(value);
+  slotAt(root, dottedPath) = std::move(value);
   return root;
 }
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "rules/base/time.hpp"
+#include "rules/catalog/chart_model.hpp"
 #include "rules/catalog/issue.hpp"
 #include "rules/catalog/release.hpp"
 
@@ -199,7 +200,9 @@ struct Catalog {
   std::vector<IgnoredField> ignoredFields;
   std::vector<RetiredImage> retiredImages;
   std::vector<KnownFailure> failures;
-  // The keys that the operator's chart reads, by parent.
+  ChartModel chart;
+  std::vector<MovedKey> movedKeys;
+  // Further keys that a file declares good in every release, by parent.
   std::map<std::string, Strings, std::less<>> chartKeys;
 
   static Catalog builtIn();

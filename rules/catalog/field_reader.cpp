@@ -3,7 +3,7 @@
 namespace preflight::rules {
 
 Field Field::operator[](std::string_view key) const {
-  return {value_[key], path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key)};
+  return {value_[key], path_.empty() ? std::string(key) : std::string(path_).append(".").append(key)};
 }
 
 void Field::only(std::initializer_list<std::string_view> keys) const {

@@ -190,6 +190,12 @@ KnownFailure readFailure(const Field& row) {
           row.confidence()};
 }
 
+MovedKey readMovedKey(const Field& row) {
+  row.only({"key", "instead", "fix"});
+  return {row["key"].text(), row["instead"].textOrEmpty(),
+          row["instead"].present() ? row["fix"].textOrEmpty() : row["fix"].text()};
+}
+
 void checkHeader(const Field& root) {
   if (!root.view().isObject()) root.fail("must be a map with a format and a date");
   if (root["format"].view().integer() != Catalog::kFormat) {
@@ -202,11 +208,11 @@ void checkHeader(const Field& root) {
 Catalog readCatalog(const Json& document) {
   const Field root(document, "");
   checkHeader(root);
-  root.only({"format",          "date",         "sources",   "drivers",     "neverPublished", "precompiled",
-             "signed",          "otherTags",    "releases",  "layouts",     "nriRuntimes",    "cdiRuntimes",
-             "vulnerabilities", "gpus",         "kernels",   "knownIssues", "platforms",      "ignoredFields",
-             "retiredImages",   "failures",     "chartKeys", "traits",      "shortTags",      "distributions",
-             "clouds",          "closedSystems"});
+  root.only({"format",          "date",          "sources",   "drivers",     "neverPublished", "precompiled",
+             "signed",          "otherTags",     "releases",  "layouts",     "nriRuntimes",    "cdiRuntimes",
+             "vulnerabilities", "gpus",          "kernels",   "knownIssues", "platforms",      "ignoredFields",
+             "retiredImages",   "failures",      "chartKeys", "traits",      "shortTags",      "distributions",
+             "clouds",          "closedSystems", "chart",     "movedKeys"});
   root["signed"].only({"branches", "os"});
   const Strings otherTags = root["otherTags"].texts();
   Catalog catalog{
@@ -235,6 +241,8 @@ Catalog readCatalog(const Json& document) {
       .ignoredFields = root["ignoredFields"].list<IgnoredField>(readIgnoredField),
       .retiredImages = root["retiredImages"].list<RetiredImage>(readRetiredImage),
       .failures = root["failures"].list<KnownFailure>(readFailure),
+      .chart = readChartModel(root["chart"]),
+      .movedKeys = root["movedKeys"].list<MovedKey>(readMovedKey),
       .chartKeys = root["chartKeys"].map<decltype(Catalog::chartKeys)>(&Field::texts),
   };
   if (catalog.releases.empty()) root["releases"].fail("must not be empty");

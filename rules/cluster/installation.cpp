@@ -56,9 +56,9 @@ Release detectRelease(const Catalog& catalog, const ClusterState& cluster, const
 }
 
 std::string operatorNamespace(const ClusterState& cluster, View policy) {
-  for (const auto name :
-       {namespaceOf(operatorDeployment(cluster)), annotationsOf(policy)["meta.helm.sh/release-namespace"].str(),
-        policy.at("status.namespace").str(), std::string_view(cluster.scope())}) {
+  for (const auto name : {std::string_view(cluster.installSpace()), namespaceOf(operatorDeployment(cluster)),
+                          annotationsOf(policy)["meta.helm.sh/release-namespace"].str(),
+                          policy.at("status.namespace").str(), std::string_view(cluster.scope())}) {
     if (isDnsLabel(name)) return std::string(name);
   }
   return "gpu-operator";

@@ -34,6 +34,8 @@ class ClusterState {
   View activePolicy() const;
   // The one namespace whose ConfigMaps and quotas were read, or empty if all were.
   const std::string& scope() const { return scope_; }
+  // Where the checked values are about to install the operator, or empty.
+  const std::string& installSpace() const { return installSpace_; }
 
  private:
   friend class StateBuilder;
@@ -41,6 +43,7 @@ class ClusterState {
   std::array<std::shared_ptr<const Objects>, kKinds.size()> objects_;
   std::shared_ptr<const NodeIndex> nodes_;
   std::string scope_;
+  std::string installSpace_;
 };
 
 // Collects objects and makes snapshots, which share whatever did not change. Not thread-safe.
@@ -58,6 +61,7 @@ class StateBuilder {
 
   // An object of the checked input: about to exist, but no evidence of what else does.
   void plan(Kind kind, View object);
+  void installIn(std::string space) { state_.installSpace_ = std::move(space); }
   void limitTo(std::string space) { state_.scope_ = std::move(space); }
   std::shared_ptr<const ClusterState> snapshot();
 

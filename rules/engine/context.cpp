@@ -52,6 +52,13 @@ const Policy& Context::policy() const {
   return policy_;
 }
 
+bool Context::madeByChart() const {
+  if (subject_ != Subject::NvidiaDriver)
+    return subject_ == Subject::ClusterPolicy || subject_ == Subject::GpuCluster || subject_ == Subject::HelmValues;
+  // The chart's NVIDIADriver has no labels of its own, so it is known by its name and by the policy beside it.
+  return nameOf(object_) == "default" && (!policy_.exists() || showsHelm(policy_.object()) || showsHelm(object_));
+}
+
 const NodeSet& Context::gpuNodes() const {
   reading(Kind::Node);
   return gpuNodes_;

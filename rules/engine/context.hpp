@@ -12,9 +12,6 @@ namespace preflight::rules {
 
 using RuleIds = std::set<std::string, std::less<>>;
 
-// Gives the document, or throws an exception whose text says why not.
-using YamlParser = std::function<Json(std::string_view)>;
-
 // The end of a container's log, from its previous run or its current one. Empty if it cannot be had.
 using LogTails = std::function<std::string(View pod, const std::string& container, bool previous)>;
 
@@ -59,6 +56,8 @@ class Context {
 
   // The object itself, or else the cluster's ClusterPolicy, which may not exist.
   const Policy& policy() const;
+  // Whether Helm values are the way to change the object.
+  bool madeByChart() const;
   const Release& release() const { return release_; }
   Version toolkitVersion() const { return policy().versionOf("toolkit", catalog()); }
   std::string operatorNamespace() const { return rules::operatorNamespace(environment_.cluster, policy_.object()); }

@@ -78,7 +78,7 @@ Findings evaluate(View object, Subject subject, const Environment& environment, 
     if (scope.skipped == nullptr && !environment.cluster.known(kind)) return false;
     auto reason = whyUnusable(environment.cluster, context, kind);
     if (reason.empty()) return true;
-    if (scope.skipped != nullptr) scope.skipped->insert({rule.id, std::move(reason)});
+    if (scope.skipped != nullptr) scope.skipped->insert({rule.id, std::move(reason), true});
     return false;
   };
   Findings all;

@@ -53,6 +53,8 @@ using Findings = std::vector<Finding>;
 struct Skipped {
   std::string rule;
   std::string reason;
+  // It would run with more of the cluster known.
+  bool lacksKind = false;
   auto operator<=>(const Skipped&) const = default;
 };
 

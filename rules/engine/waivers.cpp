@@ -20,7 +20,9 @@ RuleIds waiversOf(View object) {
 RuleIds effectiveWaivers(const Context& context) {
   RuleIds rules = context.configuration().ignored;
   rules.merge(waiversOf(context.object()));
-  if (context.subject() != Subject::OperatorPod && context.subject() != Subject::Stack) return rules;
+  if (context.subject() == Subject::HelmValues)
+    rules.merge(waiversIn(context.object().at("values.daemonsets.annotations")));
+  if (!has(std::array{Subject::OperatorPod, Subject::Stack, Subject::HelmValues}, context.subject())) return rules;
 
   rules.merge(waiversOf(context.policy().object()));
   const View labels = labelsOf(context.object());

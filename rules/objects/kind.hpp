@@ -81,4 +81,9 @@ inline View annotationsOf(View object) {
   return object["metadata"]["annotations"];
 }
 
+inline bool showsHelm(View object) {
+  return labelsOf(object)["helm.sh/chart"].present() || annotationsOf(object)["meta.helm.sh/release-name"].present() ||
+         labelsOf(object)["app.kubernetes.io/managed-by"].str() == "Helm";
+}
+
 }  // namespace preflight::rules

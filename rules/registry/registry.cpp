@@ -38,6 +38,8 @@ Rule devicePluginDuplicate();
 Rule toolkitVulnerable();
 Rule fieldIgnored();
 Rule fieldInvalid();
+Rule releaseUnlisted();
+Rule valuesRefused();
 Rule valuesKeyUnknown();
 Rule valuesNumberUnquoted();
 Rule operandFailing();
@@ -83,6 +85,8 @@ const std::vector<Rule>& allRules() {
              toolkitVulnerable,
              fieldIgnored,
              fieldInvalid,
+             releaseUnlisted,
+             valuesRefused,
              valuesKeyUnknown,
              valuesNumberUnquoted,
              operandFailing,

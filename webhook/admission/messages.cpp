@@ -1,5 +1,6 @@
 #include "webhook/admission/messages.hpp"
 
+#include "rules/chart/chart.hpp"
 #include "rules/engine/waivers.hpp"
 
 namespace preflight::admission {
@@ -26,15 +27,16 @@ bool sentByHelm(const Review& review) {
          rules::annotationsOf(review.object())["meta.helm.sh/release-name"].present();
 }
 
-// The operator's chart passes daemonsets.annotations on: to the policy from v22.9.2, to its NVIDIADriver from v23.9.2.
+// Whether the operator's chart made this object, and passes daemonsets.annotations on to it.
 bool chartCarriesWaivers(const Review& review, const rules::Environment& environment) {
-  const auto subject = rules::subjectOf(review.object());
-  const auto release = rules::Context(environment, review.object(), subject).release();
-  if (subject == rules::Subject::NvidiaDriver)
-    return rules::nameOf(review.object()) == "default" && release.version >= Version(23, 9, 2);
-  if (subject != rules::Subject::ClusterPolicy) return false;
-  return review.object().at("spec.daemonsets.labels")["helm.sh/chart"].present() ||
-         (release.known && release.version >= Version(22, 9, 2));
+  const View object = review.object();
+  const auto subject = rules::subjectOf(object);
+  const auto release = rules::Context(environment, object, subject).release();
+  if (!rules::Chart(*release.catalog, release.version).fieldOf(object["kind"].str(), "daemonsets.annotations"))
+    return false;
+  if (subject == rules::Subject::NvidiaDriver) return rules::nameOf(object) == "default";
+  return subject == rules::Subject::ClusterPolicy &&
+         (release.known || object.at("spec.daemonsets.labels")["helm.sh/chart"].present());
 }
 
 std::string waiverFor(const Review& review, const rules::Findings& blocking, const rules::Environment& environment) {

@@ -67,7 +67,7 @@ int auditCommand(const Arguments& arguments) {
   for (auto& finding : audit.findings) {
     const auto place = files.places.find(finding.object);
     auto location = place == files.places.end() ? report::Location()
-                                                : locate(*place->second.source, place->second.tree.place, finding.path);
+                                                : locate(*place->second.source, place->second.tree, finding.path);
     report.entries.push_back({std::move(finding), std::move(location)});
   }
   return deliver(report, arguments, false);

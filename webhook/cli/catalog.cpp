@@ -1,5 +1,7 @@
 #include "rules/catalog/driver_images.hpp"
-#include "webhook/cli/setup.hpp"
+#include "rules/chart/render.hpp"
+#include "webhook/cli/values.hpp"
+#include "webhook/manifest/yaml.hpp"
 #include "webhook/system/error.hpp"
 
 namespace preflight::cli {
@@ -69,6 +71,19 @@ int catalogShowCommand(const Arguments& arguments) {
   writeStdout(any ? asTable(rows) : whyNoImage(catalog, os));
   writeStdout(fmt::format("\nCatalog of {}.\n", formatDate(catalog.date)));
   for (const auto& source : catalog.sources) writeStdout(printable(source) + "\n");
+  return 0;
+}
+
+int catalogRenderCommand(const Arguments& arguments) {
+  const rules::Configuration configuration = configure(arguments);
+  const auto release = rules::detectRelease(configuration.catalog, {}, configuration.operatorVersion, {}, {});
+  const auto rendering =
+      rules::render(chartFor(release), UserValues(arguments).merged(), "gpu-operator", configuration.parseYaml);
+  if (!rendering.refusals.empty())
+    throw UserError(
+        fmt::format("the chart does not render, because of {}; check says why", rendering.refusals.front().key));
+  for (const auto& key : rendering.unrendered) printNote(key + " is left out, as only Helm can render it");
+  for (const auto& object : rendering.objects) writeStdout("---\n" + manifest::toYaml(object));
   return 0;
 }
 

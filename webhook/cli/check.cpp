@@ -1,4 +1,4 @@
-#include "rules/engine/waivers.hpp"
+#include "rules/chart/render.hpp"
 #include "webhook/cli/input.hpp"
 #include "webhook/cli/values.hpp"
 #include "webhook/kube/survey.hpp"
@@ -23,13 +23,53 @@ rules::StateBuilder clusterFor(const Arguments& arguments, const Input& input, c
   return kube::surveyCluster(api, catalog, scope).toState(catalog);
 }
 
-report::Entry placed(rules::Finding finding, const manifest::Object& object, const ValuesFiles& values) {
-  auto location = values.originOf(finding).value_or(locate(*object.source, object.tree.place, finding.path));
+// An object under judgement, and where the user wrote it.
+struct Checked {
+  View object;
+  rules::Subject subject = rules::Subject::None;
+  // In a manifest, or else in this item of the values, or else nowhere: the chart made it.
+  const manifest::Object* written = nullptr;
+  std::string origin;
+};
+
+report::Entry placed(rules::Finding finding, const Checked& checked, const UserValues& values,
+                     const rules::Environment& environment) {
+  report::Location location;
+  std::string key = checked.origin.empty() ? "" : fmt::format("{}.{}", checked.origin, finding.path);
+  if (key.empty() && values.given()) {
+    const rules::Context context(environment, checked.object, checked.subject);
+    if (context.madeByChart())
+      key = rules::Chart(context.catalog(), context.release().version).keyOf(finding.object.kind, finding.path);
+  }
+  if (checked.subject == rules::Subject::HelmValues) {
+    std::tie(finding.object, location) = values.originOf(finding.path);
+  } else if (checked.written != nullptr && key.empty()) {
+    location = locate(*checked.written->source, checked.written->tree, finding.path);
+  } else {
+    location = values.originOf(key).second;
+  }
   return {std::move(finding), std::move(location)};
 }
 
+// Stands in for helm template. The objects count as about to exist.
+rules::Rendering renderValues(const Arguments& arguments, const UserValues& values,
+                              const rules::Configuration& configuration, rules::StateBuilder& builder) {
+  const auto stored = builder.snapshot();
+  const View policy = stored->activePolicy();
+  const auto chart =
+      chartFor(rules::detectRelease(configuration.catalog, *stored, configuration.operatorVersion, {}, policy));
+  const auto space =
+      arguments.operatorNamespace.empty() ? rules::operatorNamespace(*stored, policy) : arguments.operatorNamespace;
+  builder.installIn(space);
+  auto rendering = rules::render(chart, values.merged(), space, configuration.parseYaml);
+  for (const auto& object : rendering.objects) {
+    if (const auto kind = rules::kindOf(object); kind && kind != rules::Kind::Pod) builder.plan(*kind, object);
+  }
+  return rendering;
+}
+
 // Repairs an object in place, as the webhook would on its creation.
-void repairObject(manifest::Object& object, const rules::Environment& environment, const ValuesFiles& values,
+void repairObject(manifest::Object& object, const rules::Environment& environment, const UserValues& values,
                   PatchesBySource& patches, report::Report& report) {
   for (auto& finding : rules::evaluate(object.view(), environment, {.repairsOnly = true})) {
     if (finding.patch.empty()) continue;
@@ -38,7 +78,8 @@ void repairObject(manifest::Object& object, const rules::Environment& environmen
       operation["path"] = object.pointer + View(operation)["path"].text();
       patches[object.source][object.document].push_back(std::move(operation));
     }
-    report.repairs.push_back(placed(std::move(finding), object, values));
+    report.repairs.push_back(
+        placed(std::move(finding), {object.view(), rules::subjectOf(object.view()), &object}, values, environment));
   }
 }
 
@@ -62,10 +103,14 @@ int checkCommand(const Arguments& arguments) {
   }
   const rules::Configuration configuration = configure(arguments);
   const auto lookups = openRegistries(arguments);
-  Input input = readInput(arguments, configuration.catalog);
-  const ValuesFiles values(arguments.valuesFiles);
+  const bool modelled = arguments.paths.empty();
+  Input input = modelled ? Input() : readInput(arguments, configuration.catalog);
+  const UserValues values(arguments);
+  if (modelled && !values.given())
+    throw UserError("check takes manifests as PATH, or Helm values with --values or --set; see --help");
   rules::StateBuilder builder = clusterFor(arguments, input, configuration.catalog);
   for (const auto& [kind, object] : std::exchange(input.planned, {})) builder.plan(kind, object);
+  const auto rendering = modelled ? renderValues(arguments, values, configuration, builder) : rules::Rendering();
   const auto cluster = builder.snapshot();
 
   registry::Inquiry inquiry(lookups.get());
@@ -76,17 +121,34 @@ int checkCommand(const Arguments& arguments) {
     if (arguments.fix) repairObject(object, environment, values, patches, repaired);
   }
 
+  std::vector<Checked> all;
+  all.reserve(input.subjects.size());
+  for (const auto& object : input.subjects) all.push_back({object.view(), rules::subjectOf(object.view()), &object});
+  for (std::size_t index = 0; index < rendering.objects.size(); ++index) {
+    const View object = rendering.objects[index];
+    if (const auto subject = rules::subjectOf(object); subject != rules::Subject::None)
+      all.push_back({object, subject, nullptr, rendering.origins[index]});
+  }
+  for (const auto& checked : all) repaired.checked.push_back(rules::ObjectName::of(checked.object));
+  std::ranges::copy(values.names(), std::back_inserter(repaired.checked));
+  Json valuesSubject = values.asSubject(modelled);
+  valuesSubject["rendered"] = !all.empty();
+  if (values.given()) all.push_back({valuesSubject, rules::Subject::HelmValues});
+  for (const auto& key : rendering.unrendered)
+    repaired.skipped.insert({"all", key + " holds template code or several documents, which only Helm can render"});
+  if (!rendering.refusals.empty())
+    repaired.skipped.insert({"all", "the chart does not render, so it has no objects to judge"});
+
   report::Report report = inquiry.settle([&] {
     report::Report judged = repaired;
-    for (const auto& object : input.subjects) {
-      judged.checked.push_back(rules::ObjectName::of(object.view()));
-      for (auto& finding : rules::evaluate(object.view(), environment, {.skipped = &judged.skipped})) {
-        judged.entries.push_back(placed(std::move(finding), object, values));
+    for (const auto& checked : all) {
+      for (auto& finding :
+           rules::evaluate(checked.object, checked.subject, environment, {.skipped = &judged.skipped})) {
+        judged.entries.push_back(placed(std::move(finding), checked, values, environment));
       }
     }
     return judged;
   });
-  values.judge(environment, rules::waiversOf(cluster->activePolicy()), report);
   std::ranges::stable_partition(report.entries, [](const auto& entry) { return entry.finding.isError(); });
 
   const int status = deliver(report, arguments, arguments.fix);

@@ -23,6 +23,8 @@ struct Arguments {
 
   Strings paths;
   Strings valuesFiles;
+  Strings setValues;
+  Strings setStrings;
   bool fix = false;
   bool allowEmpty = false;
 
@@ -43,6 +45,7 @@ int auditCommand(const Arguments& arguments);
 int snapshotCommand(const Arguments& arguments);
 int rulesCommand(const Arguments& arguments);
 int catalogShowCommand(const Arguments& arguments);
+int catalogRenderCommand(const Arguments& arguments);
 int catalogRefreshCommand(const Arguments& arguments);
 
 }  // namespace preflight::cli

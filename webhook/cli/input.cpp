@@ -1,5 +1,6 @@
 #include "webhook/cli/input.hpp"
 
+#include "rules/chart/chart.hpp"
 #include "rules/cluster/essentials.hpp"
 #include "webhook/system/error.hpp"
 
@@ -7,9 +8,8 @@ namespace preflight::cli {
 namespace {
 
 bool looksLikeValues(View document, const rules::Catalog& catalog) {
-  const auto top = catalog.chartKeys.find("");
-  return top != catalog.chartKeys.end() &&
-         std::ranges::any_of(document.entries(), [&](const auto& entry) { return has(top->second, entry.first); });
+  const Strings top = rules::Chart(catalog, catalog.releases.back().version).keysUnder("");
+  return std::ranges::any_of(document.entries(), [&](const auto& entry) { return has(top, entry.first); });
 }
 
 // For something that installs the operator without being its manifests: the command that renders those.
@@ -28,7 +28,13 @@ std::string renderingAdvice(const manifest::Object& object, const rules::Catalog
   };
   const auto kind = view["kind"].str();
   const auto group = rules::groupOf(view["apiVersion"].str());
-  if (kind.empty()) return looksLikeValues(view, catalog) ? advise("a Helm values file", "", file, "") : "";
+  if (kind.empty()) {
+    if (!looksLikeValues(view, catalog)) return {};
+    return fmt::format(
+        "is a Helm values file, not a manifest. Run gpu-preflight check --values {} --operator-version VERSION, or "
+        "render it with helm template",
+        file);
+  }
   if (kind == "HelmRelease")
     return advise("a Flux HelmRelease", extracting(".spec.values"), "values.yaml",
                   view.at("spec.chart.spec.version").text());

@@ -76,13 +76,21 @@ void addReportFlags(CLI::App& command, Arguments& arguments) {
       ->capture_default_str();
 }
 
+void addValuesFlags(CLI::App& command, Arguments& arguments) {
+  addRepeatable(command, "--values", arguments.valuesFiles, "FILE", "The operator's Helm values");
+  addRepeatable(command, "--set", arguments.setValues, "KEY=VALUE", "A value, as Helm's flag takes it");
+  addRepeatable(command, "--set-string", arguments.setStrings, "KEY=VALUE", "The same, always as text");
+}
+
 void addCheckFlags(CLI::App& command, Arguments& arguments) {
-  command.add_option("PATH", arguments.paths, "Manifest files or folders, or - for standard input")
-      ->required()
+  command
+      .add_option("PATH", arguments.paths,
+                  "Manifest files or folders, or - for standard input; none to judge Helm values alone")
       ->take_all();
   addReportFlags(command, arguments);
-  addRepeatable(command, "--values", arguments.valuesFiles, "FILE", "The Helm values behind the manifests");
-  command.add_flag("--fix", arguments.fix, "Write the repaired manifests to standard output, unless an error remains");
+  addValuesFlags(command, arguments);
+  command.add_flag("--fix", arguments.fix, "Write the repaired manifests to standard output, unless an error remains")
+      ->needs("PATH");
 }
 
 void addServeFlags(CLI::App& command, Arguments& arguments) {
@@ -140,7 +148,8 @@ void defineCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
     return *parent.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });
   };
   addServeFlags(add(app, "serve", "Run the admission webhook", serveCommand), arguments);
-  addCheckFlags(add(app, "check", "Judge manifests against a cluster, changing nothing", checkCommand), arguments);
+  addCheckFlags(add(app, "check", "Judge manifests or Helm values against a cluster, changing nothing", checkCommand),
+                arguments);
   addReportFlags(
       add(app, "audit", "Judge what is already in a cluster, and explain operator pods that fail", auditCommand),
       arguments);
@@ -161,6 +170,11 @@ void defineCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
   show.add_option("--os", arguments.os, "The drivers for a system, such as ubuntu24.04 or rhel");
   show.add_option("--driver", arguments.driver, "The systems for a version or branch, such as 580.82.07 or 580");
   addCatalogFlag(show, arguments);
+  auto& render =
+      add(catalog, "render", "Print the objects that the built-in chart makes of Helm values", catalogRenderCommand);
+  addValuesFlags(render, arguments);
+  render.add_option("--operator-version", arguments.operatorVersion, "The chart's release")->type_name("V")->required();
+  addCatalogFlag(render, arguments);
   auto& refresh =
       add(catalog, "refresh", "Rebuild the image list from a registry, as a file for --catalog", catalogRefreshCommand);
   addRegistryFlags(refresh, arguments);

@@ -11,9 +11,9 @@ namespace {
 
 Json parseEmbeddedYaml(std::string_view text) {
   try {
-    return manifest::readSingleDocument(manifest::Source::fromBytes("line", std::string(text))).value;
+    return manifest::readSingleDocument(manifest::Source::fromBytes("", std::string(text))).value;
   } catch (const UserError& error) {
-    throw std::runtime_error(replaceAll(error.what(), "line:", "line "));
+    throw std::runtime_error(fmt::format("line {}: {}", error.line(), error.cause()));
   }
 }
 
@@ -110,8 +110,8 @@ ClusterFiles readClusterFiles(const Strings& paths, const rules::Catalog& catalo
   return files;
 }
 
-report::Location locate(const manifest::Source& source, const manifest::Place& place, std::string_view path) {
-  const auto position = place.nearest(path).first->position;
+report::Location locate(const manifest::Source& source, const manifest::Tree& tree, std::string_view path) {
+  const auto position = tree.place.nearest(path).first->position;
   return {source.name, position.line, position.column,
           std::string(manifest::lineOf(source.text, position.line).substr(0, position.column + 200))};
 }

@@ -25,7 +25,7 @@ struct ClusterFiles {
 };
 ClusterFiles readClusterFiles(const Strings& paths, const rules::Catalog& catalog);
 
-report::Location locate(const manifest::Source& source, const manifest::Place& place, std::string_view path);
+report::Location locate(const manifest::Source& source, const manifest::Tree& tree, std::string_view path);
 report::Report emptyReport(const Arguments& arguments, const rules::Catalog& catalog);
 // Writes the report in the chosen format, and gives the exit status.
 int deliver(const report::Report& report, const Arguments& arguments, bool toStderr);

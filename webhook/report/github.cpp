@@ -25,7 +25,7 @@ std::string asGithub(const Report& report) {
   // A step shows only ten annotations of each level, so the skipped rules share one.
   std::set<std::string> ids;
   std::set<std::string> reasons;
-  for (const auto& [rule, reason] : report.skipped) {
+  for (const auto& [rule, reason, lacksKind] : report.skipped) {
     ids.insert(rule);
     reasons.insert(reason);
   }

@@ -29,7 +29,8 @@ std::string asJson(const Report& report) {
   Json document = {{"findings", entriesAsJson(report.entries)},
                    {"skipped", Json::array()},
                    {"catalogDate", formatDate(report.catalogDate)}};
-  for (const auto& [rule, reason] : report.skipped) document["skipped"].push_back({{"rule", rule}, {"reason", reason}});
+  for (const auto& [rule, reason, lacksKind] : report.skipped)
+    document["skipped"].push_back({{"rule", rule}, {"reason", reason}});
   if (!report.repairs.empty()) document["repairs"] = entriesAsJson(report.repairs);
   for (const auto& chain : report.chains) {
     Json item = {{"nodes", chain.nodes.names}, {"nodeCount", chain.nodes.count}};

@@ -36,7 +36,7 @@ std::string asJunit(const Report& report) {
   for (const auto& object : report.checked) {
     if (!flagged.contains(object)) add(object.describe(), "no findings", {}, "");
   }
-  for (const auto& [rule, reason] : report.skipped)
+  for (const auto& [rule, reason, lacksKind] : report.skipped)
     add("skipped", rule, {}, fmt::format("<skipped message=\"{}\"/>", xml(reason)));
 
   const auto totals = fmt::format(R"(name="gpu-preflight" tests="{}" failures="{}" errors="0" skipped="{}")",

@@ -56,7 +56,7 @@ std::string asSarif(const Report& report) {
     results.push_back(sarifResult(entry, index->second));
   }
   Json notifications = Json::array();
-  for (const auto& [rule, reason] : report.skipped) {
+  for (const auto& [rule, reason, lacksKind] : report.skipped) {
     notifications.push_back(
         {{"level", "note"}, {"message", sarifMessage(inert(fmt::format("{} was skipped: {}", rule, reason)))}});
   }

@@ -70,13 +70,11 @@ class TextWriter {
 
   void writeSkipped(const std::set<rules::Skipped>& skipped) {
     std::map<std::string, Strings> byReason;
-    for (const auto& [rule, reason] : skipped) byReason[reason].push_back(rule);
-    bool lacksKinds = false;
+    for (const auto& entry : skipped) byReason[entry.reason].push_back(entry.rule);
     for (const auto& [reason, ids] : byReason) {
       text_ += fmt::format("{} {}: {}\n", paint("2", "skipped, because"), inert(reason), join(ids));
-      lacksKinds = lacksKinds || !contains(reason, "--registry");
     }
-    if (lacksKinds)
+    if (std::ranges::any_of(skipped, &rules::Skipped::lacksKind))
       text_ +=
           "To run those in full, use --live under a login that may list those kinds, or give them with --cluster "
           "(see gpu-preflight snapshot).\n";

@@ -1,34 +1,100 @@
+#include "rules/chart/chart.hpp"
 #include "rules/engine/context.hpp"
 
 namespace preflight::rules {
 namespace {
 
-void findNearMissesUnder(const Catalog& catalog, View map, const std::string& parent, Findings& findings) {
-  const auto known = catalog.chartKeys.find(parent);
-  if (known == catalog.chartKeys.end()) return;
-  const auto qualified = [&](std::string_view key) {
-    return parent.empty() ? std::string(key) : fmt::format("{}.{}", parent, key);
-  };
-  for (const auto& [key, value] : map.entries()) {
-    // A key that resembles none may be newer than the catalog, or an umbrella chart's.
-    if (const auto meant = nearMiss(key, known->second)) {
-      findings.push_back({
-          .path = qualified(key),
-          .subject = qualified(key),
-          .message = fmt::format(
-              "the chart has no value {}, and Helm ignores unknown values without a word; the default would "
-              "stay in force",
-              clip(qualified(key))),
-          .fix = fmt::format("rename it to {}", qualified(*meant)),
-      });
-    } else {
-      findNearMissesUnder(catalog, value, qualified(key), findings);
+class KeyReview {
+ public:
+  KeyReview(const Context& context, Findings& findings)
+      : context_(context), findings_(findings), chart_(context.catalog(), context.release().version) {}
+
+  void walk(View map, const std::string& parent) {
+    const auto declared = context_.catalog().chartKeys.find(parent);
+    for (const auto& [name, value] : map.entries()) {
+      const auto key = parent.empty() ? name : fmt::format("{}.{}", parent, name);
+      if (findings_.size() >= kMostFindingsPerCheck) return;
+      if (!contains(name, ".") && chart_.reads(key)) {
+        if (!chart_.readsWhole(key)) walk(value, key);
+      } else if (declared == context_.catalog().chartKeys.end() || !has(declared->second, name)) {
+        judge(parent, name, key, value);
+      }
     }
   }
-}
 
-void findMisspeltValues(const Context& context, Findings& findings) {
-  findNearMissesUnder(context.catalog(), context.object()["values"], "", findings);
+ private:
+  std::vector<Version> releasesReading(std::string_view key) const {
+    std::vector<Version> releases = chart_.model().releases;
+    std::erase_if(releases, [&](const Version& release) { return !Chart(context_.catalog(), release).reads(key); });
+    return releases;
+  }
+
+  // Empty values, and those copied from this or an earlier release's values.yaml, ask for nothing.
+  bool asksForNothing(const std::string& key, View value) const {
+    const auto isDefault = [&](const Version& release) {
+      const View stock = Chart(context_.catalog(), release).defaultOf(key);
+      return stock.present() && stock == value && (release <= chart_.version() || !isSet(value));
+    };
+    if (value.isObject()) {
+      return std::ranges::all_of(
+          value.entries(), [&](const auto& entry) { return asksForNothing(key + "." + entry.first, entry.second); });
+    }
+    return (!isSet(value) && !value.isBoolean() && !value.isNumber()) ||
+           std::ranges::any_of(chart_.model().releases, isDefault);
+  }
+
+  std::string replacementOf(const std::string& key, const std::string& name) const {
+    if (contains(name, ".") && chart_.reads(key)) return "nest it as YAML maps; only --set splits a key at its dots";
+    for (const auto& row : context_.catalog().movedKeys) {
+      if (!matchesGlob(key, row.glob)) continue;
+      const auto instead = replaceAll(row.instead, "{last}", name);
+      if (instead.empty() || chart_.reads(instead))
+        return row.fix.empty() ? fmt::format("use {} instead", clip(instead)) : row.fix;
+    }
+    // People copy a ClusterPolicy's own field names, a few of which the chart spells otherwise.
+    const auto behind = chart_.keyOf("ClusterPolicy", "spec." + key);
+    return behind.empty() || behind == key ? "" : fmt::format("use {} instead", clip(behind));
+  }
+
+  void judge(const std::string& parent, const std::string& name, const std::string& key, View value) {
+    const Release& release = context_.release();
+    const auto readers = contains(name, ".") ? std::vector<Version>() : releasesReading(key);
+    const auto meant = readers.empty() ? nearMiss(name, chart_.keysUnder(parent)) : std::nullopt;
+    std::string fix = meant ? "" : replacementOf(key, name);
+    if (meant) {
+      fix = fmt::format("rename it to {}{}{}", parent, parent.empty() ? "" : ".", *meant);
+    } else if (!release.known || asksForNothing(key, value)) {
+      return;
+    }
+    // A key that resembles nothing may be newer than the catalog, or beside a rendered chart an umbrella chart's.
+    const bool mayBeForeign =
+        release.stated > chart_.version() || (parent.empty() && !context_.object()["modelled"].flag());
+    if (readers.empty() && mayBeForeign && !meant && (fix.empty() || parent.empty())) return;
+
+    if (fix.empty() && !readers.empty() && readers.back() > chart_.version())
+      fix = fmt::format("install chart v{} or later, which reads it, or remove it",
+                        std::ranges::upper_bound(readers, chart_.version())->str());
+    findings_.push_back({
+        .path = key,
+        .subject = key,
+        .message = fmt::format("{} never reads {}{}, and Helm says nothing about it; the default would stay in force",
+                               release.known ? "chart v" + chart_.version().str() : "the chart", clip(key),
+                               !readers.empty() && readers.back() < chart_.version()
+                                   ? fmt::format(" (v{} was the last to)", readers.back().str())
+                                   : ""),
+        .fix = !fix.empty() ? fix
+                            : fmt::format("remove it; {} takes {}", parent.empty() ? "the chart" : parent,
+                                          join(chart_.keysUnder(parent))),
+    });
+  }
+
+  const Context& context_;
+  Findings& findings_;
+  Chart chart_;
+};
+
+void findUnreadValues(const Context& context, Findings& findings) {
+  KeyReview(context, findings).walk(context.object()["values"], "");
 }
 
 }  // namespace
@@ -36,12 +102,15 @@ void findMisspeltValues(const Context& context, Findings& findings) {
 Rule valuesKeyUnknown() {
   return {
       .id = "values-key-unknown",
-      .summary = "A Helm value is a near miss of a real one",
+      .summary = "The chart never reads a Helm value",
       .severity = "warning",
-      .details = "A misspelt value leaves no trace in the rendered chart, so this runs only in check --values.",
-      .symptoms = {"driver.enable=false has no effect", "toolkit.envs has no effect"},
-      .fix = "Rename the key.",
-      .checks = {{{Subject::HelmValues}, findMisspeltValues}},
+      .details =
+          "The key is misspelt, belongs to another release, or was never the chart's. That leaves no trace in the "
+          "rendered chart, so this runs only in check --values. While the release is unknown, only misspellings are "
+          "found.",
+      .symptoms = {"driver.enable=false has no effect", "devicePlugin.nodeSelector has no effect"},
+      .fix = "Use the key that the finding names.",
+      .checks = {{{Subject::HelmValues}, findUnreadValues}},
   };
 }
 

@@ -70,9 +70,40 @@ field-invalid:
   a required field: {object: {base: nvidia-driver, spec: {driverType: null}}, cluster: [crd], expect: error, says: requires driverType}
   a required field with a default: {object: {base: nvidia-driver, spec: {image: null, repository: null, version: null}}, cluster: [crd], expect: pass}
 
+release-unlisted:
+  a newer release: {operatorVersion: v27.3.0, expect: warning, says: judged as v26.7.0}
+  a newer chart label: {metadata: {labels: {helm.sh/chart: gpu-operator-v26.7.1}}, expect: warning}
+  a later patch of an old series: {operatorVersion: v25.3.9, expect: warning, says: judged as v25.3.4}
+  the newest: {expect: pass}
+  an unknown release: {release: unknown, expect: pass}
+
+values-refused:
+  NRI without CDI: {modelled: true, operatorVersion: v26.3.0, values: &nri {cdi: {enabled: false, nriPluginEnabled: true}}, expect: error}
+  the same before the chart checked: {modelled: true, operatorVersion: v25.10.1, values: *nri, expect: pass}
+  the same in a release to come: {modelled: true, operatorVersion: v27.3.0, values: *nri, expect: warning}
+  an empty section: {modelled: true, operatorVersion: v24.6.2, values: {toolkit: null}, expect: error, says: nothing under toolkit}
+  one that the chart guards: {modelled: true, operatorVersion: v26.7.0, values: {gds: null}, expect: pass}
+  a switch in place of a section: {modelled: true, operatorVersion: v26.7.0, values: {driver: false}, expect: error, says: a boolean as driver}
+  a quoted switch that is compared: {modelled: true, operatorVersion: v26.7.0, values: {cdi: {enabled: "true"}}, expect: error, says: without quotes}
+  text that breaks the manifest: {modelled: true, operatorVersion: v26.7.0, values: {mig: {strategy: "a: b"}}, expect: error, says: valid YAML}
+  metrics as a list:
+    {modelled: true, operatorVersion: v26.7.0, values: {dcgmExporter: {config: {create: true, name: m, data: [a]}}}, expect: error, says: one string}
+
 values-key-unknown:
   a near miss: {values: {driver: {enable: false}}, expect: warning, says: driver.enabled}
-  real keys and an umbrella chart's: {values: {driver: {enabled: false}, monitoring: {enable: true}}, expect: pass}
+  real keys and an umbrella chart's: {operatorVersion: v26.7.0, values: &umbrella {driver: {enabled: false}, monitoring: {enable: true}}, expect: pass}
+  that key where no umbrella is: {modelled: true, operatorVersion: v26.7.0, values: *umbrella, expect: warning}
+  a component's selector: {operatorVersion: v26.7.0, values: {devicePlugin: {nodeSelector: {a: b}}}, expect: warning, says: nvidia.com/gpu.deploy.}
+  an empty one: {operatorVersion: v26.7.0, values: {devicePlugin: {nodeSelector: {}}}, expect: pass}
+  the subchart's values: {operatorVersion: v26.7.0, values: {nfd: {worker: {a: b}}}, expect: warning, says: use node-feature-discovery.worker}
+  a key that was replaced: {operatorVersion: v26.7.0, values: &modules {driver: {useOpenKernelModules: true}}, expect: warning, says: driver.kernelModuleType=open}
+  that key in its time: {operatorVersion: v24.9.2, values: *modules, expect: pass}
+  that key in an unknown release: {values: *modules, expect: pass}
+  its old default: {operatorVersion: v26.7.0, values: {driver: {useOpenKernelModules: false}}, expect: pass}
+  a key still to come: {operatorVersion: v24.3.0, values: {hostPaths: {rootFS: /host}}, expect: warning, says: chart v24.6.0 or later}
+  the policy's own field name: {operatorVersion: v26.7.0, values: {driver: {useNvidiaDriverCRD: true}}, expect: warning, says: use driver.nvidiaDriverCRD.enabled}
+  a dotted key: {operatorVersion: v26.7.0, modelled: true, values: {driver.enabled: false}, expect: warning, says: nest it}
+  a key that may be newer than the catalog: {operatorVersion: v27.3.0, values: {driver: {turbo: true}}, expect: pass}
 
 values-number-unquoted:
   a lost zero: {values: {driver: {version: 550.90}}, numbersAsWritten: {driver.version: "550.90"}, expect: warning}

@@ -1,0 +1,83 @@
+#include "rules/chart/render.hpp"
+#include "rules/engine/context.hpp"
+
+namespace preflight::rules {
+namespace {
+
+std::string describe(const ValueTest& test, View value) {
+  const bool on = test.wants == ValueTest::Wants::Set || test.wants == ValueTest::Wants::True;
+  if (value.isString() && on) return fmt::format("{} is set (to Helm, any text is true)", test.key);
+  return fmt::format("{} is {}", test.key, on ? "true" : (value.isBoolean() ? "false" : "empty"));
+}
+
+void explainCombination(const Refusal& refusal, const ValueLookup& valueOf, Finding& finding) {
+  Strings conditions;
+  for (const auto& test : refusal.tests) conditions.push_back(describe(test, valueOf(test.key)));
+  finding.subject = join(conditions, " and ");
+  finding.message += "while " + finding.subject;
+  finding.fix = fmt::format("change one of these, or give {} a value", refusal.key);
+}
+
+void findRefusals(const Context& context, Findings& findings) {
+  if (!context.object()["modelled"].flag()) return;
+  const Chart chart(context.catalog(), context.release().version);
+  const View values = context.object()["values"];
+  const ValueLookup valueOf = [&](std::string_view key) {
+    return values.at(key).present() ? values.at(key) : chart.defaultOf(key);
+  };
+  for (const auto& refusal : render(chart, values, "", context.configuration().parseYaml).refusals) {
+    const View value = values.at(refusal.key);
+    Finding& finding = findings.emplace_back(Finding{
+        // A release that the model lacks may have dropped the check.
+        .severity =
+            errorIf(context.release().stated == chart.version() || refusal.cause != Refusal::Cause::Combination),
+        .path = refusal.key,
+        .subject = refusal.key,
+        .message = fmt::format("Helm would stop: chart v{} does not render ", chart.version().str())});
+    switch (refusal.cause) {
+      case Refusal::Cause::Combination:
+        explainCombination(refusal, valueOf, finding);
+        break;
+      case Refusal::Cause::NotSection:
+        finding.message +=
+            value.present()
+                ? fmt::format("with a {} as {}, where it looks for further keys", value.typeName(), refusal.key)
+                : fmt::format("with nothing under {}, which deletes that section's defaults (nil pointer)",
+                              refusal.key);
+        finding.fix = fmt::format("remove {}, or put settings under it", refusal.key);
+        break;
+      case Refusal::Cause::NotSwitch:
+        finding.message +=
+            fmt::format("with a {} as {}, which it compares with a boolean", value.typeName(), refusal.key);
+        finding.fix = "write it as true or false, without quotes";
+        break;
+      case Refusal::Cause::NotText:
+        finding.message += fmt::format("unless {} is one string", refusal.key);
+        finding.fix = "give the file's text as a block, after a |";
+        break;
+      case Refusal::Cause::NotYaml:
+        finding.message += fmt::format("valid YAML, because it prints {} as it stands", refusal.key);
+        finding.fix = "correct its type, or take out the characters that mean something in YAML";
+        break;
+    }
+  }
+}
+
+}  // namespace
+
+Rule valuesRefused() {
+  return {
+      .id = "values-refused",
+      .summary = "The chart does not render with these values",
+      .severity = "error; a warning for one of the chart's own checks in a release that the catalog lacks",
+      .details =
+          "Covers the chart's own checks, a section left empty, and a value of a type that a template cannot take. It "
+          "runs when check is given values and no manifests; the other rules then wait until the chart renders.",
+      .symptoms = {"nil pointer evaluating interface {}.enabled", "incompatible types for comparison",
+                   "execution error at (gpu-operator/templates/validations.yaml"},
+      .fix = "Change one of the values that the finding names.",
+      .checks = {{{Subject::HelmValues}, findRefusals}},
+  };
+}
+
+}  // namespace preflight::rules
