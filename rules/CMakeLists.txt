@@ -7,5 +7,5 @@ set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp" PROPERTIE
 add_source_group(preflight_rules facts base/*.cpp catalog/*.cpp objects/*.cpp chart/*.cpp)
 add_source_group(preflight_rules engine cluster/*.cpp engine/*.cpp predict/*.cpp)
 add_source_group(preflight_rules checks checks/*/*.cpp)
-add_source_group(preflight_rules outcomes diagnosis/*.cpp registry/*.cpp)
+add_source_group(preflight_rules outcomes remedy/*.cpp diagnosis/*.cpp registry/*.cpp)
 target_link_libraries(preflight_rules PUBLIC preflight_settings nlohmann_json::nlohmann_json fmt::fmt-header-only)

@@ -5,6 +5,8 @@
 #include <cctype>
 #include <numeric>
 
+#include "rules/base/secrets.hpp"
+
 namespace preflight {
 namespace {
 
@@ -133,11 +135,14 @@ std::size_t utf8Length(std::string_view text) {
   return overlong || (c >= 0xD800 && c <= 0xDFFF) || c > 0x10FFFF ? 0 : length;
 }
 
-std::string clip(std::string_view text, std::size_t limit) {
-  if (text.size() <= limit) return std::string(text);
+std::string clip(std::string_view whole, std::size_t limit) {
+  if (whole.size() <= limit) return std::string(whole);
+  // A cut could take away the very sign by which a secret is known.
+  std::string text = hideSecrets(whole);
+  if (text.size() <= limit) return text;
   std::size_t end = limit - 3;
   while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) --end;
-  return std::string(text.substr(0, end)).append("...");
+  return text.substr(0, end).append("...");
 }
 
 std::string printable(std::string_view text) {

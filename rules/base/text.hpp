@@ -63,7 +63,7 @@ std::optional<std::string> nearMiss(std::string_view word, const Strings& known)
 // The length of the well-formed UTF-8 character at the start of `text`, else 0.
 std::size_t utf8Length(std::string_view text);
 // Cuts to `limit` bytes on a character boundary, ending in "..." when something was lost.
-std::string clip(std::string_view text, std::size_t limit = 200);
+std::string clip(std::string_view whole, std::size_t limit = 200);
 // One line of valid UTF-8 with control and direction characters spelt out, safe on a terminal and in XML.
 std::string printable(std::string_view text);
 // One word for a POSIX shell.

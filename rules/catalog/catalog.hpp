@@ -151,7 +151,10 @@ struct KnownFailure {
   // Normal until the toolkit is Ready.
   bool afterToolkit = false;
   std::string cause;
+  // What mends these nodes alone; and a setting that changes every node, with the component that it restarts.
   std::string fix;
+  std::string everywhere;
+  std::string restarts;
   Confidence confidence = Confidence::Low;
 };
 
@@ -200,7 +203,8 @@ struct Catalog {
   std::vector<IgnoredField> ignoredFields;
   std::vector<RetiredImage> retiredImages;
   std::vector<KnownFailure> failures;
-  ChartModel chart;
+  // From a file, in place of the built-in one.
+  std::optional<ChartModel> ownChart;
   std::vector<MovedKey> movedKeys;
   // Further keys that a file declares good in every release, by parent.
   std::map<std::string, Strings, std::less<>> chartKeys;
@@ -209,6 +213,7 @@ struct Catalog {
   // The built-in catalog, with each section that the file has replaced. Throws CatalogError.
   static Catalog withFile(const Json& file);
 
+  const ChartModel& chart() const;
   const DriverRow* driver(std::string_view name) const;
   // The newest release that is not newer than this version.
   const OperatorRelease& releaseAt(const Version& version) const;

@@ -35,7 +35,7 @@ ChartField readChartField(const Field& row) {
 }
 
 ChartRead readChartRead(const Field& row) {
-  return {readChartRow(row), row["key"].text(), row["whole"].flag()};
+  return {readChartRow(row), row["key"].text(), row["whole"].flag(), row["list"].flag()};
 }
 
 ChartDefault readChartDefault(const Field& row) {

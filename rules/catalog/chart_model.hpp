@@ -49,6 +49,8 @@ struct ChartRead : ChartRow {
   std::string key;
   // What stands under the key is used too.
   bool whole = false;
+  // A template loops over it.
+  bool list = false;
 };
 
 struct ChartDefault : ChartRow {

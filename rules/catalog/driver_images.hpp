@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rules/catalog/catalog.hpp"
 #include "rules/base/operating_system.hpp"
+#include "rules/catalog/catalog.hpp"
 
 namespace preflight::rules {
 

@@ -42,6 +42,18 @@ struct NodeCondition {
   std::map<std::string, Strings> labelsNot;
 };
 
+struct IssueRemedy {
+  std::string step;
+  std::string chartVersion;
+  Json values;
+  Settings setEnv;
+  // Sections to turn off: everywhere, or else on the row's nodes alone.
+  Strings without;
+  std::string effect;
+  std::string note;
+  std::string wording;
+};
+
 // Settings and nodes that are known to go wrong together.
 struct Issue {
   std::string id;
@@ -50,9 +62,9 @@ struct Issue {
   PolicyCondition when;
   std::optional<NodeCondition> nodes;
   std::string message;
-  std::string fix;
-  Json values;
-  Settings setEnv;
+  std::vector<IssueRemedy> remedies;
+  // In words alone.
+  std::string advice;
 };
 
 }  // namespace preflight::rules

@@ -4,6 +4,8 @@
 namespace preflight::rules {
 namespace {
 
+constexpr std::string_view kChartFile = "chart.json";
+
 DriverRow readDriver(const Field& row) {
   row.only({"version", "status", "date", "published", "maybe", "missing"});
   const auto status = row["status"].choice({"current", "retired", "incomplete"});
@@ -147,21 +149,41 @@ NodeCondition readNodeCondition(const Field& nodes) {
           nodes["labelsNot"].map<std::map<std::string, Strings>>(&Field::texts)};
 }
 
+Json readValues(const Field& values) {
+  if (values.present() && !values.view().isObject()) values.fail("must be a map");
+  return copyOf(values.view());
+}
+
+IssueRemedy readIssueRemedy(const Field& row) {
+  row.only({"step", "chartVersion", "values", "setEnv", "without", "effect", "note"});
+  if (row["chartVersion"].present()) row["chartVersion"].version();
+  return {row["step"].textOrEmpty(), row["chartVersion"].textOrEmpty(),
+          readValues(row["values"]), row["setEnv"].map<Settings>(&Field::text),
+          row["without"].texts(),    row["effect"].textOrEmpty(),
+          row["note"].textOrEmpty()};
+}
+
 Issue readIssue(const Field& row) {
-  row.only({"id", "severity", "path", "when", "nodes", "message", "fix", "values", "setEnv", "source", "confidence"});
+  row.only({"id", "severity", "path", "when", "nodes", "message", "fix", "remedies", "values", "setEnv", "source",
+            "confidence"});
   const bool error = row["severity"].choice({"", "warning", "error"}) == "error";
   if (row.confidence() != Confidence::High && error) row["severity"].fail("may be error only with high confidence");
-  if (row["fix"].text().empty()) row["fix"].fail("is required");
-  if (row["values"].present() && !row["values"].view().isObject()) row["values"].fail("must be a map");
-  return {row["id"].text(),
-          error,
-          row["path"].text(),
-          readPolicyCondition(row["when"]),
-          row["nodes"].present() ? std::optional(readNodeCondition(row["nodes"])) : std::nullopt,
-          row["message"].text(),
-          row["fix"].text(),
-          copyOf(row["values"].view()),
-          row["setEnv"].map<Settings>(&Field::text)};
+  Issue issue{row["id"].text(),
+              error,
+              row["path"].text(),
+              readPolicyCondition(row["when"]),
+              row["nodes"].present() ? std::optional(readNodeCondition(row["nodes"])) : std::nullopt,
+              row["message"].text(),
+              row["remedies"].list<IssueRemedy>(readIssueRemedy),
+              row["fix"].textOrEmpty()};
+  if (issue.advice.empty() && issue.remedies.empty()) row["fix"].fail("is required");
+  // The short form: one remedy, which `fix` puts into words.
+  if (row["values"].present() || row["setEnv"].present()) {
+    issue.remedies.push_back({.values = readValues(row["values"]),
+                              .setEnv = row["setEnv"].map<Settings>(&Field::text),
+                              .wording = std::exchange(issue.advice, {})});
+  }
+  return issue;
 }
 
 IgnoredField readIgnoredField(const Field& row) {
@@ -178,7 +200,8 @@ RetiredImage readRetiredImage(const Field& row) {
 }
 
 KnownFailure readFailure(const Field& row) {
-  row.only({"id", "text", "container", "hostDriver", "afterToolkit", "cause", "fix", "source", "confidence"});
+  row.only({"id", "text", "container", "hostDriver", "afterToolkit", "cause", "fix", "everywhere", "restarts", "source",
+            "confidence"});
   if (row["text"].texts().empty()) row["text"].fail("is required");
   return {row["id"].text(),
           row["text"].texts(),
@@ -187,6 +210,8 @@ KnownFailure readFailure(const Field& row) {
           row["afterToolkit"].flag(),
           row["cause"].text(),
           row["fix"].text(),
+          row["everywhere"].textOrEmpty(),
+          row["restarts"].choice({"", "driver", "toolkit"}),
           row.confidence()};
 }
 
@@ -241,7 +266,7 @@ Catalog readCatalog(const Json& document) {
       .ignoredFields = root["ignoredFields"].list<IgnoredField>(readIgnoredField),
       .retiredImages = root["retiredImages"].list<RetiredImage>(readRetiredImage),
       .failures = root["failures"].list<KnownFailure>(readFailure),
-      .chart = readChartModel(root["chart"]),
+      .ownChart = root["chart"].present() ? std::optional(readChartModel(root["chart"])) : std::nullopt,
       .movedKeys = root["movedKeys"].list<MovedKey>(readMovedKey),
       .chartKeys = root["chartKeys"].map<decltype(Catalog::chartKeys)>(&Field::texts),
   };
@@ -255,7 +280,8 @@ Catalog readCatalog(const Json& document) {
 
 Json builtInDocument() {
   Json document = Json::object();
-  for (const auto text : embeddedDataFiles()) {
+  for (const auto& [name, text] : embeddedDataFiles()) {
+    if (name == kChartFile) continue;
     Json file = Json::parse(text);
     document.get_ref<Json::object_t&>().merge(file.get_ref<Json::object_t&>());
   }
@@ -263,6 +289,16 @@ Json builtInDocument() {
 }
 
 }  // namespace
+
+const ChartModel& Catalog::chart() const {
+  if (ownChart) return *ownChart;
+  // It is most of the built-in data, and a clean judgement never needs it.
+  static const ChartModel builtIn = [] {
+    const Json file = Json::parse(std::ranges::find(embeddedDataFiles(), kChartFile, &DataFile::name)->text);
+    return readChartModel(Field(file, "")["chart"]);
+  }();
+  return builtIn;
+}
 
 Catalog Catalog::builtIn() {
   return readCatalog(builtInDocument());

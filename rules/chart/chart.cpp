@@ -24,7 +24,7 @@ bool holds(const ValueTest& test, View value) {
   return false;
 }
 
-Chart::Chart(const Catalog& catalog, const Version& release) : model_(catalog.chart) {
+Chart::Chart(const Catalog& catalog, const Version& release) : model_(catalog.chart()) {
   const auto later = std::ranges::upper_bound(model_.releases, release);
   version_ = later == model_.releases.begin() ? *later : *std::prev(later);
 }
@@ -66,6 +66,11 @@ bool Chart::readsWhole(std::string_view key) const {
 }
 
 bool Chart::reads(std::string_view key) const {
+  // The keys under one follow it in the sorted rows, so sections are found without a search of them all.
+  for (auto row = std::ranges::lower_bound(model_.fields, key, std::less<>(), &ChartField::key);
+       row != model_.fields.end() && row->key.starts_with(key); ++row) {
+    if (isWithinPath(row->key, key) && covers(*row)) return true;
+  }
   bool found = readsWhole(key);
   if (!found) forEachKey([&](std::string_view known) { found = found || isWithinPath(known, key); });
   return found;

@@ -37,7 +37,8 @@ class Renderer {
       if (applies(row)) result_.refusals.push_back({.key = row.tests.back().key, .tests = row.tests});
     }
     for (const auto& row : chart_.model().reads) {
-      if (applies(row)) read(row.key);
+      const View value = applies(row) ? read(row.key) : View();
+      if (row.list && !value.text().empty()) refuse(Refusal::Cause::NotList, row.key);
     }
     for (const auto& row : chart_.model().objects) {
       if (applies(row)) row.each.empty() ? make(row) : copyEach(row.each);
@@ -52,12 +53,13 @@ class Renderer {
   }
 
   View read(std::string_view key) {
+    if (const View value = View(values_).at(key); value.present()) return value;
     for (auto dot = key.find('.'); dot != std::string_view::npos; dot = key.find('.', dot + 1)) {
       if (View(values_).at(key.substr(0, dot)).isObject()) continue;
       refuse(Refusal::Cause::NotSection, key.substr(0, dot));
       break;
     }
-    return View(values_).at(key);
+    return {};
   }
 
   bool applies(const ChartRow& row) {
@@ -145,6 +147,14 @@ std::optional<Json> fieldValue(const ChartField& row, View value, const YamlPars
       break;
   }
   if (!value.present() || value.isBoolean() || value.isNumber()) return copyOf(value);
+  // Names and paths stay text, and nearly all values are those.
+  const auto text = value.str();
+  const auto isPlain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("/._-", {&c, 1});
+  };
+  if (text.size() > 5 && (text[0] == '/' || std::isalpha(static_cast<unsigned char>(text[0])) != 0) &&
+      std::ranges::all_of(text, isPlain))
+    return Json(text);
   try {
     const Json line = parseYaml("value: " + printed(value));
     return copyOf(View(line)["value"]);

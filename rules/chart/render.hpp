@@ -13,6 +13,7 @@ struct Refusal {
     NotSection,
     NotSwitch,
     NotText,
+    NotList,
     // Printed without quotes, the value breaks the manifest.
     NotYaml,
   };

@@ -94,12 +94,7 @@ void readGpus(View node, NodeProfile& profile) {
   for (const auto& [key, value] : labels.entries()) {
     if (key.starts_with(kNfdPrefix)) profile.scannedByNfd = true;
     if (key.starts_with("nvidia.com/cuda.driver")) profile.driverVersionLabel = true;
-    if (key.starts_with(kDeployPrefix)) profile.deploy.emplace(key.substr(kDeployPrefix.size()), value.text());
-  }
-  for (const auto& [component, value] : profile.deploy) {
-    const bool wanted =
-        component == "operands" ? value != "false" : isOneOf(value, {"", "true"}) || contains(value, "paused");
-    if (!wanted) profile.optedOut.push_back(component);
+    if (key.starts_with(kDeployPrefix)) profile.setDeployLabel(key.substr(kDeployPrefix.size()), value.text());
   }
   for (const auto* device : {"pci-10de.present", "pci-0300_10de.present", "pci-0302_10de.present"}) {
     if (nfdLabel(labels, device) == "true") profile.detectedByNfd = true;
@@ -113,6 +108,7 @@ void readGpus(View node, NodeProfile& profile) {
   }
   profile.gpu = profile.detectedByNfd || advertised || labels["nvidia.com/gpu.present"].text() == "true" ||
                 hasCloudAccelerator(labels);
+  profile.driverVersion = labels["nvidia.com/cuda.driver-version.full"].str();
   profile.gpuFamily = gpuFamilyOf(labels);
   profile.gpuProduct = labels["nvidia.com/gpu.product"].str();
   profile.migConfig = labels["nvidia.com/mig.config"].str();
@@ -185,6 +181,14 @@ NodeProfile NodeProfile::of(View node, const Catalog& catalog) {
   profile.taints = lastingTaints(node);
   profile.taintedControlPlane = !profile.taints.empty() && isControlPlane(node, profile.taints);
   return profile;
+}
+
+void NodeProfile::setDeployLabel(const std::string& component, const std::string& value) {
+  deploy[component] = value;
+  std::erase(optedOut, component);
+  const bool wanted =
+      component == "operands" ? value != "false" : isOneOf(value, {"", "true"}) || contains(value, "paused");
+  if (!wanted) optedOut.push_back(component);
 }
 
 std::string_view NodeProfile::deployLabel(std::string_view component) const {

@@ -49,6 +49,8 @@ struct NodeProfile {
   bool detectedByNfd = false;
   bool allocatableGpu = false;
   bool driverVersionLabel = false;
+  // The driver that runs there, if that label gives it whole.
+  std::string driverVersion;
   std::string gpuFamily;
   std::string gpuProduct;
   std::string migConfig;
@@ -65,6 +67,10 @@ struct NodeProfile {
   static NodeProfile of(View node, const Catalog& catalog);
 
   std::string_view deployLabel(std::string_view component) const;
+  void setDeployLabel(const std::string& component, const std::string& value);
+  bool wants(std::string_view component) const { return !has(optedOut, component) && !has(optedOut, "operands"); }
+  // It offers its GPUs, and the operator has taken it in hand.
+  bool works() const { return (allocatableGpu || driverVersionLabel) && !deploy.empty(); }
   // Whether the host seems to have its own NVIDIA stack, from before the operator.
   bool showsHostStack() const { return showsHostHandler() || (mayShowHostStack() && allocatableGpu); }
   bool showsHostHandler() const { return mayShowHostStack() && nvidiaHandler; }

@@ -5,6 +5,11 @@ namespace {
 
 constexpr std::size_t kNamedNodes = 5;
 
+void sortOnce(std::vector<const NodeProfile*>& profiles) {
+  std::ranges::sort(profiles, std::less<>());
+  profiles.erase(std::ranges::unique(profiles).begin(), profiles.end());
+}
+
 }  // namespace
 
 std::string AffectedNodes::describe() const {
@@ -14,6 +19,8 @@ std::string AffectedNodes::describe() const {
 
 void AffectedNodes::add(const AffectedNodes& other) {
   count += other.count;
+  profiles.insert(profiles.end(), other.profiles.begin(), other.profiles.end());
+  sortOnce(profiles);
   names.insert(names.end(), other.names.begin(), other.names.end());
   std::ranges::sort(names);
   names.resize(std::min(names.size(), kNamedNodes));
@@ -61,17 +68,46 @@ std::size_t NodeSet::count() const {
   return total;
 }
 
-AffectedNodes NodeSet::affected() const {
+Strings NodeSet::names(std::size_t most) const {
   std::vector<std::string_view> names;
   for (const auto& slice : slices_) {
     // Members are sorted, so most slices are done with after one look.
     for (const Node* node : slice.members()) {
-      if (names.size() == kNamedNodes && node->name >= names.back()) break;
+      if (names.size() == most && node->name >= names.back()) break;
       names.insert(std::ranges::upper_bound(names, std::string_view(node->name)), node->name);
-      names.resize(std::min(names.size(), kNamedNodes));
+      names.resize(std::min(names.size(), most));
     }
   }
-  return {Strings(names.begin(), names.end()), count(), guessedAmong_};
+  return {names.begin(), names.end()};
+}
+
+std::string NodeSet::describe() const {
+  return AffectedNodes{names(kNamedNodes), count()}.describe();
+}
+
+AffectedNodes NodeSet::affected() const {
+  AffectedNodes affected{names(kNamedNodes), count(), guessedAmong_};
+  for (const auto& slice : slices_) affected.profiles.push_back(slice.members().front()->profile.get());
+  sortOnce(affected.profiles);
+  return affected;
+}
+
+NodeSet NodeSet::changing(const NodeSet& some, const std::function<void(NodeProfile&)>& change,
+                          std::list<NodeProfile>& changed) const {
+  NodeSet all = *this;
+  for (Slice part : some.slices_) {
+    const auto whole = std::ranges::find(all.slices_, part.profile, &Slice::profile);
+    if (whole == all.slices_.end()) continue;
+    change(changed.emplace_back(*part.profile));
+    part.profile = &changed.back();
+    Slice rest{.profile = whole->profile};
+    if (part.group == nullptr)
+      std::ranges::set_difference(whole->members(), part.chosen, std::back_inserter(rest.chosen), {}, &Node::name,
+                                  &Node::name);
+    *whole = std::move(part);
+    if (!rest.chosen.empty()) all.slices_.push_back(std::move(rest));
+  }
+  return all;
 }
 
 }  // namespace preflight::rules

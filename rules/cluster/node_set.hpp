@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "rules/cluster/selector.hpp"
 
 namespace preflight::rules {
@@ -11,10 +13,16 @@ struct AffectedNodes {
   std::size_t count = 0;
   // How many targets there were, if they were guessed; else 0.
   std::size_t guessedAmong = 0;
+  // Sorted. They only tell the nodes of one finding from another's, and are never followed.
+  std::vector<const NodeProfile*> profiles;
 
   // "node a" or "7 nodes (a, b, c, d, e, ...)".
   std::string describe() const;
   void add(const AffectedNodes& other);
+  bool covers(const AffectedNodes& other) const {
+    return std::ranges::includes(profiles, other.profiles, std::less<>());
+  }
+  bool concerns(const NodeProfile& node) const { return std::ranges::binary_search(profiles, &node, std::less<>()); }
 };
 
 // Some of an index's nodes. Working on it costs by profile, not by node.
@@ -57,6 +65,9 @@ class NodeSet {
   }
 
   NodeSet selectedBy(const Selector& selector) const;
+  // These nodes, with those of `some` as a change makes their profiles. `changed` owns those, and must outlive the set.
+  NodeSet changing(const NodeSet& some, const std::function<void(NodeProfile&)>& change,
+                   std::list<NodeProfile>& changed) const;
   // Marks these nodes as a guess at the targets. Subsets remember how many there were.
   NodeSet asGuess() const;
 
@@ -64,8 +75,10 @@ class NodeSet {
   bool empty() const { return slices_.empty(); }
   std::size_t count() const;
   const NodeProfile& first() const { return *slices_.front().profile; }
+  // The first few, in order.
+  Strings names(std::size_t most) const;
   AffectedNodes affected() const;
-  std::string describe() const { return affected().describe(); }
+  std::string describe() const;
 
  private:
   struct Slice {

@@ -22,6 +22,26 @@ View ClusterState::find(Kind kind, std::string_view space, std::string_view name
   return found != nullptr ? found->view() : View();
 }
 
+View ClusterState::running(View object) const {
+  const auto kind = kindOf(object);
+  const auto* found = kind ? entry(*kind, "", nameOf(object)) : nullptr;
+  return found != nullptr && found->running ? View(*found->running) : View();
+}
+
+void ClusterState::suppose(Kind kind, View object) {
+  auto changed = std::make_shared<Objects>(objects(kind));
+  StoredObject& slot = (*changed)[StateBuilder::keyOf(kind, object)];
+  slot.planned = true;
+  slot.draft = object;
+  objects_[indexOf(kind)] = std::move(changed);
+}
+
+void ClusterState::supposeGone(Kind kind, std::string_view name) {
+  auto changed = std::make_shared<Objects>(objects(kind));
+  std::erase_if(*changed, [&](const auto& entry) { return nameOf(entry.second.view()) == name; });
+  objects_[indexOf(kind)] = std::move(changed);
+}
+
 View ClusterState::activePolicy() const {
   const StoredObject* oldest = nullptr;
   for (const auto& [key, policy] : objects(Kind::ClusterPolicy)) {
@@ -63,6 +83,7 @@ bool StateBuilder::store(Kind kind, View object, bool planned) {
   touch(kind, planned);
   if (slot.json && *slot.json == kept) return false;
   slot.json = std::make_shared<const Json>(std::move(kept));
+  if (!planned) slot.running = slot.json;
   return touch(kind, true);
 }
 

@@ -13,7 +13,12 @@ struct StoredObject {
   bool planned = false;
   std::string created;
 
-  View view() const { return *json; }
+  // What the cluster has, where the checked input has another version.
+  std::shared_ptr<const Json> running;
+  // Stands in for the object while a remedy is tried.
+  View draft;
+
+  View view() const { return draft.present() ? draft : View(*json); }
 };
 
 // By "namespace/name"; a cluster-scoped object has an empty namespace.
@@ -30,6 +35,11 @@ class ClusterState {
   const Objects& objects(Kind kind) const { return *objects_[indexOf(kind)]; }
   const StoredObject* entry(Kind kind, std::string_view space, std::string_view name) const;
   View find(Kind kind, std::string_view space, std::string_view name) const;
+  // The version of an object that the cluster holds now, whatever the checked input says.
+  View running(View object) const;
+  // These change a copy, to try a remedy on. The object must outlive it.
+  void suppose(Kind kind, View object);
+  void supposeGone(Kind kind, std::string_view name);
   // The policy that the operator acts on: the oldest.
   View activePolicy() const;
   // The one namespace whose ConfigMaps and quotas were read, or empty if all were.

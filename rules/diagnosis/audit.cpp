@@ -9,7 +9,7 @@ namespace {
 void addPodFindings(const Environment& environment, Audit& audit) {
   const std::size_t ofPolicies = audit.findings.size();
   for (const auto& [key, pod] : environment.cluster.objects(Kind::Pod)) {
-    for (auto& finding : evaluate(pod.view(), environment, {.skipped = &audit.skipped})) {
+    for (auto& finding : judge({pod.view(), subjectOf(pod.view())}, environment, {.skipped = &audit.skipped})) {
       const auto same = std::ranges::find_if(audit.findings, [&](const Finding& other) {
         return other.sameFaultAs(finding) && (other.isError() || !finding.isError());
       });
@@ -51,34 +51,31 @@ std::vector<Chain> chainsOf(const Context& context) {
   return chains;
 }
 
-}  // namespace
-
-Findings judgeStoredPolicies(const Environment& environment, std::set<Skipped>* skipped) {
-  Findings findings;
+std::vector<Document> storedPolicies(const ClusterState& cluster) {
+  std::vector<Document> policies;
   for (const Kind kind : {Kind::ClusterPolicy, Kind::NvidiaDriver, Kind::GpuCluster}) {
-    for (const auto& [key, policy] : environment.cluster.objects(kind)) {
-      std::ranges::move(evaluate(policy.view(), environment, {.skipped = skipped}), std::back_inserter(findings));
-    }
+    for (const auto& [key, policy] : cluster.objects(kind))
+      policies.push_back({policy.view(), subjectOf(policy.view())});
   }
-  return findings;
+  return policies;
 }
 
-bool followsFromAnother(const Finding& finding, const Findings& all) {
-  if (finding.rule != "driver-mixed-os") return false;
-  const auto hasImage = [&](std::string_view system) {
-    return std::ranges::none_of(all, [&](const Finding& other) {
-      return other.rule == "driver-image-missing" && other.object == finding.object &&
-             other.severity >= finding.severity && other.subject.ends_with(fmt::format("-{}", system));
-    });
-  };
-  return std::ranges::count_if(split(finding.subject, ','), hasImage) <= 1;
+}  // namespace
+
+Findings judgeStoredPolicies(const Environment& environment) {
+  Findings findings;
+  for (const auto& policy : storedPolicies(environment.cluster))
+    std::ranges::move(judge(policy, environment), std::back_inserter(findings));
+  return findings;
 }
 
 Audit audit(const Environment& environment) {
   Audit result;
-  result.findings = judgeStoredPolicies(environment, &result.skipped);
+  Judgement policies = judgeTogether(storedPolicies(environment.cluster), environment, {.skipped = &result.skipped});
+  for (auto& findings : policies.findings) std::ranges::move(findings, std::back_inserter(result.findings));
+  result.merged = std::move(policies.merged);
   addPodFindings(environment, result);
-  const Findings causes = evaluate(View(), Subject::Stack, environment, {.skipped = &result.skipped});
+  const Findings causes = judge({View(), Subject::Stack}, environment, {.skipped = &result.skipped});
   result.findings.insert(result.findings.begin(), causes.begin(), causes.end());
   sortErrorsFirst(result.findings);
   result.chains = chainsOf(Context(environment, View(), Subject::Stack));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/engine/engine.hpp"
+#include "rules/remedy/judgement.hpp"
 
 namespace preflight::rules {
 
@@ -16,14 +16,13 @@ struct Chain {
 struct Audit {
   // Root causes first.
   Findings findings;
+  MergedValues merged;
   std::vector<Chain> chains;
   std::set<Skipped> skipped;
 };
 
 // Judges the stored ClusterPolicies, NVIDIADrivers and GPUClusters.
-Findings judgeStoredPolicies(const Environment& environment, std::set<Skipped>* skipped = nullptr);
-// Whether another finding is the cause of this one: systems are mixed only by nodes that have no driver image at all.
-bool followsFromAnother(const Finding& finding, const Findings& all);
+Findings judgeStoredPolicies(const Environment& environment);
 // Judges the policies, the operator's pods, and the stack as a whole.
 Audit audit(const Environment& environment);
 

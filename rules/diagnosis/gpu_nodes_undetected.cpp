@@ -15,9 +15,10 @@ void findNoDetectedNodes(const Context& context, Findings& findings) {
           scanned
               ? "Node Feature Discovery has run: either there is no GPU yet, or it leaves the vendor out of its labels"
               : "Node Feature Discovery has not labelled any node"),
-      .fix = scanned ? "if a node has a GPU (lspci -d 10de:), add vendor to sources.pci.deviceLabelFields in the NFD "
-                       "worker's config"
-                     : "set nfd.enabled=true, and check that the NFD worker pods tolerate the GPU nodes' taints",
+      .advice = scanned
+                    ? "if a node has a GPU (lspci -d 10de:), add vendor to sources.pci.deviceLabelFields in the NFD "
+                      "worker's config"
+                    : "set nfd.enabled=true, and check that the NFD worker pods tolerate the GPU nodes' taints",
       .object = ObjectName::of(context.policy().object()),
   });
 }

@@ -30,14 +30,23 @@ std::string causeKey(const Failure& failure, std::string_view node) {
   return fmt::format("{} {}", failure.container, text);
 }
 
-std::string fillIn(const Context& context, const RootCause& cause) {
+// A setting reaches every node, so where others have the component it is a label that turns it off.
+std::string howToTurnOff(const Context& context, const RootCause& cause, bool withToolkit) {
+  if (context.targets(kDriver).count() <= cause.nodes.count)
+    return withToolkit ? "set driver.enabled=false and toolkit.enabled=false" : "set driver.enabled=false";
+  return fmt::format("label {} nvidia.com/gpu.deploy.driver=false{}", cause.nodes.describe(),
+                     withToolkit ? " and nvidia.com/gpu.deploy.container-toolkit=false" : "");
+}
+
+std::string fillIn(const Context& context, const RootCause& cause, std::string fix) {
   const View pod = cause.first.pod;
   const Node* node = context.node(cause.firstNode);
   std::string image;
   for (const auto& container : containersOf(pod["spec"])) {
     if (container.spec["name"].str() == cause.first.container) image = container.spec["image"].str();
   }
-  std::string fix = cause.first.known->fix;
+  fix = replaceAll(fix, "{driverOff}", howToTurnOff(context, cause, false));
+  fix = replaceAll(fix, "{stackOff}", howToTurnOff(context, cause, true));
   fix = replaceAll(
       fix, "{socket}",
       (node != nullptr ? layoutOf(context.catalog(), *node->profile) : context.catalog().layout("stock")).socket);
@@ -60,12 +69,19 @@ Finding explain(const Context& context, const std::string& key, const RootCause&
   if (failure.known != nullptr) {
     finding.message +=
         fmt::format(". Likely cause ({} confidence): {}", toString(failure.known->confidence), failure.known->cause);
-    finding.fix = fillIn(context, cause);
+    finding.candidates = {{.step = fillIn(context, cause, failure.known->fix)}};
+    if (failure.known->everywhere.empty()) return finding;
+    finding.candidates.push_back(
+        {.step = fillIn(context, cause, failure.known->everywhere),
+         .effect = std::string(failure.known->restarts == "driver" ? kRestartsDriver : kRestartsToolkit)});
+    const auto working = context.gpuNodes().where([](const NodeProfile& node) { return node.works(); });
+    // With no working node to spare, the setting is usually the shorter way.
+    if (working.empty() && !contains(failure.known->fix, "{driverOff}")) std::ranges::reverse(finding.candidates);
     return finding;
   }
   finding.message += ". This is not a failure that gpu-preflight knows";
   const auto pod = fmt::format("-n {} {}", shellWord(namespaceOf(failure.pod)), shellWord(nameOf(failure.pod)));
-  finding.fix =
+  finding.advice =
       failure.container.empty()
           ? fmt::format("read its events and logs: kubectl describe pod {0}; kubectl logs {0} --all-containers", pod)
           : fmt::format("read its log: kubectl logs {} -c {} --previous", pod, shellWord(failure.container));
@@ -120,7 +136,7 @@ void findRefusedPods(const Context& context, Findings& findings) {
                                known != nullptr ? fmt::format(". Likely cause ({} confidence): {}",
                                                               toString(known->confidence), known->cause)
                                                 : ""),
-        .fix =
+        .advice =
             known != nullptr
                 ? replaceAll(known->fix, "{namespace}", space)
                 : fmt::format("read the whole refusal: kubectl get events -n {} --field-selector reason=FailedCreate",

@@ -1,6 +1,5 @@
 #include "rules/diagnosis/stack.hpp"
 #include "rules/engine/context.hpp"
-#include "rules/predict/commands.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -19,6 +18,14 @@ bool isStalled(const Context& context, const NodeStack& stack, const NodeProfile
     const auto started = parseTime(pod.at("status.startTime").str());
     return waitsInInit(pod) && (!started || context.now() - *started >= kStartingTime);
   });
+}
+
+// Overwriting works on every release, whereas some do not restore a label that was removed.
+std::string resetDriverLabelCommand(const AffectedNodes& nodes) {
+  Strings words;
+  for (const auto& name : nodes.names) words.push_back(shellWord(name));
+  return fmt::format("kubectl label --overwrite node {} nvidia.com/gpu.deploy.driver=true{}", join(words, " "),
+                     nodes.count > words.size() ? ", and likewise for the others" : "");
 }
 
 void findStalledNodes(const Context& context, Findings& findings) {
@@ -56,7 +63,7 @@ void findStalledNodes(const Context& context, Findings& findings) {
             "the operator's pods on {} wait in Init for a driver that will not come: {}, and the host shows no "
             "driver of its own",
             nodes.describe(), cause),
-        .fix = std::move(fix),
+        .advice = std::move(fix),
         .nodes = nodes,
         .object = ObjectName::of(pod),
     });

@@ -7,9 +7,14 @@ View governingPolicy(const Environment& environment, View object, Subject subjec
   return subject == Subject::ClusterPolicy ? object : environment.cluster.activePolicy();
 }
 
-NodeSet findGpuNodes(const NodeIndex& index) {
-  const NodeSet all(index);
-  if (index.anyGpuNode()) return all.where([](const NodeProfile& node) { return node.gpu && node.isLinux; });
+NodeSet nodesOf(const Environment& environment) {
+  return environment.nodes != nullptr ? *environment.nodes : NodeSet(environment.cluster.nodes());
+}
+
+NodeSet findGpuNodes(const Environment& environment) {
+  const NodeSet all = nodesOf(environment);
+  if (environment.cluster.nodes().anyGpuNode())
+    return all.where([](const NodeProfile& node) { return node.gpu && node.isLinux; });
   return all.where([](const NodeProfile& node) { return node.isLinux && !node.taintedControlPlane; }).asGuess();
 }
 
@@ -30,17 +35,25 @@ Subject subjectOf(View object) {
   return gpu ? Subject::Workload : Subject::None;
 }
 
+bool madeByChart(View object, Subject subject, View policy) {
+  if (subject != Subject::NvidiaDriver)
+    return subject == Subject::ClusterPolicy || subject == Subject::GpuCluster || subject == Subject::HelmValues;
+  // The chart's NVIDIADriver has no labels of its own, so it is known by its name and by the policy beside it.
+  return nameOf(object) == "default" && (!policy.present() || showsHelm(policy) || showsHelm(object));
+}
+
 Context::Context(const Environment& environment, View object, Subject subject, View old)
     : environment_(environment),
       object_(object),
       old_(old),
       subject_(subject),
       // A workload's version labels are its own, not the operator's.
-      release_(detectRelease(catalog(), environment.cluster, environment.configuration.operatorVersion,
-                             subject == Subject::Workload ? View() : object,
-                             governingPolicy(environment, object, subject))),
+      release_(
+          detectRelease(catalog(), environment.cluster,
+                        environment.release.known() ? environment.release : environment.configuration.operatorVersion,
+                        subject == Subject::Workload ? View() : object, governingPolicy(environment, object, subject))),
       policy_(governingPolicy(environment, object, subject), release_),
-      gpuNodes_(findGpuNodes(environment.cluster.nodes())) {}
+      gpuNodes_(findGpuNodes(environment)) {}
 
 const ClusterState& Context::reading(Kind kind) const {
   read_.set(indexOf(kind));
@@ -52,11 +65,9 @@ const Policy& Context::policy() const {
   return policy_;
 }
 
-bool Context::madeByChart() const {
-  if (subject_ != Subject::NvidiaDriver)
-    return subject_ == Subject::ClusterPolicy || subject_ == Subject::GpuCluster || subject_ == Subject::HelmValues;
-  // The chart's NVIDIADriver has no labels of its own, so it is known by its name and by the policy beside it.
-  return nameOf(object_) == "default" && (!policy_.exists() || showsHelm(policy_.object()) || showsHelm(object_));
+NodeSet Context::allNodes() const {
+  reading(Kind::Node);
+  return nodesOf(environment_);
 }
 
 const NodeSet& Context::gpuNodes() const {
@@ -83,9 +94,8 @@ NodeSet Context::targets(std::string_view component) const {
   const bool sandbox = !policy_.exists() || policy_.on("sandboxWorkloads");
   const auto defaultWorkload = policy_.at("sandboxWorkloads.defaultWorkload").str();
   return gpuNodes().where([&](const NodeProfile& node) {
-    const bool wanted = !has(node.optedOut, component) && !has(node.optedOut, "operands");
     const auto workload = node.workloadConfig.empty() ? defaultWorkload : node.workloadConfig;
-    return wanted && !(sandbox && workload.starts_with("vm-"));
+    return node.wants(component) && !(sandbox && workload.starts_with("vm-"));
   });
 }
 

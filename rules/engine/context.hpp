@@ -10,6 +10,9 @@
 
 namespace preflight::rules {
 
+// Whether Helm values are the way to change an object, given the ClusterPolicy over it.
+bool madeByChart(View object, Subject subject, View policy);
+
 using RuleIds = std::set<std::string, std::less<>>;
 
 // The end of a container's log, from its previous run or its current one. Empty if it cannot be had.
@@ -33,6 +36,9 @@ struct Environment {
   // The API server has already accepted the object as far as its own checks go.
   bool behindApiServer = false;
   LogTails logs;
+  // While a remedy is tried: the nodes as it would label them, and the release that it would install.
+  const NodeSet* nodes = nullptr;
+  Version release;
 };
 
 using Kinds = std::bitset<kKinds.size()>;
@@ -45,6 +51,8 @@ class Context {
   View object() const { return object_; }
   // What an update replaces; else absent.
   View oldObject() const { return old_; }
+  // The version of the object that the cluster holds now, if it is known.
+  View runningObject() const { return environment_.cluster.running(object_); }
   Subject subject() const { return subject_; }
   const Configuration& configuration() const { return environment_.configuration; }
   const Catalog& catalog() const { return configuration().catalog; }
@@ -56,8 +64,7 @@ class Context {
 
   // The object itself, or else the cluster's ClusterPolicy, which may not exist.
   const Policy& policy() const;
-  // Whether Helm values are the way to change the object.
-  bool madeByChart() const;
+  bool madeByChart() const { return rules::madeByChart(object_, subject_, policy_.object()); }
   const Release& release() const { return release_; }
   Version toolkitVersion() const { return policy().versionOf("toolkit", catalog()); }
   std::string operatorNamespace() const { return rules::operatorNamespace(environment_.cluster, policy_.object()); }
@@ -69,7 +76,7 @@ class Context {
     return reading(kind).find(kind, space, name);
   }
   View activePolicy() const { return reading(Kind::ClusterPolicy).activePolicy(); }
-  NodeSet allNodes() const { return NodeSet(reading(Kind::Node).nodes()); }
+  NodeSet allNodes() const;
   const Node* node(std::string_view name) const { return reading(Kind::Node).nodes().find(name); }
   // The GPU nodes, or a guess at them when none is known.
   const NodeSet& gpuNodes() const;

@@ -7,7 +7,7 @@ namespace {
 
 void demote(Finding& finding, std::string_view why) {
   finding.severity = Severity::Warning;
-  finding.patch = nullptr;
+  finding.onlyAdvise();
   finding.message += fmt::format(". Only a warning, because {}", why);
 }
 

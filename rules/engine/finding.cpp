@@ -16,6 +16,10 @@ std::string ObjectName::describe() const {
   return fmt::format("{} {}{}{}", kind, space, space.empty() ? "" : "/", name);
 }
 
+void Finding::onlyAdvise() {
+  for (auto& candidate : candidates) candidate.unasked = false;
+}
+
 void sortErrorsFirst(Findings& findings) {
   std::ranges::stable_partition(findings, &Finding::isError);
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "rules/base/json.hpp"
-#include "rules/cluster/node_set.hpp"
+#include "rules/engine/remedy.hpp"
 
 namespace preflight::rules {
 
@@ -32,18 +31,30 @@ struct Finding {
   // What the finding is about, such as an image reference. With the rule, it tells an old fault from a new one.
   std::string subject;
   std::string message;
-  std::string fix;
-  // Helm values that clear it, and an RFC 6902 patch that is safe to apply unasked. Either may be null.
-  Json values;
-  Json patch;
+  // Best first. The advice, in words alone, comes after those that are harmless, and stands in if none survives.
+  Candidates candidates;
+  std::string advice;
   AffectedNodes nodes;
   // A warning that strict mode denies.
   bool strict = false;
+  // It only follows from another finding, so it gets no Event of its own.
+  bool secondary = false;
 
   // The engine fills these in.
   std::string rule;
   ObjectName object;
 
+  // The proof turns the candidates into these. The last four come from the first remedy.
+  std::vector<Remedy> remedies;
+  std::string fix;
+  // Helm values that clear it, and an RFC 6902 patch that is safe to apply unasked. Either may be null.
+  Json values;
+  Json patch;
+  // What that patch does to a policy.
+  Edits repair;
+
+  // Keeps it from being repaired unasked.
+  void onlyAdvise();
   bool isError() const { return severity == Severity::Error; }
   bool sameFaultAs(const Finding& other) const { return rule == other.rule && subject == other.subject; }
 };

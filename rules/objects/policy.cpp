@@ -43,17 +43,6 @@ Version Policy::versionOf(std::string_view section, const Catalog& catalog) cons
                                                 : Version();
 }
 
-Json Policy::valuesWith(std::string_view section, const Variables& changes) const {
-  Json env = Json::array();
-  for (const View entry : at(section)["env"].items()) {
-    if (std::ranges::find(changes, entry["name"].str(), &Variable::name) == changes.end()) env.push_back(copyOf(entry));
-  }
-  for (const auto& [name, value] : changes) {
-    if (!value.empty()) env.push_back({{"name", name}, {"value", value}});
-  }
-  return nested(fmt::format("{}.env", section), std::move(env));
-}
-
 bool isTrue(std::string_view value) {
   return isOneOf(value, {"1", "t", "T", "true", "True", "TRUE"});
 }

@@ -36,8 +36,6 @@ class Policy {
   std::string value(std::string_view section, std::string_view name) const {
     return variable(section, name)["value"].text();
   }
-  // Helm values that set these variables and keep the user's others. An empty value removes its variable.
-  Json valuesWith(std::string_view section, const Variables& changes) const;
 
  private:
   View object_;

@@ -78,11 +78,11 @@ Json policySchema() {
 
 }  // namespace
 
-void checkSchema(View value, View schema, const std::string& path, std::vector<SchemaFault>& faults) {
+void checkSchema(View value, View schema, const std::string& path, std::vector<SchemaFault>& faults, View parent) {
   if (!value.present()) return;
   const auto type = schema["type"].str();
   if (!hasType(value, type)) {
-    faults.push_back({SchemaFault::Type::WrongType, path, std::string(type), value});
+    faults.push_back({SchemaFault::Type::WrongType, path, std::string(type), value, parent});
     return;
   }
   const auto items = value.items();
@@ -100,7 +100,7 @@ void checkSchema(View value, View schema, const std::string& path, std::vector<S
     if (rule.isObject()) {
       // Most fields are scalars of the right type, and need no path built for them.
       if (member.isObject() || member.isArray() || !hasType(member, rule["type"].str()))
-        checkSchema(member, rule, std::string(path).append(".").append(key), faults);
+        checkSchema(member, rule, std::string(path).append(".").append(key), faults, value);
     } else if (!keepsUnknown && member.present()) {
       faults.push_back({SchemaFault::Type::Pruned, fmt::format("{}.{}", path, key), "", properties});
     }

@@ -12,10 +12,12 @@ struct SchemaFault {
   // For a wrong type, what is wanted and what was found.
   std::string wanted;
   View found;
+  // The map that holds it.
+  View parent;
 };
 
 // Checks a value against an OpenAPI schema as the API server would. Null counts as absent.
-void checkSchema(View value, View schema, const std::string& path, std::vector<SchemaFault>& faults);
+void checkSchema(View value, View schema, const std::string& path, std::vector<SchemaFault>& faults, View parent = {});
 
 // The types of the fields that every release agrees on. It allows any other field.
 View builtInSpecSchema(Kind kind);

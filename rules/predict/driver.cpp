@@ -67,7 +67,8 @@ std::optional<DriverRequest> DriverRequest::of(const Context& context) {
     const View spec = context.object()["spec"];
     if (!isOneOf(spec["driverType"].str(), {"", "gpu", "vgpu"})) return std::nullopt;
     auto request = requestOfSettings(spec, kStockDriverRepository);
-    request.prefix = "spec.";
+    request.prefix = context.madeByChart() ? "driver." : "spec.";
+    request.section = "spec";
     request.versionPath = "spec.version";
     request.targets = resourceTargets(context);
     return request;
@@ -76,6 +77,7 @@ std::optional<DriverRequest> DriverRequest::of(const Context& context) {
   if (!policy.on("driver") || policy.usesDriverResource()) return std::nullopt;
   auto request = requestOfSettings(policy.at("driver"), "");
   request.prefix = "driver.";
+  request.section = "spec.driver";
   request.versionPath = "spec.driver.version";
   request.targets = context.targets(kDriver);
   return request;

@@ -11,9 +11,11 @@ struct DriverRequest {
   std::string repository;
   std::string version;
   bool precompiled = false;
-  // The settings, and how a fix names them: "driver." in Helm values, "spec." in an NVIDIADriver.
   View settings;
+  // How advice names those: "driver." in Helm values, "spec." in an NVIDIADriver of the user's own.
   std::string_view prefix;
+  // Where they stand: "spec.driver" or "spec".
+  std::string_view section;
   std::string versionPath;
   NodeSet targets;
   // A Pod's image is already whole.

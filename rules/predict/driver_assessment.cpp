@@ -63,51 +63,31 @@ bool concernsNode(const GpuLimit& limit, const NodeProfile& node) {
           std::ranges::any_of(limit.products, [&](const auto& glob) { return matchesGlob(node.gpuProduct, glob); }));
 }
 
-Strings workingVersions(const Context& context, const DriverRequest& request) {
-  const Catalog& catalog = context.catalog();
-  std::set<std::string> systems;
-  for (const auto& entry :
-       request.targets.by([&](const NodeProfile& node) { return taggedOs(node.os, context.release()).tag(); })) {
-    systems.insert(entry.first);
-  }
-  std::vector<const GpuLimit*> limits;
-  for (const auto& limit : catalog.gpus) {
-    if (request.targets.any([&](const NodeProfile& node) { return concernsNode(limit, node); }))
-      limits.push_back(&limit);
-  }
-
-  // The rows are oldest first, so each branch ends up with its newest.
-  std::map<std::uint32_t, const DriverRow*> newestByBranch;
-  for (const auto& row : catalog.drivers) {
-    if (!row.published.empty() &&
-        std::ranges::all_of(systems, [&](const auto& os) { return has(row.published, os); }) &&
-        std::ranges::all_of(limits, [&](const auto* limit) { return supportsGpu(*limit, row.version); })) {
-      newestByBranch[row.version.branch()] = &row;
-    }
-  }
-  // The same branch, then later ones, then earlier ones.
-  const auto requested = Version::parse(request.version);
-  const auto wanted =
-      requested.known() ? requested : Version::parse(catalog.releaseAt(context.release().version).driver);
-  const auto start = newestByBranch.lower_bound(wanted.branch());
-  Strings versions;
-  for (auto row = start; row != newestByBranch.end(); ++row) versions.push_back(row->second->name);
-  for (auto row = std::make_reverse_iterator(start); row != newestByBranch.rend(); ++row)
-    versions.push_back(row->second->name);
-  versions.resize(std::min<std::size_t>(versions.size(), 3));
-  return versions;
+const KernelLimit* buildFault(const Catalog& catalog, const DriverRequest& request, const Version& driver,
+                              const NodeProfile& node) {
+  // Other vendors backport so much that their version numbers say nothing.
+  if (node.os.id != "ubuntu") return nullptr;
+  const bool open = request.moduleType() == "open" || request.settings["useOpenKernelModules"].flag();
+  // The newest change that breaks the build names the version that clears them all.
+  const auto found = std::find_if(catalog.kernels.rbegin(), catalog.kernels.rend(), [&](const KernelLimit& limit) {
+    return limit.drivers.contains(driver) && !(limit.proprietaryOnly && open) &&
+           (limit.os.empty() || has(limit.os, node.os.tag())) &&
+           (limit.flavour.empty() || limit.flavour == kernelFlavour(node.kernel)) &&
+           limit.kernels.contains(kernelVersion(node.kernel));
+  });
+  return found != catalog.kernels.rend() ? &*found : nullptr;
 }
 
-Json driverVersionValues(const DriverRequest& request, const std::string& version, bool precompiled) {
-  Json driver = {{"version", version}};
-  if (precompiled != request.precompiled) driver["usePrecompiled"] = precompiled;
-  // A policy that gave the whole reference as its image needs the other two parts as well.
+Edits versionEdits(const DriverRequest& request, const std::string& version, bool precompiled) {
+  Edits edits{setValue("driver.version", version)};
+  if (precompiled != request.precompiled) edits.push_back(setValue("driver.usePrecompiled", precompiled));
+  // An object that gave the whole reference as its image needs the other two parts as well.
   if (request.settings["repository"].str().empty()) {
     const auto slash = request.repository.rfind('/');
-    driver["repository"] = request.repository.substr(0, slash);
-    driver["image"] = request.repository.substr(slash + 1);
+    edits.push_back(setValue("driver.repository", request.repository.substr(0, slash)));
+    edits.push_back(setValue("driver.image", request.repository.substr(slash + 1)));
   }
-  return {{"driver", std::move(driver)}};
+  return edits;
 }
 
 }  // namespace preflight::rules

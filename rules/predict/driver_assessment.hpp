@@ -17,9 +17,11 @@ std::vector<DriverImage> doubtfulDriverImages(const Context& context, const Driv
 bool supportsGpu(const GpuLimit& limit, const Version& driver);
 bool concernsNode(const GpuLimit& limit, const NodeProfile& node);
 
-// Published versions that suit every target and its GPUs, the best replacement for the requested one first.
-Strings workingVersions(const Context& context, const DriverRequest& request);
-// The Helm values that switch a policy to this version.
-Json driverVersionValues(const DriverRequest& request, const std::string& version, bool precompiled);
+// Why a driver does not compile on a node's kernel, or null.
+const KernelLimit* buildFault(const Catalog& catalog, const DriverRequest& request, const Version& driver,
+                              const NodeProfile& node);
+
+// What switches a request to this version.
+Edits versionEdits(const DriverRequest& request, const std::string& version, bool precompiled);
 
 }  // namespace preflight::rules

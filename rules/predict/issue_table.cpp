@@ -1,5 +1,6 @@
 #include "rules/predict/issue_table.hpp"
 
+#include "rules/predict/candidates.hpp"
 #include "rules/predict/toolkit_paths.hpp"
 
 namespace preflight::rules {
@@ -81,6 +82,35 @@ NodeSet nodesMeeting(const Context& context, const NodeCondition& where) {
   return where.paths.empty() ? nodes : withCustomPaths(context, nodes, where.paths);
 }
 
+void addLeaves(View values, const std::string& key, Edits& edits) {
+  for (const auto& [name, value] : values.entries()) {
+    const auto path = key.empty() ? name : fmt::format("{}.{}", key, name);
+    value.isObject() ? addLeaves(value, path, edits) : edits.push_back(setValue(path, copyOf(value)));
+  }
+}
+
+Candidates candidatesOf(const Context& context, const Issue& issue, const NodeSet& nodes) {
+  Candidates candidates;
+  for (const auto& remedy : issue.remedies) {
+    Strings sections = remedy.without;
+    std::erase_if(sections, [&](const std::string& section) { return !context.policy().on(section); });
+    Candidate candidate = turnOff(context, sections, remedy.step);
+    addLeaves(remedy.values, "", candidate.edits);
+    for (const auto& [variable, value] : remedy.setEnv) {
+      const auto [section, name] = splitVariable(variable);
+      candidate.edits.push_back(value.empty() ? removeVariable(section, name) : setVariable(section, name, value));
+    }
+    candidate.chartVersion = remedy.chartVersion;
+    candidate.effect = remedy.effect;
+    candidate.note = remedy.note;
+    candidate.wording = remedy.wording;
+    candidates.push_back(std::move(candidate));
+    if (!sections.empty() && !nodes.empty() && nodes.count() < context.gpuNodes().count())
+      candidates.push_back(optOut(nodes, sections, remedy.step));
+  }
+  return candidates;
+}
+
 }  // namespace
 
 void matchIssues(const Context& context, const std::vector<Issue>& table, bool aboutNodes, Findings& findings) {
@@ -92,16 +122,12 @@ void matchIssues(const Context& context, const std::vector<Issue>& table, bool a
     Finding& finding = findings.emplace_back(Finding{.severity = errorIf(issue.error),
                                                      .path = issue.path,
                                                      .subject = issue.id,
-                                                     .fix = issue.fix,
-                                                     .values = issue.values,
+                                                     .candidates = candidatesOf(context, issue, nodes),
+                                                     .advice = issue.advice,
                                                      .nodes = nodes.affected()});
     finding.message = replaceAll(issue.message, "{toolkit}", context.toolkitVersion().str());
     finding.message = replaceAll(finding.message, "{driver}", clip(context.policy().at("driver.version").text()));
     finding.message = replaceAll(finding.message, "{nodes}", aboutNodes ? nodes.describe() : "the GPU nodes");
-    for (const auto& [variable, value] : issue.setEnv) {
-      const auto [section, name] = splitVariable(variable);
-      finding.values.update(context.policy().valuesWith(section, {{std::string(name), value}}), true);
-    }
   }
 }
 

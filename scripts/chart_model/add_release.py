@@ -21,7 +21,7 @@ def number(release: str) -> tuple[int, ...]:
 
 def text_of(row: Row) -> str:
     """Without what the program assumes anyway."""
-    implied = {"if": [], "whenSet": False, "whole": False, "form": "bare"}
+    implied = {"if": [], "whenSet": False, "whole": False, "list": False, "form": "bare"}
     return json.dumps({name: value for name, value in row.items() if name not in implied or value != implied[name]})
 
 

@@ -134,7 +134,8 @@ def other_rows(text: str, helpers: dict[str, str], guards: Guards) -> Iterator[t
         outer = guards.tests()
         is_block = guards.follow(action)
         for key in re.findall(KEY, action):
-            yield "reads", {"key": key, "if": outer, "whole": not is_block or action.startswith(("with", "range"))}
+            yield "reads", {"key": key, "if": outer, "whole": not is_block or action.startswith(("with", "range")),
+                            "list": action.startswith("range")}
         if action.startswith("fail ") and UNKNOWN not in outer:
             yield "refusals", {"if": outer}
         for name in re.findall(r'include "(.*?)"', action):

@@ -20,6 +20,7 @@ eks: {base: ubuntu, kubelet: v1.33.0-eks-802817d}
 aks: {base: ubuntu, labels: {kubernetes.azure.com/cluster: demo}}
 talos: {base: ubuntu, os: Talos (v1.10.3)}
 bottlerocket: {base: eks, os: Bottlerocket OS 1.40.0 (aws-k8s-1.33-nvidia)}
+working: {base: ubuntu, allocatable: {nvidia.com/gpu: "8"}, labels: {nvidia.com/gpu.present: "true", nvidia.com/gpu.deploy.driver: "true"}}
 pascal: {base: ubuntu, labels: {nvidia.com/gpu.compute.major: "6", nvidia.com/gpu.compute.minor: "1"}}
 blackwell: {base: ubuntu, labels: {nvidia.com/gpu.family: blackwell}}
 gh200: {base: ubuntu, labels: {nvidia.com/gpu.product: NVIDIA-GH200-480GB}}

@@ -74,6 +74,11 @@ rules::StateBuilder clusterOf(View given) {
   for (const auto& object : given["cluster"].items()) store(preset(object));
   if (given["crash"].present()) store(crashingPod(copyOf(given["crash"])));
   if (given["policy"].flag(given["object"].present() || isAudit(given))) store(policyOf(given));
+  if (given["running"].present()) {
+    Json earlier = copyOf(given);
+    earlier.merge_patch(copyOf(given["running"]));
+    store(policyOf(earlier));
+  }
   return builder;
 }
 
@@ -117,8 +122,8 @@ rules::Environment Scenario::environment() const {
 rules::Findings Scenario::judge(const Json& object) const {
   const View given = given_;
   if (isAudit(given)) return rules::audit(environment()).findings;
-  if (given["values"].present()) return rules::evaluate(given, rules::Subject::HelmValues, environment(), {});
-  return rules::evaluate(object, environment(), {.old = old_});
+  if (given["values"].present()) return rules::judge({given, rules::Subject::HelmValues}, environment());
+  return rules::judge({object, rules::subjectOf(object)}, environment(), {.old = old_});
 }
 
 const Json& ruleCases() {

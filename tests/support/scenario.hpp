@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rules/engine/engine.hpp"
 #include "rules/registry/registry.hpp"
+#include "rules/remedy/judgement.hpp"
 #include "tests/support/presets.hpp"
 
 namespace preflight::tests {

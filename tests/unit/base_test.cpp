@@ -1,5 +1,6 @@
 #include "rules/base/image.hpp"
 #include "rules/base/operating_system.hpp"
+#include "rules/base/secrets.hpp"
 #include "rules/base/time.hpp"
 #include "rules/base/version.hpp"
 #include "tests/unit/expect.hpp"
@@ -24,6 +25,16 @@ BOOST_AUTO_TEST_CASE(versions_are_read_from_the_leading_numbers) {
       latest: "", "": "", 8cf5fbead: "", "-1": "", "99999999999": ""})");
   expect(Version::parse("1.9") < Version::parse("1.10"), "parts compare as numbers");
   expect(Version::parse("v25.10") == Version(25, 10, 0), "absent parts are zero");
+}
+
+BOOST_AUTO_TEST_CASE(secrets_are_hidden_and_other_text_is_not) {
+  expectTable([](const std::string& text) -> Json { return hideSecrets(text, {"known1"}); }, R"({
+      "via http://me:p@ss/w@proxy:3128 now": "via http://me:***@proxy:3128 now", "me:pw@proxy": "me:***@proxy",
+      "https://ghp_abc@host/a": "https://***@host/a", "r.io/a:1@sha256:00": "r.io/a:1@sha256:00", "me@example.test": "me@example.test",
+      "RHSM_PASS=a b": "RHSM_PASS=*** b", "--api-key='a b' c": "--api-key='***' c", "h/p?token=a&b": "h/p?token=***",
+      "NGC_API_KEY: abc": "NGC_API_KEY: ***", "{key: team}": "{key: team}", "TOKEN=": "TOKEN=",
+      "is known1, not known12": "is ***, not known12", "driver.enabled=false": "driver.enabled=false"})");
+  expect(!contains(clip("http://me:" + std::string(300, 'p') + "@proxy"), "pp"), "a cut does not lay a password bare");
 }
 
 BOOST_AUTO_TEST_CASE(ranges_hold_their_bounds) {

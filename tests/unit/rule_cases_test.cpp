@@ -9,6 +9,7 @@ void expectFindings(const std::string& rule, View given, const rules::Findings& 
   std::string_view worst = "pass";
   std::string text;
   std::set<std::string> otherErrors;
+  bool firstHolds = !given["first"].present();
   bool rowFired = !given["row"].present();
   for (const auto& finding : findings) {
     expect(!finding.fix.empty() && !finding.message.empty(), name + ": " + finding.rule + " needs a message and a fix");
@@ -17,11 +18,18 @@ void expectFindings(const std::string& rule, View given, const rules::Findings& 
       continue;
     }
     if (worst != "error") worst = toString(finding.severity);
-    text.append(finding.message).append("\n").append(finding.fix).append("\n");
+    text.append(finding.message).append("\n");
+    for (const auto& remedy : finding.remedies) text.append(remedy.describe()).append("\n");
+    if (given["first"].present()) firstHolds = firstHolds || contains(finding.fix, given["first"].str());
     rowFired = rowFired || finding.subject.substr(0, finding.subject.find(' ')) == given["row"].str();
   }
   expectEqual(worst, copyOf(given["expect"]), name);
   expectEqual(otherErrors, given["also"].present() ? copyOf(given["also"]) : Json::array(), name + ": other errors");
+  expect(firstHolds, name + ": its first remedy is wrong in " + text);
+  expect(!given["lacks"].present() || !contains(text, given["lacks"].str()), name + ": says " + text);
+  if (const auto first = std::ranges::find(findings, rule, &rules::Finding::rule);
+      given["gives"].present() && first != findings.end())
+    expectEqual(first->values.is_null() ? Json("none") : first->values, copyOf(given["gives"]), name);
   expect(rowFired, name + ": its row should fire");
   expect(contains(text, given["says"].str()), name + ": says " + text);
 }
@@ -55,8 +63,6 @@ Json specFromValues(Json values) {
 void expectValuesClearErrors(const Scenario& scenario, const rules::Findings& findings, const std::string& name) {
   for (const auto& finding : findings) {
     if (!finding.isError() || finding.object.kind != "ClusterPolicy") continue;
-    const bool promised = isOneOf(finding.rule, {"containerd-socket", "containerd-config", "driver-image-missing"});
-    expect(finding.values.is_object() || !promised, name + ": " + finding.rule + " should have values");
     if (finding.values.is_null()) continue;
     Json changed = scenario.object();
     changed["spec"].merge_patch(specFromValues(finding.values));

@@ -23,7 +23,9 @@ class Exchange {
       judge();
     }
     // Our cache may lag behind a class that was created a moment ago.
-    if (const auto* finding = absentClass(); finding != nullptr && !endpoint_.confirmsClassAbsent(finding->subject))
+    if (const auto* finding = absentClass();
+        finding != nullptr &&
+        !endpoint_.confirmsClassAbsent(rules::podTemplateOf(review_.object()).pod.at("spec.runtimeClassName").text()))
       judge({finding->rule});
   }
 

@@ -65,16 +65,6 @@ std::string waiverFor(const Review& review, const rules::Findings& blocking, con
                      shellWord(fmt::format("ignore={{{}}}", join(waived, ","))));
 }
 
-// The variables in a repair's patch, which adds an entry, a list of them, or a section that holds the list.
-rules::Variables addedVariables(View added) {
-  if (added["name"].present()) return {{added["name"].text(), added["value"].text()}};
-  rules::Variables variables;
-  for (const View part : added.items()) std::ranges::move(addedVariables(part), std::back_inserter(variables));
-  for (const auto& [key, part] : added.entries())
-    std::ranges::move(addedVariables(part), std::back_inserter(variables));
-  return variables;
-}
-
 std::string warningLine(std::string_view rule, std::string_view text) {
   return clip(printable(fmt::format("{}: {}", rule, text)), kLongestWarning);
 }
@@ -88,6 +78,8 @@ std::string denialText(const Review& review, const rules::Findings& blocking, co
   for (const auto& finding : blocking) {
     text += fmt::format("\n[{}] {}\n{}  fix: {}\n", finding.rule, printable(finding.path),
                         wrapped(printable(finding.message) + ".", "  "), printable(finding.fix));
+    for (const auto& other : std::span(finding.remedies).subspan(1))
+      text += fmt::format("   or: {}\n", printable(other.describe()));
   }
   const std::string_view what = object.kind == "ClusterPolicy" ? "policy" : std::string_view(object.kind);
   text += fmt::format(
@@ -122,15 +114,14 @@ Strings findingWarnings(const rules::Findings& findings) {
 Strings repairWarnings(const rules::Findings& repairs) {
   Strings warnings;
   for (const auto& repair : repairs) {
-    const auto variables = addedVariables(repair.patch);
-    for (const auto& variable : variables) {
+    for (const auto& variable : repair.repair) {
       warnings.push_back(warningLine(
           repair.rule,
           fmt::format(
               "repaired by adding {}={} to toolkit.env. Put it in your Helm values or manifest too, so that it lasts",
-              variable.name, variable.value)));
+              variable.name, View(variable.value).str())));
     }
-    if (variables.empty())
+    if (repair.repair.empty())
       warnings.push_back(warningLine(repair.rule, fmt::format("repaired the socket mount for {}. To make it last, {}",
                                                               repair.nodes.describe(), repair.fix)));
   }

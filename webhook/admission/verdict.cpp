@@ -52,7 +52,7 @@ class Judgement {
   }
 
  private:
-  Findings judge(View object) const { return rules::evaluate(object, subject_, environment_, {.alsoWaived = waived_}); }
+  Findings judge(View object) const { return rules::judge({object, subject_}, environment_, {.alsoWaived = waived_}); }
 
   bool madeByController() const { return rules::controllerOf(review_.object()).present(); }
 
@@ -82,8 +82,13 @@ class Judgement {
     Findings all;
     Json repaired;
     for (int round = 0; round < 2; ++round) {
-      Findings found = rules::evaluate(all.empty() ? review_.object() : View(repaired), subject_, environment_,
-                                       {.old = review_.oldSummary(), .repairsOnly = true, .alsoWaived = waived_});
+      const rules::Document document{all.empty() ? review_.object() : View(repaired), subject_};
+      const rules::Scope scope{.old = review_.oldSummary(), .repairsOnly = true, .alsoWaived = waived_};
+      Findings found = rules::evaluate(document.object, subject_, environment_, scope);
+      std::erase_if(found, [](const Finding& finding) {
+        return std::ranges::none_of(finding.candidates, &rules::Candidate::unasked);
+      });
+      rules::giveRemedies(found, document, environment_, scope);
       std::erase_if(found, [](const Finding& finding) { return finding.patch.empty(); });
       keepOnlyNew(found);
       if (found.empty()) break;

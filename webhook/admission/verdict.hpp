@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/engine/engine.hpp"
+#include "rules/remedy/judgement.hpp"
 #include "webhook/admission/review.hpp"
 
 namespace preflight::admission {

@@ -63,6 +63,7 @@ int auditCommand(const Arguments& arguments) {
                                        inquiry.answers(), false,    api ? sharedLogTails(*api) : nullptr};
   rules::Audit audit = inquiry.settle([&] { return rules::audit(environment); });
   report.skipped.merge(audit.skipped);
+  report.merged = std::move(audit.merged);
   report.chains = std::move(audit.chains);
   for (auto& finding : audit.findings) {
     const auto place = files.places.find(finding.object);

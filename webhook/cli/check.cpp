@@ -71,7 +71,8 @@ rules::Rendering renderValues(const Arguments& arguments, const UserValues& valu
 // Repairs an object in place, as the webhook would on its creation.
 void repairObject(manifest::Object& object, const rules::Environment& environment, const UserValues& values,
                   PatchesBySource& patches, report::Report& report) {
-  for (auto& finding : rules::evaluate(object.view(), environment, {.repairsOnly = true})) {
+  for (auto& finding :
+       rules::judge({object.view(), rules::subjectOf(object.view())}, environment, {.repairsOnly = true})) {
     if (finding.patch.empty()) continue;
     object.tree.value = object.tree.value.patch(finding.patch);
     for (Json operation : finding.patch) {
@@ -115,10 +116,10 @@ int checkCommand(const Arguments& arguments) {
 
   registry::Inquiry inquiry(lookups.get());
   const rules::Environment environment{configuration, *cluster, currentTime(), inquiry.answers()};
-  report::Report repaired = emptyReport(arguments, configuration.catalog);
+  report::Report report = emptyReport(arguments, configuration.catalog);
   PatchesBySource patches;
   for (auto& object : input.subjects) {
-    if (arguments.fix) repairObject(object, environment, values, patches, repaired);
+    if (arguments.fix) repairObject(object, environment, values, patches, report);
   }
 
   std::vector<Checked> all;
@@ -129,26 +130,26 @@ int checkCommand(const Arguments& arguments) {
     if (const auto subject = rules::subjectOf(object); subject != rules::Subject::None)
       all.push_back({object, subject, nullptr, rendering.origins[index]});
   }
-  for (const auto& checked : all) repaired.checked.push_back(rules::ObjectName::of(checked.object));
-  std::ranges::copy(values.names(), std::back_inserter(repaired.checked));
+  for (const auto& checked : all) report.checked.push_back(rules::ObjectName::of(checked.object));
+  std::ranges::copy(values.names(), std::back_inserter(report.checked));
   Json valuesSubject = values.asSubject(modelled);
   valuesSubject["rendered"] = !all.empty();
   if (values.given()) all.push_back({valuesSubject, rules::Subject::HelmValues});
   for (const auto& key : rendering.unrendered)
-    repaired.skipped.insert({"all", key + " holds template code or several documents, which only Helm can render"});
+    report.skipped.insert({"all", key + " holds template code or several documents, which only Helm can render"});
   if (!rendering.refusals.empty())
-    repaired.skipped.insert({"all", "the chart does not render, so it has no objects to judge"});
+    report.skipped.insert({"all", "the chart does not render, so it has no objects to judge"});
 
-  report::Report report = inquiry.settle([&] {
-    report::Report judged = repaired;
-    for (const auto& checked : all) {
-      for (auto& finding :
-           rules::evaluate(checked.object, checked.subject, environment, {.skipped = &judged.skipped})) {
-        judged.entries.push_back(placed(std::move(finding), checked, values, environment));
-      }
-    }
-    return judged;
-  });
+  std::vector<rules::Document> documents;
+  documents.reserve(all.size());
+  for (const auto& checked : all) documents.push_back({checked.object, checked.subject});
+  auto judgement =
+      inquiry.settle([&] { return rules::judgeTogether(documents, environment, {.skipped = &report.skipped}); });
+  report.merged = std::move(judgement.merged);
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    for (auto& finding : judgement.findings[index])
+      report.entries.push_back(placed(std::move(finding), all[index], values, environment));
+  }
   std::ranges::stable_partition(report.entries, [](const auto& entry) { return entry.finding.isError(); });
 
   const int status = deliver(report, arguments, arguments.fix);

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "rules/base/secrets.hpp"
 #include "webhook/cli/commands.hpp"
 #include "webhook/report/report.hpp"
 
@@ -209,9 +210,9 @@ int run(int argc, char** argv) {
     if (chosen != nullptr) return chosen(arguments);
     writeStderr(app.help());
   } catch (const CLI::ParseError& error) {
-    writeStderr(fmt::format("gpu-preflight: {}; see --help\n", printable(error.what())));
+    writeStderr(fmt::format("gpu-preflight: {}; see --help\n", printable(hideSecrets(error.what()))));
   } catch (const std::exception& error) {
-    writeStderr(fmt::format("gpu-preflight: {}\n", report::inert(error.what())));
+    writeStderr(fmt::format("gpu-preflight: {}\n", report::inert(hideSecrets(error.what()))));
   }
   return 2;
 }

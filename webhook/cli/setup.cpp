@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "rules/base/secrets.hpp"
 #include "webhook/kube/survey.hpp"
 #include "webhook/manifest/yaml.hpp"
 #include "webhook/system/error.hpp"
@@ -40,7 +41,10 @@ bool readClusterObject(manifest::Object object, ClusterFiles& files) {
   files.state.put(*kind, view);
   if (rules::subjectOf(view) == rules::Subject::None) return true;
   auto name = rules::ObjectName::of(view);
-  object.tree.value = nullptr;
+  // Only what an excerpt must hide is kept of its content.
+  Json secrets = Json::array();
+  for (const auto& secret : secretsIn(view)) secrets.push_back({{"name", "secret"}, {"value", secret}});
+  object.tree.value = std::move(secrets);
   files.places.insert_or_assign(std::move(name), std::move(object));
   return true;
 }
@@ -112,8 +116,16 @@ ClusterFiles readClusterFiles(const Strings& paths, const rules::Catalog& catalo
 
 report::Location locate(const manifest::Source& source, const manifest::Tree& tree, std::string_view path) {
   const auto position = tree.place.nearest(path).first->position;
-  return {source.name, position.line, position.column,
-          std::string(manifest::lineOf(source.text, position.line).substr(0, position.column + 200))};
+  const auto line = manifest::lineOf(source.text, position.line);
+  // Minified JSON is one endless line, so only the part from the column on is shown.
+  const std::size_t column = std::min(position.column - 1, line.size());
+  const std::size_t from = column > 80 ? column : 0;
+  const auto shown = line.substr(from, 4096);
+  // Beyond that length the line holds other objects, whose secrets are not known here.
+  const bool shared = line.size() > 160 && contains(shown, "value");
+  const Strings secrets = secretsIn(tree.value);
+  return {source.name, position.line, position.column, shared ? "" : clip(hideSecrets(shown, secrets), 160),
+          report::inert(hideSecrets(shown.substr(0, column - from), secrets)).size()};
 }
 
 report::Report emptyReport(const Arguments& arguments, const rules::Catalog& catalog) {
@@ -134,7 +146,7 @@ int deliver(const report::Report& report, const Arguments& arguments, bool toStd
 }
 
 void printNote(std::string_view text) {
-  writeStderr(fmt::format("gpu-preflight: note: {}\n", report::inert(text)));
+  writeStderr(fmt::format("gpu-preflight: note: {}\n", report::inert(hideSecrets(text))));
 }
 
 }  // namespace preflight::cli

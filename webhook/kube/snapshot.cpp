@@ -1,3 +1,4 @@
+#include "rules/base/secrets.hpp"
 #include "webhook/kube/survey.hpp"
 #include "webhook/manifest/yaml.hpp"
 
@@ -17,11 +18,10 @@ Json snapshotHeader(const Survey& survey) {
 
 // A policy's variables may hold a proxy's password or a licence token. No rule reads those, and this file is committed.
 void withholdSecrets(Json& value) {
-  const auto name = lowercase(View(value)["name"].str());
-  const auto inName = [&](const char* word) { return contains(name, word); };
-  if (View(value)["value"].present() &&
-      std::ranges::any_of(std::array{"proxy", "token", "password", "secret", "key"}, inName)) {
-    value["value"] = "withheld";
+  const auto name = View(value)["name"].str();
+  const View given = View(value)["value"];
+  if (given.present() && (isSecretName(name) || contains(lowercase(name), "proxy") || holdsSecret(given))) {
+    value["value"] = kWithheld;
   }
   if (!value.is_structured()) return;
   for (auto& part : value) withholdSecrets(part);

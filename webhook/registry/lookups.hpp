@@ -51,9 +51,12 @@ class Inquiry {
   template <typename Judge>
   auto settle(const Judge& judge) {
     auto result = judge();
-    if (!wantsMore()) return result;
-    fetchWanted(Clock::now() + kLookupTime);
-    return judge();
+    // The second round asks about the images that the remedies for the first one's findings name.
+    for (int round = 0; round < 2 && wantsMore(); ++round) {
+      fetchWanted(Clock::now() + kLookupTime);
+      result = judge();
+    }
+    return result;
   }
 
  private:

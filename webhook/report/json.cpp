@@ -3,6 +3,15 @@
 namespace preflight::report {
 namespace {
 
+Json remedyAsJson(const rules::Remedy& remedy) {
+  Json item = {{"text", remedy.text}};
+  if (!remedy.values.empty()) item["values"] = remedy.values;
+  if (!remedy.commands.empty()) item["commands"] = remedy.commands;
+  if (!remedy.chartVersion.empty()) item["chartVersion"] = remedy.chartVersion;
+  if (!remedy.effect.empty()) item["effect"] = remedy.effect;
+  return item;
+}
+
 Json entriesAsJson(const std::vector<Entry>& entries) {
   Json list = Json::array();
   for (const auto& [finding, location] : entries) {
@@ -13,6 +22,7 @@ Json entriesAsJson(const std::vector<Entry>& entries) {
                  {"message", finding.message},
                  {"fix", finding.fix}};
     if (!finding.object.space.empty()) item["object"]["namespace"] = finding.object.space;
+    for (const auto& remedy : finding.remedies) item["remedies"].push_back(remedyAsJson(remedy));
     if (!finding.values.empty()) item["values"] = finding.values;
     if (!finding.patch.empty()) item["patch"] = finding.patch;
     if (finding.nodes.count > 0) item.update({{"nodes", finding.nodes.names}, {"nodeCount", finding.nodes.count}});
@@ -31,6 +41,7 @@ std::string asJson(const Report& report) {
                    {"catalogDate", formatDate(report.catalogDate)}};
   for (const auto& [rule, reason, lacksKind] : report.skipped)
     document["skipped"].push_back({{"rule", rule}, {"reason", reason}});
+  if (!report.merged.values.empty()) document["values"] = report.merged.values;
   if (!report.repairs.empty()) document["repairs"] = entriesAsJson(report.repairs);
   for (const auto& chain : report.chains) {
     Json item = {{"nodes", chain.nodes.names}, {"nodeCount", chain.nodes.count}};

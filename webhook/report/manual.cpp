@@ -66,12 +66,18 @@ std::string troubleshootingPage(const rules::Catalog& catalog) {
       "## In a pod's status, events or log\n\nCase does not matter, and the first row that matches counts.\n\n"
       "| Text | Likely cause | Confidence | What to do |\n|---|---|---|---|\n";
   for (const auto& failure : catalog.failures) {
-    std::string fix = failure.fix;
-    for (const auto& [field, word] : {std::pair{"{namespace}", "NAMESPACE"},
-                                      {"{pods}", "PODS"},
-                                      {"{node}", "the node"},
-                                      {"{image}", "the image"},
-                                      {"{socket}", "SOCKET"}}) {
+    std::string fix = failure.everywhere.empty() ? failure.fix
+                                                 : fmt::format("{}; or {}, which restarts the {} on every node",
+                                                               failure.fix, failure.everywhere, failure.restarts);
+    for (const auto& [field, word] :
+         {std::pair{"{namespace}", "NAMESPACE"},
+          {"{pods}", "PODS"},
+          {"{node}", "the node"},
+          {"{image}", "the image"},
+          {"{socket}", "SOCKET"},
+          {"{driverOff}", "label the node nvidia.com/gpu.deploy.driver=false"},
+          {"{stackOff}",
+           "label the node nvidia.com/gpu.deploy.driver=false and nvidia.com/gpu.deploy.container-toolkit=false"}}) {
       fix = replaceAll(std::move(fix), field, word);
     }
     const std::string_view driver =

@@ -9,8 +9,9 @@ struct Location {
   std::string file;
   std::size_t line = 0;
   std::size_t column = 0;
-  // That line's text.
+  // That line's text, less any secret, and how far into it the column is.
   std::string excerpt;
+  std::size_t caret = 0;
 };
 
 struct Entry {
@@ -23,6 +24,7 @@ struct Report {
   std::vector<Entry> entries;
   // What --fix repaired.
   std::vector<Entry> repairs;
+  rules::MergedValues merged;
   std::set<rules::Skipped> skipped;
   std::vector<rules::Chain> chains;
   std::vector<rules::ObjectName> checked;

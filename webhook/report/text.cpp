@@ -24,6 +24,7 @@ class TextWriter {
                          counted(report.count(rules::Severity::Warning), "warning"),
                          report.repairs.empty() ? "" : ", " + counted(report.repairs.size(), "repair"),
                          counted(report.checked.size(), "object"), formatDate(report.catalogDate));
+    writeValues(report.merged);
     return std::move(text_);
   }
 
@@ -44,13 +45,10 @@ class TextWriter {
 
   void writeExcerpt(const Location& at) {
     text_ += fmt::format("  --> {}:{}:{}\n", inert(at.file), at.line, at.column);
-    // Minified JSON is one endless line, so only the part around the column is shown.
-    const std::size_t column = std::min(at.column - 1, at.excerpt.size());
-    const std::size_t from = column > 80 ? column : 0;
+    if (at.excerpt.empty()) return;
     const auto number = std::to_string(at.line);
-    text_ += fmt::format("  {} | {}\n  {} | {}{}\n", number, inert(clip(at.excerpt.substr(from), 160)),
-                         std::string(number.size(), ' '),
-                         std::string(inert(at.excerpt.substr(from, column - from)).size(), ' '), paint("34", "^"));
+    text_ += fmt::format("  {} | {}\n  {} | {}{}\n", number, inert(at.excerpt), std::string(number.size(), ' '),
+                         std::string(at.caret, ' '), paint("34", "^"));
   }
 
   void writeEntry(const Entry& entry, const std::string& label) {
@@ -58,14 +56,21 @@ class TextWriter {
     text_ += fmt::format("{} {}, {}\n", label, inert(finding.object.describe()), inert(finding.path));
     if (!entry.location.file.empty()) writeExcerpt(entry.location);
     text_ += fmt::format("  cause: {}.\n  {} {}\n", inert(finding.message), paint("32", "fix:"), inert(finding.fix));
-    if (!finding.values.empty()) {
-      text_ += "  Helm values:\n";
-      const std::string yaml = manifest::toYaml(finding.values);
-      for (std::size_t start = 0, end = 0; (end = yaml.find('\n', start)) != std::string::npos; start = end + 1) {
-        text_ += fmt::format("    {}\n", inert(std::string_view(yaml).substr(start, end - start)));
-      }
-    }
+    for (const auto& other : std::span(finding.remedies).subspan(1))
+      text_ += fmt::format("   or: {}\n", inert(other.describe()));
     text_ += '\n';
+  }
+
+  // All of it is YAML, so that it can be pasted whole.
+  void writeValues(const rules::MergedValues& merged) {
+    if (merged.values.empty()) return;
+    text_ += fmt::format("\n{}\n", paint("32", "Helm values to add, for the same chart version:"));
+    for (const auto& step : merged.steps) text_ += fmt::format("  # First {}.\n", inert(step));
+    for (const auto& effect : merged.effects) text_ += fmt::format("  # This {}.\n", inert(effect));
+    const std::string yaml = manifest::toYaml(merged.values);
+    for (std::size_t start = 0, end = 0; (end = yaml.find('\n', start)) != std::string::npos; start = end + 1) {
+      text_ += fmt::format("  {}\n", inert(std::string_view(yaml).substr(start, end - start)));
+    }
   }
 
   void writeSkipped(const std::set<rules::Skipped>& skipped) {

@@ -57,8 +57,7 @@ bool DriftWatch::judge(const rules::ClusterState& cluster, const std::stop_token
 
   std::map<std::string, const rules::Finding*> present;
   for (const auto& finding : findings) {
-    if (!rules::followsFromAnother(finding, findings))
-      present.emplace(eventNameOf(policyOf(cluster, finding.object), finding), &finding);
+    if (!finding.secondary) present.emplace(eventNameOf(policyOf(cluster, finding.object), finding), &finding);
   }
   for (auto& [name, sighting] : sightings_) sighting.present = sighting.present && present.contains(name);
   if (sightings_.size() > kMostSightings)

@@ -4,10 +4,15 @@
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include "rules/base/secrets.hpp"
+
 namespace preflight {
 namespace {
 
-void writeLogLine(spdlog::level::level_enum level, std::string_view event, const Json& fields) {
+void writeLogLine(spdlog::level::level_enum level, std::string_view event, Json fields) {
+  for (auto& field : fields) {
+    if (field.is_string()) field = hideSecrets(View(field).str());
+  }
   static spdlog::logger logger = [] {
     spdlog::logger made("", std::make_shared<spdlog::sinks::stderr_sink_mt>());
     made.set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v)", spdlog::pattern_time_type::utc);

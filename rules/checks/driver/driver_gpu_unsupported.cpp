@@ -1,8 +1,15 @@
 #include "rules/engine/context.hpp"
+#include "rules/predict/candidates.hpp"
 #include "rules/predict/driver_assessment.hpp"
 
 namespace preflight::rules {
 namespace {
+
+// Where the other nodes are sound, the odd ones can be mended alone.
+void offerOptOut(const DriverRequest& request, const NodeSet& nodes, Finding& finding) {
+  if (nodes.count() < request.targets.count())
+    finding.candidates.push_back(optOut(nodes, {"driver"}, "install a driver that suits those GPUs on their hosts"));
+}
 
 Finding unsupportedBranch(const Context& context, const DriverRequest& request, const GpuLimit& limit,
                           const NodeSet& nodes) {
@@ -13,16 +20,12 @@ Finding unsupportedBranch(const Context& context, const DriverRequest& request, 
       .message =
           fmt::format("the {} GPUs of {} need {}; driver {} would not find them, and the node would lose its GPUs",
                       limit.name, nodes.describe(), limit.need, clip(request.version)),
-      .fix = fmt::format("set {}version to {}", request.prefix, limit.need),
+      .candidates = driverCandidates(context, request),
+      .advice =
+          fmt::format("give those nodes {}, through an NVIDIADriver of their own if others need another", limit.need),
       .nodes = nodes.affected(),
   };
-  const Strings versions = workingVersions(context, request);
-  if (versions.empty()) return finding;
-  const auto& best = versions.front();
-  const auto version = request.precompiled ? best.substr(0, best.find('.')) : best;
-  finding.fix = fmt::format("set {}version={}", request.prefix, version);
-  if (context.subject() == Subject::ClusterPolicy)
-    finding.values = driverVersionValues(request, version, request.precompiled);
+  offerOptOut(request, nodes, finding);
   return finding;
 }
 
@@ -40,20 +43,23 @@ ModuleChoice moduleChoice(const Context& context, const DriverRequest& request) 
   return {request.settings["useOpenKernelModules"].flag() ? "open" : "", "useOpenKernelModules", false};
 }
 
-Finding unsupportedModules(const Context& context, const DriverRequest& request, const ModuleChoice& choice,
-                           const GpuLimit& limit, const NodeSet& nodes) {
-  const bool policy = context.subject() == Subject::ClusterPolicy;
-  return {
+Finding unsupportedModules(const DriverRequest& request, const ModuleChoice& choice, const GpuLimit& limit,
+                           const NodeSet& nodes) {
+  Finding finding{
       .severity = errorIf(limit.confidence == Confidence::High),
-      .path = replaceAll(request.versionPath, "version", choice.field),
+      .path = fmt::format("{}.{}", request.section, choice.field),
       .subject = fmt::format("{} {}", choice.type, limit.name),
       .message = fmt::format("the {} GPUs of {} work only with the {} kernel modules; with the {} ones the driver pod "
                              "would find no device and crash-loop",
                              limit.name, nodes.describe(), limit.modules, choice.type),
-      .fix = fmt::format("set {}{}={}", request.prefix, choice.field, View(choice.neutralValue).text()),
-      .values = policy ? nested(fmt::format("driver.{}", choice.field), choice.neutralValue) : Json(),
+      .candidates = {{.edits = {setValue(fmt::format("driver.{}", choice.field), choice.neutralValue)}}},
+      .advice = fmt::format(
+          "give those nodes the {} modules, through an NVIDIADriver of their own if others need the {} ones",
+          limit.modules, choice.type),
       .nodes = nodes.affected(),
   };
+  offerOptOut(request, nodes, finding);
+  return finding;
 }
 
 void findUnsupportedGpus(const Context& context, Findings& findings) {
@@ -70,7 +76,7 @@ void findUnsupportedGpus(const Context& context, Findings& findings) {
     if (isDriverVersion && !supportsGpu(limit, version))
       findings.push_back(unsupportedBranch(context, *request, limit, nodes));
     if (!limit.modules.empty() && !isOneOf(choice.type, {"", limit.modules})) {
-      findings.push_back(unsupportedModules(context, *request, choice, limit, nodes));
+      findings.push_back(unsupportedModules(*request, choice, limit, nodes));
     }
   }
 }

@@ -1,33 +1,41 @@
 #include "rules/engine/context.hpp"
+#include "rules/predict/candidates.hpp"
 #include "rules/predict/driver_assessment.hpp"
 
 namespace preflight::rules {
 namespace {
 
-void adviseOnMissingImage(const Context& context, const DriverRequest& request, const DriverImage& image,
-                          Finding& finding) {
-  const bool resource = context.subject() == Subject::NvidiaDriver;
-  const std::string_view hostDriver =
-      resource ? "use the host's driver (install it if there is none) and leave those nodes out of spec.nodeSelector"
-               : "use the host's driver (install it if there is none) with --set driver.enabled=false";
-  finding.fix = hostDriver;
-  Json values = nested("driver.enabled", false);
-
-  if (!request.stock() || request.byDigest()) {
-    finding.fix = fmt::format("push {} to that registry, correct {}repository, image and version, or {}",
-                              clip(image.reference), request.prefix, hostDriver);
-  } else if (Strings versions = workingVersions(context, request); !image.nodes.empty()) {
-    // A live 404 may be for the very version that the catalog thinks best.
-    std::erase(versions, request.version);
-    if (!versions.empty()) {
-      finding.fix =
-          fmt::format("set {}version={}{} (published for these nodes: {}), or {}", request.prefix, versions.front(),
-                      request.precompiled ? fmt::format(" and {}usePrecompiled=false", request.prefix) : "",
-                      join(versions), hostDriver);
-      values = driverVersionValues(request, versions.front(), false);
-    }
+void offerOtherDrivers(const Context& context, const DriverRequest& request, const DriverImage& image,
+                       const NodeSet& nodes, Finding& finding) {
+  const bool ownImage = !request.stock() || request.byDigest();
+  Candidates& candidates = finding.candidates;
+  if (!ownImage && !nodes.empty() && neverPublished(context.catalog(), nodes.first().os) == nullptr)
+    candidates = driverCandidates(context, request);
+  if (context.subject() == Subject::OperatorPod) {
+    // Only a new policy makes a new pod, so there is nothing to judge again.
+    finding.advice = fmt::format(
+        "correct the policy behind this pod, or {}; gpu-preflight audit gives the proven values", kUseHostDriver);
+    candidates.clear();
+    return;
   }
-  if (context.subject() == Subject::ClusterPolicy) finding.values = std::move(values);
+  if (ownImage) {
+    // A typing slip or an image not yet copied is no reason to give up the operator's driver.
+    finding.advice = fmt::format("push {} to that registry, or correct {}repository, image and version",
+                                 clip(image.reference), request.prefix);
+    return;
+  }
+  const bool everywhere = nodes.count() == request.targets.count();
+  if (context.madeByChart()) candidates.push_back(turnOff(context, {"driver"}, kUseHostDriver));
+  if (context.madeByChart() && context.subject() == Subject::NvidiaDriver) {
+    // Some charts make their NVIDIADriver whatever driver.enabled says.
+    candidates.back().family = "off";
+    candidates.push_back(candidates.back());
+    candidates.back().edits.push_back(setValue("driver.nvidiaDriverCRD.deployDefaultCR", false));
+  }
+  if (!everywhere || !context.madeByChart())
+    candidates.push_back(optOut(nodes, {"driver"}, fmt::format("{} on {}", kUseHostDriver, nodes.describe())));
+  if (!context.madeByChart())
+    finding.advice = fmt::format("{} and leave those nodes out of spec.nodeSelector", kUseHostDriver);
 }
 
 Finding missingImage(const Context& context, const DriverRequest& request, const DriverImage& image,
@@ -45,7 +53,7 @@ Finding missingImage(const Context& context, const DriverRequest& request, const
     finding.message +=
         fmt::format(". A kind node reports its own image, {}, whatever the host runs", clip(nodes.first().osImage));
   }
-  adviseOnMissingImage(context, request, image, finding);
+  offerOtherDrivers(context, request, image, nodes, finding);
   return finding;
 }
 

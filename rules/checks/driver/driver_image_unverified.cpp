@@ -1,4 +1,5 @@
 #include "rules/engine/context.hpp"
+#include "rules/predict/candidates.hpp"
 #include "rules/predict/driver_assessment.hpp"
 
 namespace preflight::rules {
@@ -9,11 +10,14 @@ void findUnverifiedDriverImages(const Context& context, Findings& findings) {
   if (!request) return;
   for (const auto& image : doubtfulDriverImages(context, *request)) {
     if (image.availability.state != Availability::State::Unverified) continue;
-    auto fix = fmt::format("confirm it with docker manifest inspect {}", shellWord(clip(image.reference)));
+    // The image may well exist, so asking comes before any change.
+    auto advice = fmt::format("confirm it with docker manifest inspect {}", shellWord(clip(image.reference)));
     if (request->stock() && !request->byDigest()) {
-      const Strings versions = workingVersions(context, *request);
-      fix += versions.empty() ? ", or use the host's driver"
-                              : fmt::format(", or use a version known to exist: {}", join(versions));
+      Strings versions;
+      for (const auto& candidate : driverCandidates(context, *request))
+        versions.push_back(View(candidate.edits.front().value).text());
+      advice += versions.empty() ? ", or use the host's driver there"
+                                 : fmt::format(", or use a version known to exist: {}", join(versions));
     }
     findings.push_back({
         .path = request->versionPath,
@@ -21,7 +25,7 @@ void findUnverifiedDriverImages(const Context& context, Findings& findings) {
         .message = fmt::format("{} may not exist: {}. If it does not, the driver pod{} would sit in ImagePullBackOff",
                                clip(image.reference), image.availability.reason,
                                image.nodes.empty() ? "" : " on " + image.nodes.describe()),
-        .fix = std::move(fix),
+        .advice = std::move(advice),
         .nodes = image.nodes.affected(),
     });
   }

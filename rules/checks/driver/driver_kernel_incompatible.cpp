@@ -1,39 +1,32 @@
 #include "rules/engine/context.hpp"
-#include "rules/predict/driver.hpp"
+#include "rules/predict/candidates.hpp"
+#include "rules/predict/driver_assessment.hpp"
 
 namespace preflight::rules {
 namespace {
-
-bool breaksOn(const KernelLimit& limit, const NodeProfile& node) {
-  // Other vendors backport so much that their version numbers say nothing.
-  return node.os.id == "ubuntu" && (limit.os.empty() || has(limit.os, node.os.tag())) &&
-         (limit.flavour.empty() || limit.flavour == kernelFlavour(node.kernel)) &&
-         limit.kernels.contains(kernelVersion(node.kernel));
-}
 
 void findUnbuildableDriver(const Context& context, Findings& findings) {
   const auto request = DriverRequest::of(context);
   if (!request || request->precompiled) return;
   const auto version = Version::parse(request->version);
   if (version.count != 3 || !context.catalog().has(Trait::NvidiaNumbering, version)) return;
-  const bool open = request->moduleType() == "open" || request->settings["useOpenKernelModules"].flag();
 
-  // The newest change that breaks the build names the version that clears them all.
-  NodeSet left = request->targets;
-  const auto& limits = context.catalog().kernels;
-  for (auto limit = limits.rbegin(); limit != limits.rend(); ++limit) {
-    if (!limit->drivers.contains(version) || (limit->proprietaryOnly && open)) continue;
-    const NodeSet nodes = left.where([&](const NodeProfile& node) { return breaksOn(*limit, node); });
-    if (nodes.empty()) continue;
-    left = left.where([&](const NodeProfile& node) { return !breaksOn(*limit, node); });
+  const auto faultOn = [&](const NodeProfile& node) { return buildFault(context.catalog(), *request, version, node); };
+  const auto causeOn = [&](const NodeProfile& node) {
+    const KernelLimit* limit = faultOn(node);
+    return limit != nullptr ? limit->cause : "";
+  };
+  for (const auto& [cause, nodes] : request->targets.by(causeOn)) {
+    const KernelLimit* limit = faultOn(nodes.first());
     findings.push_back({
         .path = request->versionPath,
         .subject = fmt::format("{} {}", request->version, limit->cause),
         .message = fmt::format(
             "driver {} is known not to build on kernel {} of {}: {}. The driver pod would crash-loop while compiling",
             clip(request->version), clip(nodes.first().kernel), nodes.describe(), limit->cause),
-        .fix =
-            fmt::format("set {}version to the newest of a branch, and at least {}", request->prefix, limit->firstGood),
+        .candidates = driverCandidates(context, *request),
+        .advice = fmt::format("boot those nodes into an older kernel until they can have driver {}, or a later one",
+                              limit->firstGood),
         .nodes = nodes.affected(),
     });
   }

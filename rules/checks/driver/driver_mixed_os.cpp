@@ -1,12 +1,21 @@
 #include "rules/engine/context.hpp"
-#include "rules/predict/driver.hpp"
+#include "rules/predict/candidates.hpp"
+#include "rules/predict/driver_assessment.hpp"
 
 namespace preflight::rules {
 namespace {
 
-constexpr std::string_view kUseDriverResource =
-    "let NVIDIADriver objects run the driver, one DaemonSet for each OS: --set driver.nvidiaDriverCRD.enabled=true "
-    "(chart v23.9.0 or later)";
+// The system to keep is the one with the most working nodes, then one that has an image, then the commonest.
+std::string mainSystem(const std::map<std::string, NodeSet>& systems, const std::set<std::string>& imageless) {
+  return std::ranges::max_element(systems, {},
+                                  [&](const auto& entry) {
+                                    const auto& [tag, nodes] = entry;
+                                    const auto working =
+                                        nodes.where([](const NodeProfile& node) { return node.works(); }).count();
+                                    return std::tuple(working, !imageless.contains(tag), nodes.count());
+                                  })
+      ->first;
+}
 
 void findMixedSystems(const Context& context, Findings& findings) {
   const auto request = DriverRequest::of(context);
@@ -28,7 +37,11 @@ void findMixedSystems(const Context& context, Findings& findings) {
     if (groups.size() < 4) groups.push_back(fmt::format("{} on {}", clip(tag), some.describe()));
     nodes.add(some.affected());
   }
-  findings.push_back({
+  std::set<std::string> imageless;
+  for (const auto& image : doubtfulDriverImages(context, *request)) {
+    if (image.availability.state == Availability::State::Missing) imageless.insert(tagOf(image.nodes.first()));
+  }
+  Finding& finding = findings.emplace_back(Finding{
       .severity = errorIf(certain),
       .path = "spec.driver",
       .subject = join(tags),
@@ -36,10 +49,29 @@ void findMixedSystems(const Context& context, Findings& findings) {
           "one driver DaemonSet carries one OS's image, but the cluster has {}; {} would flap between them "
           "and fail on the others",
           join(groups, " and "), certain ? "the image" : "if the operator counts all of these as GPU nodes, the image"),
-      .fix = std::string(kUseDriverResource),
-      .values = nested("driver.nvidiaDriverCRD.enabled", true),
+      .candidates = {{.edits = {setValue("driver.nvidiaDriverCRD.enabled", true)},
+                      .note = "NVIDIADriver objects run one DaemonSet for each OS"}},
+      .advice = "move the GPU nodes to one OS",
       .nodes = nodes,
+      .secondary = !context.waived("driver-image-missing") &&
+                   std::ranges::count_if(tags, [&](const auto& tag) { return !imageless.contains(tag); }) <= 1,
   });
+  if (request->targets.by(tagOf).size() == 1)
+    finding.advice += ", or pin the image: with driver.version set to its sha256: digest, the operator adds no OS";
+  if (!certain) return;
+  // A system without an image would only move the fault to its own DaemonSet.
+  const NodeSet unserved =
+      request->targets.where([&](const NodeProfile& node) { return imageless.contains(tagOf(node)); });
+  if (!unserved.empty() && unserved.count() < request->targets.count()) {
+    Candidate both = optOut(unserved, {"driver"}, fmt::format("{} on {}", kUseHostDriver, unserved.describe()));
+    both.edits = finding.candidates.front().edits;
+    finding.candidates.push_back(std::move(both));
+  }
+  const auto kept = mainSystem(firm, imageless);
+  const NodeSet odd = request->targets.where([&](const NodeProfile& node) { return tagOf(node) != kept; });
+  finding.candidates.push_back(optOut(odd, {"driver"}, fmt::format("{} on {}", kUseHostDriver, odd.describe())));
+  finding.candidates.back().note =
+      "the operator may still take the image's OS from there, until driver.version is a digest";
 }
 
 void findPodOnAnotherSystem(const Context& context, Findings& findings) {
@@ -56,7 +88,8 @@ void findPodOnAnotherSystem(const Context& context, Findings& findings) {
       .message = fmt::format(
           "this driver image is built for {}, but {} runs {}; the pod would find no kernel headers and crash-loop",
           built.tag(), request->targets.describe(), clip(node.os.tag())),
-      .fix = std::string(kUseDriverResource),
+      .advice = "give each OS its own DaemonSet with driver.nvidiaDriverCRD.enabled=true, which restarts every driver, "
+                "or move the GPU nodes to one OS; gpu-preflight audit says which is safe here",
       .nodes = {request->targets.affected().names, 1},
   });
 }

@@ -1,22 +1,32 @@
 #include "rules/engine/context.hpp"
+#include "rules/predict/candidates.hpp"
 #include "rules/predict/driver.hpp"
 
 namespace preflight::rules {
 namespace {
 
 // The setting that this release wants before it accepts GDS, if it checks and the object lacks it.
-std::string_view missingOpenModules(const Context& context, const DriverRequest& request) {
-  if (!context.release().has(Trait::GdsChecksModules)) return {};
-  if (!context.release().has(Trait::KernelModuleType))
-    return request.settings["useOpenKernelModules"].flag() ? "" : "useOpenKernelModules=true";
-  const bool checked = context.subject() == Subject::NvidiaDriver;
-  return checked && request.moduleType() != "open" ? "kernelModuleType=open" : "";
+std::optional<Edit> missingOpenModules(const Context& context, const DriverRequest& request) {
+  if (!context.release().has(Trait::GdsChecksModules)) return std::nullopt;
+  if (!context.release().has(Trait::KernelModuleType)) {
+    if (request.settings["useOpenKernelModules"].flag()) return std::nullopt;
+    return setValue("driver.useOpenKernelModules", true);
+  }
+  if (context.subject() != Subject::NvidiaDriver || request.moduleType() == "open") return std::nullopt;
+  return setValue("driver.kernelModuleType", "open");
+}
+
+Candidates withOneOfThem(const Context& context, const DriverRequest& request, std::string_view option) {
+  Candidates candidates{turnOff(context, {std::string(option)})};
+  for (auto& candidate : driverCandidates(context, request)) {
+    candidates.push_back(std::move(candidate));
+  }
+  return candidates;
 }
 
 void findConflictingOptions(const Context& context, Findings& findings) {
   const auto request = DriverRequest::of(context);
   if (!request) return;
-  const bool policy = context.subject() == Subject::ClusterPolicy;
   const View spec = context.object()["spec"];
   for (const std::string_view option : {"gds", "gdrcopy"}) {
     if (!request->precompiled || !spec[option]["enabled"].flag()) continue;
@@ -28,9 +38,7 @@ void findConflictingOptions(const Context& context, Findings& findings) {
             "{} compiles a module against the driver, which a precompiled image does not allow; the operator "
             "would stop with an error and create no driver pod",
             option),
-        .fix = fmt::format("set {}{}.enabled=false, or use a full driver version without usePrecompiled",
-                           policy ? "" : "spec.", option),
-        .values = policy ? nested(fmt::format("{}.enabled", option), false) : Json(),
+        .candidates = withOneOfThem(context, *request, option),
     });
   }
 
@@ -39,7 +47,7 @@ void findConflictingOptions(const Context& context, Findings& findings) {
       gdsVersion.starts_with("sha256:") || context.catalog().has(Trait::NeedsOpenModules, Version::parse(gdsVersion));
   if (request->precompiled || !spec.at("gds.enabled").flag() || !needsOpen) return;
   const auto setting = missingOpenModules(context, *request);
-  if (setting.empty()) return;
+  if (!setting) return;
   findings.push_back({
       .severity = Severity::Error,
       .path = "spec.gds.enabled",
@@ -48,8 +56,7 @@ void findConflictingOptions(const Context& context, Findings& findings) {
           "GPUDirect Storage {} needs the open kernel modules, and this release wants them chosen outright; "
           "the operator would stop with an error and create no driver pod",
           clip(gdsVersion)),
-      .fix = fmt::format("set {}{}", request->prefix, setting),
-      .values = policy ? nested("driver.useOpenKernelModules", true) : Json(),
+      .candidates = {{.edits = {*setting}}, turnOff(context, {"gds"})},
   });
 }
 

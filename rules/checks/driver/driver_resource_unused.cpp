@@ -12,8 +12,14 @@ void findUnusedDriverResource(const Context& context, Findings& findings) {
           fmt::format("ClusterPolicy {} has useNvidiaDriverCRD off, so {}", clip(nameOf(context.policy().object())),
                       skipped ? "the operator would ignore this NVIDIADriver"
                               : "this NVIDIADriver's pods would compete with any driver pods of the policy"),
-      .fix = "set driver.nvidiaDriverCRD.enabled=true in the operator's Helm values",
-      .values = nested("driver.nvidiaDriverCRD.enabled", true),
+      .candidates = {{.edits = {setValue("driver.nvidiaDriverCRD.enabled", true)}, .family = "switch"},
+                     // Before it could yield, the chart's own NVIDIADriver would claim the same nodes.
+                     {.edits = {setValue("driver.nvidiaDriverCRD.enabled", true),
+                                setValue("driver.nvidiaDriverCRD.deployDefaultCR", false)},
+                      .effect = "leaves any GPU node that no NVIDIADriver selects without a driver",
+                      .family = "switch"}},
+      .advice = "delete this NVIDIADriver, or keep it until you switch with driver.nvidiaDriverCRD.enabled=true, which "
+                "restarts every driver",
   });
 }
 

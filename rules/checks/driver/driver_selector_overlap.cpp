@@ -20,8 +20,8 @@ void findOverlappingDrivers(const Context& context, Findings& findings) {
         .message = fmt::format("this and NVIDIADriver {} both select {}; the operator would mark every NVIDIADriver "
                                "ConflictingNodeSelector and deploy none of them",
                                clip(nameOf(other)), both.describe()),
-        .fix = fmt::format("narrow spec.nodeSelector here or in {}; one without a selector takes every GPU node",
-                           clip(nameOf(other))),
+        .advice = fmt::format("narrow spec.nodeSelector here or in {}; one without a selector takes every GPU node",
+                              clip(nameOf(other))),
         .nodes = both.affected(),
     });
   }

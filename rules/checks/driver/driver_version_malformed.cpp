@@ -1,16 +1,28 @@
 #include "rules/engine/context.hpp"
+#include "rules/predict/candidates.hpp"
 #include "rules/predict/driver_assessment.hpp"
 
 namespace preflight::rules {
 namespace {
 
-// The version that the user most likely meant.
-std::string intendedVersion(const Context& context, const DriverRequest& request) {
-  const auto version = Version::parse(request.byDigest() ? "" : request.version);
-  if (request.precompiled && version.known()) return std::to_string(version.branch());
-  if (version.count == 3) return request.version.substr(0, request.version.find_first_not_of("0123456789."));
-  const Strings versions = workingVersions(context, request);
-  return versions.empty() ? context.catalog().releaseAt(context.release().version).driver : versions.front();
+// First what the user most likely meant.
+Candidates otherVersions(const Context& context, const DriverRequest& request) {
+  if (request.byDigest())
+    return {{.edits = {setValue("driver.usePrecompiled", false)}, .note = "a digest already names one whole image"}};
+  const auto version = Version::parse(request.version);
+  Candidates candidates;
+  const auto offer = [&](const std::string& text, bool precompiled) {
+    candidates.push_back({.edits = versionEdits(request, text, precompiled), .family = "driver version"});
+  };
+  if (request.precompiled && version.known()) offer(std::to_string(version.branch()), true);
+  if (version.count == 3) offer(request.version.substr(0, request.version.find_first_not_of("0123456789.")), false);
+  std::ranges::move(driverCandidates(context, request), std::back_inserter(candidates));
+  // With no image for any node, a better version only uncovers that.
+  if (context.madeByChart() && !request.targets.empty() && request.stock() &&
+      request.targets.all(
+          [&](const NodeProfile& node) { return neverPublished(context.catalog(), node.os) != nullptr; }))
+    candidates.push_back(turnOff(context, {"driver"}, kUseHostDriver));
+  return candidates;
 }
 
 bool mayBeConfirmed(const Context& context, const DriverRequest& request) {
@@ -47,15 +59,9 @@ void findMalformedVersion(const Context& context, Findings& findings) {
                              fault, request->byDigest() ? "InvalidImageName" : "ImagePullBackOff"),
   };
   if (!finding.isError()) finding.message += ", unless this repository really has such a tag";
-  if (request->byDigest()) {
-    finding.fix = fmt::format("set {}usePrecompiled=false; a digest already names one whole image", request->prefix);
-    finding.values = nested("driver.usePrecompiled", false);
-  } else {
-    const auto intended = intendedVersion(context, *request);
-    finding.fix = fmt::format("set {}version to \"{}\", with the quotes", request->prefix, intended);
-    finding.values = driverVersionValues(*request, intended, request->precompiled && !contains(intended, "."));
-  }
-  if (context.subject() != Subject::ClusterPolicy) finding.values = nullptr;
+  if (context.subject() != Subject::OperatorPod) finding.candidates = otherVersions(context, *request);
+  finding.advice = fmt::format(
+      "give {0}version a full version alone, in quotes, or with {0}usePrecompiled a branch alone", request->prefix);
   findings.push_back(std::move(finding));
 }
 

@@ -19,9 +19,10 @@ void findSecondDevicePlugin(const Context& context, Findings& findings) {
             "{} also runs an NVIDIA device plugin on {}; the two would compete for nvidia.com/gpu, and pods "
             "would get whichever registered last",
             ObjectName::of(daemonSet.view()).describe(), both.describe()),
-        .fix = both.first().cloud == "gke"
-                   ? "create the node pool with the label gke-no-default-nvidia-gpu-device-plugin=true"
-                   : "remove the other plugin, or set devicePlugin.enabled=false",
+        .advice = both.first().cloud == "gke"
+                      ? "create the node pool with the label gke-no-default-nvidia-gpu-device-plugin=true"
+                      : "remove the other plugin, or if it is the one to keep, label those nodes "
+                        "nvidia.com/gpu.deploy.device-plugin=false",
         .nodes = both.affected(),
     });
   }

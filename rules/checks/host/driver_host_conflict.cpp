@@ -1,4 +1,5 @@
 #include "rules/engine/context.hpp"
+#include "rules/predict/candidates.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -14,12 +15,12 @@ void findHostStackConflict(const Context& context, Findings& findings) {
           fmt::format("the host of {} already has an NVIDIA runtime; pods that start through it would load the host's "
                       "libraries against the operator's driver and fail with \"driver/library version mismatch\"",
                       hosted.describe()),
-      .fix =
-          "keep the host's packages and set driver.enabled=false and toolkit.enabled=false, or remove the packages and "
-          "restart the container runtime",
-      .values = {{"driver", {{"enabled", false}}}, {"toolkit", {{"enabled", false}}}},
+      .candidates = {turnOff(context, {"driver", "toolkit"}, "keep the host's packages")},
+      .advice = "remove the NVIDIA packages from those hosts and restart their container runtime",
       .nodes = hosted.affected(),
   });
+  if (hosted.count() < context.targets(kDriver).count())
+    findings.back().candidates.push_back(optOut(hosted, {"driver", "toolkit"}, "keep the host's packages"));
 }
 
 }  // namespace

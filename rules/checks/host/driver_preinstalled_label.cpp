@@ -1,4 +1,3 @@
-#include "rules/predict/commands.hpp"
 #include "rules/engine/context.hpp"
 
 namespace preflight::rules {
@@ -16,7 +15,10 @@ void findStalePreinstalledLabel(const Context& context, Findings& findings) {
           fmt::format("the label nvidia.com/gpu.deploy.driver=pre-installed keeps the driver pod off {}, yet nothing "
                       "there shows a driver; the other pods would wait in Init for good",
                       stale.describe()),
-      .fix = fmt::format("if nvidia-smi does not work on the host: {}", resetDriverLabelCommand(stale.affected())),
+      // Overwriting works on every release, whereas some do not restore a label that was removed.
+      .candidates = {{.step = "make sure that nvidia-smi does not work on the host",
+                      .labels = DeployLabels{stale, {"driver"}, true}}},
+      .advice = "install the driver on the host",
       .nodes = stale.affected(),
   });
 }

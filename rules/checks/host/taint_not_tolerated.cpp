@@ -18,25 +18,27 @@ void findUntoleratedTaints(const Context& context, Findings& findings) {
   const View written = context.object().at(field);
   const View tolerations = written.items().empty() ? View(stock) : written;
   const auto blocking = [&](const NodeProfile& node) {
-    return std::ranges::find_if(node.taints, [&](const Taint& taint) { return !tolerates(tolerations, taint); });
+    std::vector<Taint> taints = node.taints;
+    std::erase_if(taints, [&](const Taint& taint) { return tolerates(tolerations, taint); });
+    return taints;
   };
   const auto describeTaint = [&](const NodeProfile& node) {
-    const auto taint = blocking(node);
-    return taint == node.taints.end() ? std::string() : fmt::format("{}:{}", taint->key, taint->effect);
+    const auto taints = blocking(node);
+    return taints.empty() ? std::string() : fmt::format("{}:{}", taints.front().key, taints.front().effect);
   };
   for (const auto& [name, nodes] : targets.by(describeTaint)) {
-    const Taint& taint = *blocking(nodes.first());
-    Json wider = copyOf(tolerations);
-    wider.push_back({{"key", taint.key}, {"operator", "Exists"}, {"effect", taint.effect}});
+    Candidate wider{.note = context.madeByChart() ? "node-feature-discovery.worker.tolerations needs it too" : ""};
+    if (written.items().empty()) wider.edits.push_back(appendTo("daemonsets.tolerations", stock.front()));
+    for (const Taint& taint : blocking(nodes.first()))
+      wider.edits.push_back(
+          appendTo("daemonsets.tolerations", {{"key", taint.key}, {"operator", "Exists"}, {"effect", taint.effect}}));
     findings.push_back({
         .path = std::string(field),
         .subject = name,
         .message = fmt::format("the taint {} keeps the {} pods off {}, so the GPUs there would stay unusable",
                                clip(name), resource ? "driver" : "operator's", nodes.describe()),
-        .fix =
-            fmt::format("add {{key: {}, operator: Exists, effect: {}}} to {}", clip(taint.key), taint.effect,
-                        resource ? field : "daemonsets.tolerations, and to node-feature-discovery.worker.tolerations"),
-        .values = resource ? Json() : nested("daemonsets.tolerations", std::move(wider)),
+        .candidates = {std::move(wider)},
+        .advice = "lift the taint, or if those nodes are set aside, label them nvidia.com/gpu.deploy.operands=false",
         .nodes = nodes.affected(),
     });
   }

@@ -17,8 +17,9 @@ void findMissingConfigMaps(const Context& context, Findings& findings) {
             "ConfigMap {} is not in the operator's namespace, {}; until it is, the pods that mount it would "
             "not start",
             clip(name), space),
-        .fix = fmt::format("create it there (kubectl create configmap {} -n {} --from-file=...), or correct the name",
-                           shellWord(clip(name)), space),
+        .advice =
+            fmt::format("create it there (kubectl create configmap {} -n {} --from-file=...), or correct the name",
+                        shellWord(clip(name)), space),
     });
   }
 }
@@ -36,7 +37,7 @@ void findMissingConfigKeys(const Context& context, Findings& findings) {
         .message = fmt::format("ConfigMap {} has no key {}{}; the pods that read it would crash-loop",
                                clip(policy.at(field).str()), clip(key),
                                nodes.empty() ? "" : fmt::format(", which a label on {} selects", nodes.describe())),
-        .fix =
+        .advice =
             keys.empty() ? "add that key" : fmt::format("add that key, or name one that it has: {}", clip(join(keys))),
         .nodes = nodes.affected(),
     });

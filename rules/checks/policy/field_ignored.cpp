@@ -20,7 +20,7 @@ void findIgnoredFields(const Context& context, Findings& findings) {
         .subject = row.field,
         .message =
             fmt::format("operator v{} ignores {}, so {}", context.release().version.str(), path.substr(5), row.effect),
-        .fix = resource ? replaceAll(row.fix, driver, "spec.") : row.fix,
+        .advice = row.fix,
     });
   }
 }

@@ -1,20 +1,54 @@
+#include "rules/base/secrets.hpp"
+#include "rules/chart/chart.hpp"
 #include "rules/engine/context.hpp"
 #include "rules/objects/schema.hpp"
 
 namespace preflight::rules {
 namespace {
 
-Finding describeFault(const SchemaFault& fault) {
+// The same value, as the type that is wanted.
+Candidates retyped(const Context& context, const SchemaFault& fault) {
+  const auto text = fault.found.text();
+  const bool toSwitch = fault.wanted == "boolean" && isOneOf(lowercase(text), {"true", "false"});
+  if (text.empty() || (fault.wanted != "string" && !toSwitch)) return {};
+  const Chart chart(context.catalog(), context.release().version);
+  const auto key = chart.keyOf(context.object()["kind"].str(), fault.path);
+  if (const auto list = key.find(".env["); list != std::string::npos && key.ends_with("].value"))
+    return {{.edits = {setVariable(key.substr(0, list), fault.parent["name"].str(), text)}}};
+  if (key.empty() || !chart.readsWhole(key) || contains(key, "[") ||
+      fault.parent[key.substr(key.rfind('.') + 1)] != fault.found)
+    return {};
+  const Edit edit = setValue(key, toSwitch ? Json(lowercase(text) == "true") : Json(text));
+  // A chart that prints the value bare undoes any quotes, so only a later one helps.
+  const auto kind = context.object()["kind"].str();
+  const auto* quoting = context.catalog().releaseAfter(chart.version(), [&](const OperatorRelease& row) {
+    const auto field = Chart(context.catalog(), row.version).fieldOf(kind, key);
+    return field && field->row->form == ChartField::Form::Quoted;
+  });
+  Candidates candidates{{.edits = {edit}, .family = "type"}};
+  if (quoting != nullptr)
+    candidates.push_back(
+        {.chartVersion = quoting->name, .edits = {edit}, .note = "earlier charts drop the quotes", .family = "type"});
+  return candidates;
+}
+
+Finding describeFault(const Context& context, const SchemaFault& fault) {
   Finding finding{.severity = Severity::Error, .path = clip(fault.path), .subject = fault.path};
   const auto name = finding.path.substr(finding.path.rfind('.') + 1);
   switch (fault.type) {
     case SchemaFault::Type::WrongType: {
       const bool quotable = fault.wanted == "string" && !fault.found.isObject() && !fault.found.isArray();
-      finding.message = fmt::format("{} must be of type {}, but is the {} {}; the API server would refuse the object",
-                                    name, fault.wanted, fault.found.typeName(), clip(dump(fault.found), 60));
-      finding.fix = quotable ? "put the value in quotes (with Helm, use --set-string)"
-                             : fmt::format("write it as {}", fault.wanted == "boolean" ? "true or false, without quotes"
-                                                                                       : "a YAML " + fault.wanted);
+      // A list or map could hold anything, and even a short value may be a password.
+      const bool shy = fault.found.text().empty() || isSecretName(fault.parent["name"].str()) || isSecretName(name);
+      finding.message =
+          fmt::format("{} must be of type {}, but is {}; the API server would refuse the object", name, fault.wanted,
+                      shy ? fmt::format("of type {}", fault.found.typeName())
+                          : fmt::format("the {} {}", fault.found.typeName(), clip(dump(fault.found), 60)));
+      finding.candidates = retyped(context, fault);
+      finding.advice = quotable
+                           ? "put the value in quotes (with Helm, use --set-string)"
+                           : fmt::format("write it as {}", fault.wanted == "boolean" ? "true or false, without quotes"
+                                                                                     : "a YAML " + fault.wanted);
       break;
     }
     case SchemaFault::Type::Pruned: {
@@ -25,14 +59,14 @@ Finding describeFault(const SchemaFault& fault) {
           "the CRD has no field {}; kubectl and Helm 4 would refuse the object, and Helm 3 would drop "
           "the field without effect",
           name);
-      finding.fix = meant ? fmt::format("rename it to {}", *meant)
-                          : "apply the CRDs of the chart that you install, or remove the field";
+      finding.advice = meant ? fmt::format("rename it to {}", *meant)
+                             : "apply the CRDs of the chart that you install, or remove the field";
       break;
     }
     case SchemaFault::Type::Required:
       finding.message =
           fmt::format("the CRD requires {} and has no default for it; the API server would refuse the object", name);
-      finding.fix = "apply the CRDs of the chart that you install, or set the field";
+      finding.advice = "apply the CRDs of the chart that you install, or set the field";
       break;
   }
   return finding;
@@ -62,7 +96,7 @@ void findInvalidFields(const Context& context, Findings& findings) {
   std::set<std::string_view> seen;
   for (const auto& fault : faults) {
     if (findings.size() < kMostFindingsPerCheck && seen.insert(fault.path).second)
-      findings.push_back(describeFault(fault));
+      findings.push_back(describeFault(context, fault));
   }
 }
 

@@ -23,8 +23,8 @@ void askAbout(const Context& context, const Component& component, const std::str
       .subject = reference,
       .message =
           fmt::format("{} pods would sit in ImagePullBackOff on {}: {}", component.section, clip(reference), fault),
-      .fix = fmt::format("push that image to the registry, or correct {}, image and version",
-                         component.path("repository")),
+      .advice = fmt::format("push that image to the registry, or correct {}, image and version",
+                            component.path("repository")),
       .nodes = missing && !component.perSystem ? AffectedNodes() : (missing ? nodes : unserved).affected(),
   });
 }

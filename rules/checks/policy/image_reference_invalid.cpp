@@ -1,9 +1,21 @@
+#include "rules/chart/chart.hpp"
 #include "rules/engine/context.hpp"
 #include "rules/predict/components.hpp"
 #include "rules/predict/driver.hpp"
 
 namespace preflight::rules {
 namespace {
+
+Candidates chartDefaults(const Context& context, const Component& component, const Strings& fields) {
+  const Chart chart(context.catalog(), context.release().version);
+  Candidate candidate{.note = "the chart's default"};
+  for (const auto& field : fields) {
+    const auto key = chart.keyOf(context.object()["kind"].str(), component.path(field));
+    if (!context.release().known || chart.defaultOf(key).text().empty()) return {};
+    candidate.edits.push_back(setValue(key, chart.defaultOf(key).text()));
+  }
+  return {candidate};
+}
 
 void findInvalidReferences(const Context& context, Findings& findings) {
   for (const auto& component : enabledComponents(context)) {
@@ -28,8 +40,9 @@ void findInvalidReferences(const Context& context, Findings& findings) {
               "without the {}, the operator would build the image name \"{}\" or stop with an error; its pods "
               "would never start",
               join(absent, " and "), joined),
-          .fix = fmt::format("set {} too, or remove repository and version and give the whole reference as image",
-                             component.path(join(absent, " and "))),
+          .candidates = chartDefaults(context, component, absent),
+          .advice = fmt::format("set {} too, or remove repository and version and give the whole reference as image",
+                                component.path(join(absent, " and "))),
       });
     } else if (component.section.empty() && image == kStockDriverRepository) {
       // Some mirrors do keep the origin's host as a folder.
@@ -41,7 +54,8 @@ void findInvalidReferences(const Context& context, Findings& findings) {
               "image is {} unless you set it, and the repository is put before that; the driver pod would try "
               "to pull {} and sit in ImagePullBackOff",
               kStockDriverRepository, joined),
-          .fix = "set spec.image=driver",
+          .candidates = {{.edits = {setValue("driver.image", "driver")}}},
+          .advice = "give image as the last part of the name alone",
       });
     }
   }

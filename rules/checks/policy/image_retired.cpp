@@ -20,23 +20,30 @@ Finding retiredValidator(std::string path, const std::string& reference) {
       .path = std::move(path),
       .subject = reference,
       .message = fmt::format(
-          "{} does not exist, because from v25.10.0 the validator is part of the operator's image; pods would "
+          "{} does not exist, because in this release the validator is part of the operator's image; pods would "
           "sit in Init:ImagePullBackOff. Reusing old Helm values causes this",
           clip(reference)),
-      .fix = "set repository=nvcr.io/nvidia and image=gpu-operator there, or upgrade with --reset-then-reuse-values",
+      .advice =
+          "upgrade with --reset-then-reuse-values, so that the validator's image becomes nvcr.io/nvidia/gpu-operator",
   };
 }
 
-Finding retiredDigest(std::string path, const RetiredImage& image) {
+Finding retiredDigest(const Catalog& catalog, std::string path, const RetiredImage& image) {
+  const auto last = std::find_if(catalog.releases.rbegin(), catalog.releases.rend(),
+                                 [&](const auto& row) { return image.release.contains(row.version); });
+  const bool builtIn = last != catalog.releases.rend() && last != catalog.releases.rbegin();
   return {
       .severity = Severity::Error,
       .path = std::move(path),
       .subject = image.reference,
-      .message =
-          fmt::format("{} was removed from the registry, and operator 1.4.0 to 1.6.2 has it compiled in; pods that use "
-                      "it would sit in Init:ImagePullBackOff",
-                      image.reference),
-      .fix = "install operator v1.7.0 or later, which uses another image; older releases cannot be told to",
+      .message = fmt::format("{} was removed from the registry{}; pods that use it would sit in Init:ImagePullBackOff",
+                             image.reference,
+                             builtIn ? fmt::format(", and the operator has it compiled in up to {}", last->name) : ""),
+      .advice =
+          builtIn
+              ? fmt::format("install operator {} or later, which uses another image; older releases cannot be told to",
+                            std::prev(last)->name)
+              : "use another image",
   };
 }
 
@@ -49,7 +56,8 @@ void findRetiredInPolicy(const Context& context, Findings& findings) {
         registryStillHas(context, reference))
       continue;
     Finding& finding = findings.emplace_back(retiredValidator(fmt::format("spec.{}.image", section), reference));
-    finding.values = nested(section, {{"repository", "nvcr.io/nvidia"}, {"image", "gpu-operator"}});
+    finding.candidates = {{.edits = {setValue(fmt::format("{}.repository", section), "nvcr.io/nvidia"),
+                                     setValue(fmt::format("{}.image", section), "gpu-operator")}}};
   }
 
   // Only policies of that age have this field. The digest follows the repository of the component that needs it.
@@ -59,7 +67,7 @@ void findRetiredInPolicy(const Context& context, Findings& findings) {
   for (const auto& image : context.catalog().retiredImages) {
     const bool ofThatAge = !context.release().known || context.release().isIn(image.release);
     if (fromNvidia && ofThatAge && !registryStillHas(context, image.reference)) {
-      findings.push_back(retiredDigest("spec.operator.validator", image));
+      findings.push_back(retiredDigest(context.catalog(), "spec.operator.validator", image));
     }
   }
 }
@@ -73,7 +81,7 @@ void findRetiredInPod(const Context& context, Findings& findings) {
     const auto path = fmt::format("{}.{}.image", workload.path, container.path);
     const auto& retired = context.catalog().retiredImages;
     if (const auto image = std::ranges::find(retired, reference, &RetiredImage::reference); image != retired.end()) {
-      if (!registryStillHas(context, reference)) findings.push_back(retiredDigest(path, *image));
+      if (!registryStillHas(context, reference)) findings.push_back(retiredDigest(context.catalog(), path, *image));
     } else if (isRetiredValidator(context.catalog(), ImageReference::parse(reference)) &&
                !registryStillHas(context, reference)) {
       findings.push_back(retiredValidator(path, reference));

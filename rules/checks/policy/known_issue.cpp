@@ -1,5 +1,5 @@
-#include "rules/predict/issue_table.hpp"
 #include "rules/engine/context.hpp"
+#include "rules/predict/issue_table.hpp"
 
 namespace preflight::rules {
 namespace {

@@ -45,7 +45,7 @@ void findUnknownMigProfiles(const Context& context, Findings& findings) {
               "the label nvidia.com/mig.config={} on {} names no profile of ConfigMap {}; the node would end "
               "in mig.config.state=failed",
               clip(name), nodes.describe(), clip(policy.at("migManager.config.name").str())),
-          .fix =
+          .advice =
               "add the profile under mig-configs, or correct the label; a custom ConfigMap replaces the stock profiles",
           .nodes = nodes.affected(),
       });
@@ -58,8 +58,9 @@ void findUnknownMigProfiles(const Context& context, Findings& findings) {
               "MIG profile {} on {} makes slices of different sizes, which the single strategy cannot serve; "
               "the node would advertise no GPUs",
               clip(name), nodes.describe()),
-          .fix = "set mig.strategy=mixed, or choose a profile with slices of one size",
-          .values = nested("mig.strategy", "mixed"),
+          .candidates = {{.edits = {setValue("mig.strategy", "mixed")},
+                          .note = "pods then ask for slices by name, such as nvidia.com/mig-1g.5gb"}},
+          .advice = "choose a profile with slices of one size",
           .nodes = nodes.affected(),
       });
     }

@@ -15,7 +15,16 @@ void findRestrictedNamespace(const Context& context, Findings& findings) {
           fmt::format("namespace {} enforces the {} Pod Security level, and the operator's pods are privileged; its "
                       "DaemonSets would create no pods",
                       space, level),
-      .fix = fmt::format("kubectl label --overwrite namespace {} pod-security.kubernetes.io/enforce=privileged", space),
+      .candidates =
+          {{.change =
+                ClusterChange{
+                    fmt::format("kubectl label --overwrite namespace {} pod-security.kubernetes.io/enforce=privileged",
+                                space),
+                    Kind::Namespace,
+                    space,
+                    {{"metadata",
+                      {{"name", space}, {"labels", {{"pod-security.kubernetes.io/enforce", "privileged"}}}}}}}}},
+      .advice = "install the operator in a namespace that allows privileged pods",
   });
 }
 
@@ -41,7 +50,7 @@ void findMissingQuota(const Context& context, Findings& findings) {
           fmt::format("GKE admits critical pods outside kube-system only under a quota for them, and namespace {} has "
                       "none; the operator's pods would not be created",
                       space),
-      .fix =
+      .advice =
           fmt::format("create a ResourceQuota in {} with hard.pods: 100 and a scopeSelector for the priority classes "
                       "system-node-critical and system-cluster-critical",
                       space),

@@ -14,7 +14,7 @@ void findSecondPolicy(const Context& context, Findings& findings) {
             "ClusterPolicy {} is there already, and the operator acts on one only; this one would be stored "
             "and silently ignored",
             clip(nameOf(active))),
-        .fix = fmt::format(
+        .advice = fmt::format(
             "put these settings into {0}, or first kubectl delete clusterpolicy {0}, which removes its pods",
             shellWord(clip(nameOf(active)))),
     });
@@ -27,7 +27,7 @@ void findSecondPolicy(const Context& context, Findings& findings) {
         .message = fmt::format(
             "GPUCluster {} manages the GPUs through DRA; with a ClusterPolicy beside it, neither would become ready",
             clip(nameOf(cluster.view()))),
-        .fix = "keep one of them: set clusterPolicy.deployCR=false, or delete the GPUCluster first",
+        .advice = "keep one of them: set clusterPolicy.deployCR=false, or delete the GPUCluster first",
     });
   }
 }
@@ -41,7 +41,7 @@ void findPolicyBesideGpuCluster(const Context& context, Findings& findings) {
         .subject = std::string(nameOf(policy.view())),
         .message = fmt::format("while ClusterPolicy {} exists, neither it nor this GPUCluster would become ready",
                                clip(nameOf(policy.view()))),
-        .fix = "remove the policy in the same change, with clusterPolicy.deployCR=false",
+        .advice = "remove the policy in the same change, with clusterPolicy.deployCR=false",
     });
   }
 }

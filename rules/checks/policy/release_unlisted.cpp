@@ -17,7 +17,7 @@ void findUnlistedRelease(const Context& context, Findings& findings) {
           "release v{} is {} the catalog of {}, so it is judged as {}; what changed after that is not known",
           release.stated.str(), &nearest == &context.catalog().releases.back() ? "newer than" : "not in",
           formatDate(context.catalog().date), nearest.name),
-      .fix = "check the version, and use a later gpu-preflight or a newer file with --catalog",
+      .advice = "check the version, and use a later gpu-preflight or a newer file with --catalog",
   });
 }
 

@@ -52,8 +52,8 @@ void findInvalidSharing(const Context& context, Findings& findings) {
         .message =
             fmt::format("entry {} of ConfigMap {} {}; the device plugin would crash-loop or leave the GPUs unshared",
                         clip(key), clip(policy.at("devicePlugin.config.name").str()), fault),
-        .fix = "correct the entry; time-slicing is {version: v1, sharing: {timeSlicing: {resources: [{name: "
-               "nvidia.com/gpu, replicas: 4}]}}}",
+        .advice = "correct the entry; time-slicing is {version: v1, sharing: {timeSlicing: {resources: [{name: "
+                  "nvidia.com/gpu, replicas: 4}]}}}",
     });
   }
 }
@@ -74,9 +74,9 @@ void findUnselectedSharing(const Context& context, Findings& findings) {
       .message =
           fmt::format("no default and no node label selects an entry of ConfigMap {}, so the GPUs would stay unshared",
                       clip(policy.at("devicePlugin.config.name").str())),
-      .fix = fmt::format("set devicePlugin.config.default={0}, or label nodes nvidia.com/device-plugin.config={0}",
-                         clip(shares->first)),
-      .values = nested("devicePlugin.config.default", shares->first),
+      .candidates = {{.edits = {setValue("devicePlugin.config.default", shares->first)},
+                      .effect = "shares the GPUs of every node that has no such label"}},
+      .advice = fmt::format("label nodes nvidia.com/device-plugin.config={}", clip(shares->first)),
   });
 }
 

@@ -1,9 +1,20 @@
-#include "rules/engine/context.hpp"
+#include "rules/checks/runtime/toolkit_repair.hpp"
 
 namespace preflight::rules {
 namespace {
 
 constexpr std::string_view kStrategyVariable = "DEVICE_LIST_STRATEGY";
+
+// The toolkit then needs the paths that NRI spared it.
+Candidate withoutNri(const Context& context) {
+  Candidate candidate{.edits = {setValue("cdi.nriPluginEnabled", false)}};
+  const NodeSet targets = context.targets(kToolkit);
+  if (!context.policy().on("toolkit") || targets.empty()) return candidate;
+  const Layout& layout = layoutOf(context.catalog(), targets.first());
+  if (layout.id != "stock")
+    std::ranges::move(pathsCandidate(context, layout).edits, std::back_inserter(candidate.edits));
+  return candidate;
+}
 
 void findNriWithoutItsParts(const Context& context, Findings& findings) {
   const Policy& policy = context.policy();
@@ -19,8 +30,7 @@ void findNriWithoutItsParts(const Context& context, Findings& findings) {
             fmt::format("the NRI plugin runs in the toolkit pod and injects GPUs through CDI, but {}.enabled is false; "
                         "the operator would delete its RuntimeClasses and no pod would get a GPU",
                         section),
-        .fix = fmt::format("set {}.enabled=true, or cdi.nriPluginEnabled=false", section),
-        .values = nested(fmt::format("{}.enabled", section), true),
+        .candidates = {{.edits = {setValue(fmt::format("{}.enabled", section), true)}}, withoutNri(context)},
     });
   }
 }
@@ -40,8 +50,8 @@ void findUnusableStrategy(const Context& context, Findings& findings) {
         .message =
             fmt::format("CDI is on, but {}={} has no cdi entry; pods without a RuntimeClass would start and see no GPU",
                         kStrategyVariable, clip(written)),
-        .fix = fmt::format("remove {} from devicePlugin.env, or add cdi-cri to it", kStrategyVariable),
-        .values = policy.valuesWith("devicePlugin", {{std::string(kStrategyVariable), ""}}),
+        .candidates = {{.edits = {removeVariable("devicePlugin", kStrategyVariable)}}},
+        .advice = fmt::format("add cdi-cri to {}", kStrategyVariable),
     });
   }
   const auto accepted = policy.value("toolkit", "ACCEPT_NVIDIA_VISIBLE_DEVICES_ENVVAR_WHEN_UNPRIVILEGED");
@@ -56,10 +66,9 @@ void findUnusableStrategy(const Context& context, Findings& findings) {
             fmt::format("the device plugin's {} is envvar, the very way that toolkit.env tells the runtime to ignore; "
                         "unprivileged pods would start and see no GPU",
                         kStrategyVariable),
-        .fix = fmt::format(
-            "set {}=volume-mounts in devicePlugin.env and ACCEPT_NVIDIA_VISIBLE_DEVICES_AS_VOLUME_MOUNTS=true in "
-            "toolkit.env",
-            kStrategyVariable),
+        .candidates = {{.edits = {setVariable("devicePlugin", kStrategyVariable, "volume-mounts"),
+                                  setVariable("toolkit", "ACCEPT_NVIDIA_VISIBLE_DEVICES_AS_VOLUME_MOUNTS", "true")}}},
+        .advice = "let the runtime accept the variable again, or turn CDI on",
     });
   }
 }
@@ -84,9 +93,9 @@ void findRuntimeTooOld(const Context& context, Findings& findings) {
         .subject = runtime,
         .message = fmt::format("{} on {} does not support {}; pods there would start and see no GPU", clip(runtime),
                                nodes.describe(), nri ? "the NRI plugin" : "CDI"),
-        .fix = fmt::format("set {}=false, or move to {}", field,
-                           row == table.end() ? "containerd" : fmt::format("{} {}", row->runtime, row->advice)),
-        .values = nested(field, false),
+        .candidates = {nri ? withoutNri(context) : Candidate{.edits = {setValue("cdi.enabled", false)}}},
+        .advice = fmt::format("move those nodes to {}",
+                              row == table.end() ? "containerd" : fmt::format("{} {}", row->runtime, row->advice)),
         .nodes = nodes.affected(),
     });
   }
@@ -104,7 +113,7 @@ Rule cdiConflict() {
           "and the envvar strategy where the toolkit is told to refuse it.",
       .symptoms = {"GPU pods start, but nvidia-smi is not found in them"},
       .fix = "Turn CDI and the toolkit on for NRI, and drop strategy overrides that predate CDI.",
-      .checks = {{{Subject::ClusterPolicy}, findNriWithoutItsParts},
+      .checks = {{{Subject::ClusterPolicy}, findNriWithoutItsParts, {}, {}, {Kind::Node}},
                  {{Subject::ClusterPolicy}, findUnusableStrategy},
                  {{Subject::ClusterPolicy}, findRuntimeTooOld, {Kind::Node}}},
   };

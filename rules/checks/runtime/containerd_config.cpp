@@ -39,37 +39,36 @@ std::optional<Finding> templateFault(const Context& context, const Layout& layou
   } else {
     return std::nullopt;
   }
-  adviseOnPaths(context, layout, finding);
+  finding.candidates = {pathsCandidate(context, layout)};
   // A repair travels whole with one finding: the socket's, if that is among its variables.
   const Variables additions = safeAdditions(context);
-  if (!additions.empty() && additions.front().name != kSocketVariable)
-    finding.patch = patchAdding(context.policy(), additions);
+  finding.candidates[0].unasked = !additions.empty() && additions.front().name != kSocketVariable;
   return finding;
 }
 
 std::optional<Finding> strayConfigFault(const Context& context, const Layout& layout, const NodeSet& nodes,
                                         const std::string& config) {
-  Finding finding{.subject = config, .fix = "remove CONTAINERD_CONFIG from toolkit.env"};
+  Finding finding{.subject = config};
+  Candidate removal;
+  for (const auto name : {kConfigVariable, std::string_view("RUNTIME_CONFIG")}) {
+    if (context.policy().variable("toolkit", name).present()) removal.edits.push_back(removeVariable("toolkit", name));
+  }
   if (layout.detectsToolkit && config.ends_with(".tmpl")) {
     finding.message = fmt::format(
         "{} would replace the built-in template of {} on {}; that has cost nodes their network "
         "settings and their next restart",
         clip(config), layout.name, nodes.describe());
-    finding.fix +=
-        ", since the socket is enough, and delete the .tmpl file from any node where the toolkit already made it";
+    removal.note = "the socket is enough; also delete the .tmpl file from any node where the toolkit already made it";
   } else if (const Layout* other = foreignLayout(context.catalog(), layout, config)) {
     finding.message =
         fmt::format("{} is a path of {}, which containerd on {} does not read; the nvidia runtime may never appear",
                     clip(config), other->name, nodes.describe());
     if (layout.id == "k0s")
-      finding.fix = "set CONTAINERD_CONFIG to the file that the k0s guide names for this toolkit version";
+      finding.advice = "set CONTAINERD_CONFIG to the file that the k0s guide names for this toolkit version";
   } else {
     return std::nullopt;
   }
-  if (layout.id != "k0s") {
-    finding.values =
-        context.policy().valuesWith("toolkit", {{std::string(kConfigVariable), ""}, {"RUNTIME_CONFIG", ""}});
-  }
+  if (finding.advice.empty()) finding.candidates = {std::move(removal)};
   return finding;
 }
 

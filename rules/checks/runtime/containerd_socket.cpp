@@ -1,5 +1,6 @@
 #include "rules/checks/runtime/toolkit_repair.hpp"
 #include "rules/engine/context.hpp"
+#include "rules/predict/candidates.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -17,7 +18,7 @@ std::string wrongSocketMessage(const NodeSet& nodes, const Layout& layout, std::
 
 void spareUndialled(Finding& finding) {
   finding.severity = Severity::Warning;
-  finding.patch = nullptr;
+  finding.onlyAdvise();
   finding.message += ". Only a warning, because with its present restart mode the toolkit does not dial";
 }
 
@@ -39,17 +40,17 @@ void findWrongSocket(const Context& context, Findings& findings) {
     });
     if (targets.by(neededBy).size() > 1) {
       finding.message += ". Other nodes need another socket, and one toolkit.env cannot serve both";
-      finding.fix =
-          "set cdi.nriPluginEnabled=true (chart v26.3.0 or later), which needs no socket. Or leave CONTAINERD_SOCKET "
-          "unset: the webhook then repairs each toolkit pod on k3s and RKE2 for its own node";
+      finding.candidates = {{.edits = {setValue("cdi.nriPluginEnabled", true)}, .note = "NRI needs no socket"}};
+      if (!context.policy().on("cdi")) finding.candidates[0].edits.push_back(setValue("cdi.enabled", true));
+      finding.advice =
+          "leave CONTAINERD_SOCKET unset: the webhook then repairs each toolkit pod on k3s and RKE2 for its own node";
     } else if (nodes.all([](const NodeProfile& node) { return node.inContainer; })) {
-      finding.fix =
-          "on k3d, use a node image with the toolkit built in and set toolkit.enabled=false; with the right socket "
-          "the toolkit would restart k3s, which ends the node's container";
-      finding.values = nested("toolkit.enabled", false);
+      finding.candidates = {turnOff(context, {"toolkit"}, "on k3d, use a node image with the toolkit built in")};
+      finding.candidates[0].note =
+          "with the right socket the toolkit would restart k3s, which ends the node's container";
     } else {
-      adviseOnPaths(context, layout, finding);
-      if (findings.size() == 1) finding.patch = patchAdding(context.policy(), safeAdditions(context));
+      finding.candidates = {pathsCandidate(context, layout)};
+      finding.candidates[0].unasked = findings.size() == 1 && !safeAdditions(context).empty();
     }
     if (!dialsSocket(context.catalog(), context.policy().at("toolkit.env"), context.toolkitVersion()))
       spareUndialled(finding);
@@ -68,13 +69,16 @@ void findWrongPodSocket(const Context& context, Findings& findings) {
       !socketIsWrong(context.catalog(), node.first(), mounts->socket))
     return;
   const Layout& layout = layoutOf(context.catalog(), node.first());
+  const Json patch = safePodPatch(context, *mounts, node.first());
   findings.push_back({
       .severity = errorIf(socketFaultIsCertain(context.catalog(), node, node)),
       .path = mounts->socketPath,
       .subject = mounts->socket,
       .message = wrongSocketMessage(node, layout, mounts->socket),
-      .fix = fmt::format("set {}={} in the policy's toolkit.env", kSocketVariable, layout.socket),
-      .patch = safePodPatch(context, *mounts, node.first()),
+      .candidates = {{.step = fmt::format("set {}={} in the policy's toolkit.env", kSocketVariable, layout.socket),
+                      .podPatch = patch,
+                      .effect = std::string(kRestartsToolkit),
+                      .unasked = !patch.is_null()}},
       .nodes = node.affected(),
   });
   const View container = context.object().at("spec.containers").named(kToolkitContainer);

@@ -14,8 +14,8 @@ void findInvalidClassName(const Context& context, Findings& findings) {
           "\"{}\" doubles as the RuntimeClass's handler, which must be a DNS label; the operator would stop "
           "at its first step and create no pods",
           clip(name)),
-      .fix = "set operator.runtimeClass=nvidia, or another name of lower-case letters, digits and dashes",
-      .values = nested("operator.runtimeClass", "nvidia"),
+      .candidates = {{.edits = {setValue("operator.runtimeClass", "nvidia")}}},
+      .advice = "give operator.runtimeClass a name of lower-case letters, digits and dashes",
   });
 }
 
@@ -23,6 +23,13 @@ void findClassWithOtherHandler(const Context& context, Findings& findings) {
   const auto name = context.policy().runtimeClass();
   const auto handler = context.find(Kind::RuntimeClass, "", name)["handler"].str();
   if (context.policy().nri() || handler.empty() || handler == name || !isDnsLabel(name)) return;
+  Candidates candidates{
+      {.change =
+           ClusterChange{fmt::format("kubectl delete runtimeclass {}", name), Kind::RuntimeClass, std::string(name)},
+       .note = "the operator then makes its own",
+       .effect = fmt::format("moves new pods of that class from the handler {} to {}", clip(handler), name)}};
+  // Under any other handler's name, such as runc's, the toolkit would take that runtime over.
+  if (handler.starts_with("nvidia")) candidates.push_back({.edits = {setValue("operator.runtimeClass", handler)}});
   findings.push_back({
       .severity = Severity::Error,
       .path = "spec.operator.runtimeClass",
@@ -31,9 +38,7 @@ void findClassWithOtherHandler(const Context& context, Findings& findings) {
           "RuntimeClass {0} has the handler {1}; the operator wants the handler {0} and cannot change it, so "
           "it would stop at its first step and create no pods",
           name, clip(handler)),
-      .fix =
-          fmt::format("kubectl delete runtimeclass {}, and the operator makes its own; or set operator.runtimeClass={}",
-                      name, clip(handler)),
+      .candidates = std::move(candidates),
   });
 }
 

@@ -1,4 +1,4 @@
-#include "rules/engine/context.hpp"
+#include "rules/checks/runtime/toolkit_repair.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -10,6 +10,13 @@ bool lacksHandler(const NodeProfile& node, std::string_view handler) {
 std::string otherNvidiaHandler(const NodeProfile& node) {
   const auto found = std::ranges::find_if(node.handlers, [](const auto& name) { return name.starts_with("nvidia"); });
   return found != node.handlers.end() ? clip(*found) : std::string();
+}
+
+Candidate toolkitOn(const Context& context, const NodeProfile& node) {
+  const Layout& layout = layoutOf(context.catalog(), node);
+  Candidate candidate = layout.id == "stock" ? Candidate() : pathsCandidate(context, layout);
+  candidate.edits.insert(candidate.edits.begin(), setValue("toolkit.enabled", true));
+  return candidate;
 }
 
 void findPolicyWithoutHandler(const Context& context, Findings& findings) {
@@ -28,10 +35,10 @@ void findPolicyWithoutHandler(const Context& context, Findings& findings) {
           "the toolkit is off, and the runtime of {0} has no handler {1}; the operator's pods would fail with: "
           "no runtime for \"{1}\" is configured",
           lacking.describe(), clip(policy.runtimeClass())),
-      .fix = other.empty()
-                 ? "set toolkit.enabled=true, or run nvidia-ctk runtime configure on the host and restart its runtime"
-                 : fmt::format("set operator.runtimeClass={}, a handler that the node does have", other),
-      .values = other.empty() ? nested("toolkit.enabled", true) : nested("operator.runtimeClass", other),
+      .candidates = {other.empty() ? toolkitOn(context, lacking.first())
+                                   : Candidate{.edits = {setValue("operator.runtimeClass", other)},
+                                               .note = "a handler that the node does have"}},
+      .advice = "run nvidia-ctk runtime configure on those hosts and restart their runtime",
       .nodes = lacking.affected(),
   });
 }
@@ -57,9 +64,9 @@ void findWorkloadWithoutHandler(const Context& context, Findings& findings) {
           "RuntimeClass {0} needs the handler {1}, which is not configured on {2}; the pods would fail with: "
           "no runtime for \"{1}\" is configured",
           clip(name), clip(handler), nodes.describe()),
-      .fix = other.empty() ? "let the operator's toolkit configure the nodes, or remove runtimeClassName where GPUs "
-                             "come by CDI or a hook"
-                           : fmt::format("name a RuntimeClass whose handler is {}, which the node does have", other),
+      .advice = other.empty() ? "let the operator's toolkit configure the nodes, or remove runtimeClassName where GPUs "
+                                "come by CDI or a hook"
+                              : fmt::format("name a RuntimeClass whose handler is {}, which the node does have", other),
       .nodes = nodes.affected(),
   });
 }

@@ -1,4 +1,5 @@
 #include "rules/engine/context.hpp"
+#include "rules/predict/candidates.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -16,6 +17,9 @@ void findMixedRuntimes(const Context& context, Findings& findings) {
     groups.push_back(fmt::format("{} on {}", clip(runtime), some.describe()));
     nodes.add(some.affected());
   }
+  // The operator prefers containerd wherever it finds it, so opting those nodes out would not help the others.
+  const auto chosen = runtimes.contains("containerd") ? "containerd" : runtimes.begin()->first;
+  const NodeSet odd = targets.where([&](const NodeProfile& node) { return node.runtime != chosen; });
   // Under NRI the toolkit configures no runtime, so the choice of one matters less.
   findings.push_back({
       .severity = errorIf(!targets.guessed() && !context.policy().nri()),
@@ -25,8 +29,8 @@ void findMixedRuntimes(const Context& context, Findings& findings) {
           fmt::format("the operator configures one container runtime for the whole cluster, but it has {}; the toolkit "
                       "pod would fail on whichever is not chosen",
                       join(groups, " and ")),
-      .fix = "move the GPU nodes to one runtime, or install the toolkit on the odd ones yourself and label them "
-             "nvidia.com/gpu.deploy.container-toolkit=false",
+      .candidates = {optOut(odd, {"toolkit"}, fmt::format("install the toolkit on {} yourself", odd.describe()))},
+      .advice = "move the GPU nodes to one runtime",
       .nodes = nodes,
   });
 }

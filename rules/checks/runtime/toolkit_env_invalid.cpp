@@ -1,5 +1,4 @@
-#include "rules/engine/context.hpp"
-#include "rules/predict/toolkit_paths.hpp"
+#include "rules/checks/runtime/toolkit_repair.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -64,14 +63,28 @@ std::optional<Finding> invalidPath(const Context& context, const std::string& na
           fmt::format("{}={} is {}, but the operator takes it as the host path of a file; {}", name, clip(value), fault,
                       used ? "it would mount the wrong directory, and the toolkit pod would fail"
                            : "nothing reads it with these settings, but it would fail if they changed"),
-      .fix = fmt::format("set {} to the file's absolute path on the host", name),
+      .advice = fmt::format("set {} to the file's absolute path on the host", name),
   };
   const std::string bare = value.starts_with("unix://") ? value.substr(7) : "";
-  if (!bare.empty() && pathFault(context.catalog(), bare).empty()) {
-    finding.fix = fmt::format("set {}={} in toolkit.env", name, clip(bare));
-    finding.values = context.policy().valuesWith("toolkit", {{name, bare}});
+  if (!bare.empty() && pathFault(context.catalog(), bare).empty())
+    finding.candidates.push_back({.edits = {setVariable("toolkit", name, bare)}, .family = "path"});
+  if (const NodeSet targets = containerdTargets(context);
+      !targets.empty() && isOneOf(name, {kSocketVariable, kConfigVariable})) {
+    Candidate paths = pathsCandidate(context, layoutOf(context.catalog(), targets.first()));
+    paths.family = "path";
+    if (std::ranges::find(paths.edits, name, &Edit::name) != paths.edits.end())
+      finding.candidates.push_back(std::move(paths));
   }
+  // Without it, the stock path counts.
+  finding.candidates.push_back({.edits = {removeVariable("toolkit", name)}, .family = "path"});
   return finding;
+}
+
+Candidates renamed(const Context& context, std::string_view from, std::string_view to, const std::string& value) {
+  Candidate candidate{.edits = {removeVariable("toolkit", from)}};
+  if (value.empty()) return {};
+  if (!context.policy().variable("toolkit", to).present()) candidate.edits.push_back(setVariable("toolkit", to, value));
+  return {candidate};
 }
 
 std::optional<Finding> variableFault(const Context& context, const std::string& name, View entry) {
@@ -81,17 +94,19 @@ std::optional<Finding> variableFault(const Context& context, const std::string& 
     return Finding{.message =
                        "RUNTIME_SOCKET does not move the socket mount, and the operator may overwrite it; the toolkit "
                        "would still miss a socket that is not the stock one",
-                   .fix = "rename it to CONTAINERD_SOCKET"};
+                   .candidates = renamed(context, name, kSocketVariable, value),
+                   .advice = "rename it to CONTAINERD_SOCKET"};
   }
   if (const auto meant = nearMiss(name, toolkitVariables())) {
     return Finding{
         .message = fmt::format("nothing reads {}, so the toolkit would run without this setting", clip(name)),
-        .fix = fmt::format("rename it to {}", *meant)};
+        .candidates = renamed(context, name, *meant, value),
+        .advice = fmt::format("rename it to {}", *meant)};
   }
   if (value.empty() && !entry["valueFrom"].present() && has(toolkitVariables(), name)) {
     return Finding{.message = fmt::format(
                        "{} has no value, which counts as unset; a misspelt \"value\" key is dropped like this", name),
-                   .fix = fmt::format("give {} a value, or remove it", name)};
+                   .advice = fmt::format("give {} a value, or remove it", name)};
   }
   return std::nullopt;
 }
@@ -111,7 +126,7 @@ void findInvalidVariables(const Context& context, Findings& findings) {
     } else {
       finding =
           Finding{.message = fmt::format("{} is given again further down, and only the last value counts", clip(name)),
-                  .fix = fmt::format("keep one entry for {}", clip(name))};
+                  .advice = fmt::format("keep one entry for {}", clip(name))};
     }
     if (!finding) continue;
     finding->path = fmt::format("spec.toolkit.env[{}]", index);

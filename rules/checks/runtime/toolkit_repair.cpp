@@ -83,6 +83,12 @@ bool mayStillNeed(const Context& context, std::string_view variable, std::string
       [&](const NodeProfile& node) { return valueFor(layoutOf(context.catalog(), node), variable) == value; });
 }
 
+Edits asEdits(const Variables& variables) {
+  Edits edits;
+  for (const auto& [name, value] : variables) edits.push_back(setVariable("toolkit", name, value));
+  return edits;
+}
+
 }  // namespace
 
 Variables safeAdditions(const Context& context) {
@@ -105,28 +111,6 @@ Variables safeAdditions(const Context& context) {
   return overwrites ? Variables() : additions;
 }
 
-Json patchAdding(const Policy& policy, const Variables& variables) {
-  const View toolkit = policy.at("toolkit");
-  const View env = toolkit["env"];
-  if (variables.empty() || (env.present() && !env.isArray())) return nullptr;
-  Json entries = Json::array();
-  for (const auto& [name, value] : variables) entries.push_back({{"name", name}, {"value", value}});
-
-  Json patch = Json::array();
-  const auto add = [&](const char* path, const Json& value) {
-    patch.push_back({{"op", "add"}, {"path", path}, {"value", value}});
-  };
-  // The chart leaves an empty env out, and an add under a missing parent fails the user's request.
-  if (!toolkit.present()) {
-    add("/spec/toolkit", {{"env", entries}});
-  } else if (!env.present()) {
-    add("/spec/toolkit/env", entries);
-  } else {
-    for (const auto& entry : entries) add("/spec/toolkit/env/-", entry);
-  }
-  return patch;
-}
-
 Json safePodPatch(const Context& context, const ToolkitMounts& mounts, const NodeProfile& node) {
   const Layout& layout = layoutOf(context.catalog(), node);
   const Policy& policy = context.policy();
@@ -139,32 +123,31 @@ Json safePodPatch(const Context& context, const ToolkitMounts& mounts, const Nod
   return Json::array({{{"op", "replace"}, {"path", mounts.socketPointer}, {"value", directory}}});
 }
 
-void adviseOnPaths(const Context& context, const Layout& layout, Finding& finding) {
+Candidate pathsCandidate(const Context& context, const Layout& layout) {
   const Release& release = context.release();
-  std::string otherToolkit;
-  if (!layout.config.empty() && context.catalog().has(Trait::OverwritesTemplate, context.toolkitVersion())) {
-    otherToolkit = harmlessToolkit(release);
+  Candidate candidate;
+  Strings notes;
+  Version toolkit = context.toolkitVersion();
+  if (!layout.config.empty() && context.catalog().has(Trait::OverwritesTemplate, toolkit)) {
+    notes.push_back(
+        fmt::format("with these paths, toolkit {} can destroy {}' containerd config", toolkit.str(), layout.name));
+    candidate.edits.push_back(setValue("toolkit.version", harmlessToolkit(release)));
+    toolkit = Version::parse(harmlessToolkit(release));
   }
-  const Variables needed =
-      pathsToSet(context, layout, otherToolkit.empty() ? context.toolkitVersion() : Version::parse(otherToolkit));
-  finding.fix = fmt::format("set {} in toolkit.env", describe(needed));
-  finding.values = context.policy().valuesWith("toolkit", needed);
-
-  if (!otherToolkit.empty()) {
-    finding.fix =
-        fmt::format("set toolkit.version={}, because with these paths 1.17 can destroy {}' containerd config; then {}",
-                    otherToolkit, layout.name, finding.fix);
-    finding.values["toolkit"]["version"] = otherToolkit;
+  std::ranges::move(asEdits(pathsToSet(context, layout, toolkit)), std::back_inserter(candidate.edits));
+  const auto* mended = context.catalog().releaseAfter(release.version, [&](const OperatorRelease& row) {
+    return !context.catalog().has(Trait::IgnoresToolkitPaths, row.version);
+  });
+  if (ignoresPaths(release) && layout.id != "stock" && mended != nullptr) {
+    notes.push_back(fmt::format("v{} ignores custom paths", release.version.str()));
+    candidate.chartVersion = mended->name;
   }
-  if (ignoresPaths(release) && layout.id != "stock") {
-    finding.fix =
-        fmt::format("install chart v25.3.4 or later, because v25.3.3 ignores custom paths; then {}", finding.fix);
-  }
-  if (layout.detectsToolkit && !policyAllowsDetection(context.policy())) {
-    finding.fix += fmt::format(
-        ". {} also needs the default toolkit.installDir and operator.runtimeClass, and no .tmpl as the config",
-        layout.name);
-  }
+  if (layout.detectsToolkit && !policyAllowsDetection(context.policy()))
+    notes.push_back(fmt::format(
+        "{} also needs the default toolkit.installDir and operator.runtimeClass, and no .tmpl as the config",
+        layout.name));
+  candidate.note = join(notes, "; ");
+  return candidate;
 }
 
 Variables droppedVariables(const Context& context) {
@@ -194,14 +177,11 @@ void findDroppedRepair(const Context& context, std::string_view rule, Findings& 
   const Variables dropped = droppedVariables(context);
   // One finding restores them all: the socket's, if that is among them.
   if (dropped.empty() || (dropped.front().name == kSocketVariable) != (rule == kSocketRule)) return;
-  Json patch = patchAdding(context.policy(), dropped);
-  if (patch.is_null()) return;
   findings.push_back({
       .path = "spec.toolkit.env",
       .subject = "dropped",
       .message = fmt::format("this update drops {}, which the toolkit may still need", describe(dropped)),
-      .fix = fmt::format("set {} in toolkit.env", describe(dropped)),
-      .patch = std::move(patch),
+      .candidates = {{.edits = asEdits(dropped), .unasked = true}},
   });
 }
 

@@ -24,8 +24,10 @@ void findVulnerableToolkit(const Context& context, Findings& findings) {
       .subject = toolkit.str(),
       .message =
           fmt::format("toolkit {} lets a hostile container image reach the host ({})", toolkit.str(), join(advisories)),
-      .fix = fmt::format("use toolkit {} or later{}", fixed.str(),
-                         first == releases.end() ? "" : fmt::format(", as chart {} does", first->name)),
+      .candidates = {{.step =
+                          fmt::format("use toolkit {} or later{}", fixed.str(),
+                                      first == releases.end() ? "" : fmt::format(", as chart {} does", first->name)),
+                      .effect = std::string(kRestartsToolkit)}},
   });
 }
 

@@ -61,9 +61,9 @@ class KeyReview {
     const auto readers = contains(name, ".") ? std::vector<Version>() : releasesReading(key);
     const auto meant = readers.empty() ? nearMiss(name, chart_.keysUnder(parent)) : std::nullopt;
     std::string fix = meant ? "" : replacementOf(key, name);
-    if (meant) {
+    if (meant && release.version >= chart_.version()) {
       fix = fmt::format("rename it to {}{}{}", parent, parent.empty() ? "" : ".", *meant);
-    } else if (!release.known || asksForNothing(key, value)) {
+    } else if (!release.known || release.version < chart_.version() || asksForNothing(key, value)) {
       return;
     }
     // A key that resembles nothing may be newer than the catalog, or beside a rendered chart an umbrella chart's.
@@ -82,9 +82,9 @@ class KeyReview {
                                !readers.empty() && readers.back() < chart_.version()
                                    ? fmt::format(" (v{} was the last to)", readers.back().str())
                                    : ""),
-        .fix = !fix.empty() ? fix
-                            : fmt::format("remove it; {} takes {}", parent.empty() ? "the chart" : parent,
-                                          join(chart_.keysUnder(parent))),
+        .advice = !fix.empty() ? fix
+                               : fmt::format("remove it; {} takes {}", parent.empty() ? "the chart" : parent,
+                                             join(chart_.keysUnder(parent))),
     });
   }
 

@@ -13,7 +13,8 @@ void findRewrittenNumbers(const Context& context, Findings& findings) {
         .message =
             fmt::format("YAML reads the unquoted {} as a number, so Helm would render {} as \"{}\", another image tag",
                         clip(written.str()), clip(path), read),
-        .fix = fmt::format("write it in quotes: \"{}\"", clip(written.str())),
+        .candidates = {{.edits = {setValue(path, written.text())}}},
+        .advice = fmt::format("write it in quotes: \"{}\"", clip(written.str())),
     });
   }
 }

@@ -15,11 +15,20 @@ void explainCombination(const Refusal& refusal, const ValueLookup& valueOf, Find
   for (const auto& test : refusal.tests) conditions.push_back(describe(test, valueOf(test.key)));
   finding.subject = join(conditions, " and ");
   finding.message += "while " + finding.subject;
-  finding.fix = fmt::format("change one of these, or give {} a value", refusal.key);
+  finding.advice = "change one of those values";
+  // Turning on what is lacking comes before turning off what was asked for.
+  for (const bool on : {true, false}) {
+    for (auto test = refusal.tests.rbegin(); test != refusal.tests.rend(); ++test) {
+      const View value = valueOf(test->key);
+      const bool isSwitch = value.isBoolean() || value.str() == "false";
+      if (isSwitch && isSet(value) != on) finding.candidates.push_back({.edits = {setValue(test->key, on)}});
+      if (on && !isSwitch && !isSet(value)) finding.advice = fmt::format("give {} a value", test->key);
+    }
+  }
 }
 
 void findRefusals(const Context& context, Findings& findings) {
-  if (!context.object()["modelled"].flag()) return;
+  if (!context.object()["modelled"].flag() || context.object()["rendered"].flag()) return;
   const Chart chart(context.catalog(), context.release().version);
   const View values = context.object()["values"];
   const ValueLookup valueOf = [&](std::string_view key) {
@@ -44,20 +53,29 @@ void findRefusals(const Context& context, Findings& findings) {
                 ? fmt::format("with a {} as {}, where it looks for further keys", value.typeName(), refusal.key)
                 : fmt::format("with nothing under {}, which deletes that section's defaults (nil pointer)",
                               refusal.key);
-        finding.fix = fmt::format("remove {}, or put settings under it", refusal.key);
+        finding.advice = fmt::format("remove {}, or put settings under it", refusal.key);
+        if (!value.present()) finding.candidates = {{.edits = {setValue(refusal.key, Json::object())}}};
+        if (value.isBoolean() && chart.reads(refusal.key + ".enabled"))
+          finding.candidates = {{.edits = {setValue(refusal.key + ".enabled", value.flag())}}};
         break;
       case Refusal::Cause::NotSwitch:
         finding.message +=
             fmt::format("with a {} as {}, which it compares with a boolean", value.typeName(), refusal.key);
-        finding.fix = "write it as true or false, without quotes";
+        finding.advice = "write it as true or false, without quotes";
+        if (isOneOf(value.str(), {"true", "false"}))
+          finding.candidates = {{.edits = {setValue(refusal.key, value.str() == "true")}}};
         break;
       case Refusal::Cause::NotText:
         finding.message += fmt::format("unless {} is one string", refusal.key);
-        finding.fix = "give the file's text as a block, after a |";
+        finding.advice = "give the file's text as a block, after a |";
+        break;
+      case Refusal::Cause::NotList:
+        finding.message += fmt::format("unless {} is a list", refusal.key);
+        finding.advice = "write it as a YAML list";
         break;
       case Refusal::Cause::NotYaml:
         finding.message += fmt::format("valid YAML, because it prints {} as it stands", refusal.key);
-        finding.fix = "correct its type, or take out the characters that mean something in YAML";
+        finding.advice = "correct its type, or take out the characters that mean something in YAML";
         break;
     }
   }

@@ -22,15 +22,15 @@ void findMissingClass(const Context& context, Findings& findings) {
         "the ClusterPolicy runs in NRI mode, in which the operator deletes RuntimeClass {}; the API "
         "server would refuse these pods",
         clip(name));
-    finding.fix = "remove runtimeClassName; under NRI, asking for nvidia.com/gpu is enough";
+    finding.advice = "remove runtimeClassName; under NRI, asking for nvidia.com/gpu is enough";
   } else {
     finding.message = fmt::format(
         "RuntimeClass {} does not exist and no ClusterPolicy will create it; {}", clip(name),
         pod ? "the API server would refuse this Pod" : "until it does, the API server would refuse the pods");
-    finding.fix = context.policy().exists() && !context.policy().nri()
-                      ? fmt::format("set runtimeClassName: {}, the policy's class, or create this one",
-                                    clip(context.policy().runtimeClass()))
-                      : "install the GPU Operator first, create the RuntimeClass, or remove runtimeClassName";
+    finding.advice = context.policy().exists() && !context.policy().nri()
+                         ? fmt::format("set runtimeClassName: {}, the policy's class, or create this one",
+                                       clip(context.policy().runtimeClass()))
+                         : "install the GPU Operator first, create the RuntimeClass, or remove runtimeClassName";
   }
   findings.push_back(std::move(finding));
 }

@@ -19,7 +19,7 @@ void findWorkloadWithoutClass(const Context& context, Findings& findings) {
           fmt::format("{} keeps runc as the default runtime on {} and the ClusterPolicy has CDI off, so without a "
                       "RuntimeClass the pod would start and see no GPU",
                       nodes.first().distribution, nodes.describe()),
-      .fix = fmt::format("set runtimeClassName: {}", clip(policy.runtimeClass())),
+      .advice = fmt::format("set runtimeClassName: {}", clip(policy.runtimeClass())),
       .nodes = nodes.affected(),
   });
 }

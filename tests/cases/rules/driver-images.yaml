@@ -68,7 +68,7 @@ driver-image-unverified:
 
 driver-version-malformed:
   a full version: {expect: pass}
-  an OS suffix: {spec: {driver: {version: 595.91.07-ubuntu22.04}}, expect: error, says: '"595.91.07"'}
+  an OS suffix: {spec: {driver: {version: 595.91.07-ubuntu22.04}}, expect: error, first: set driver.version=595.91.07}
   an OS suffix on a mirror: {spec: {driver: {repository: registry.example, version: 595.91.07-ubuntu22.04}}, expect: warning}
   a bare branch: {spec: {driver: {version: "580"}}, expect: error}
   a bare branch on a mirror: {spec: {driver: {repository: registry.example, version: "580"}}, expect: pass}

@@ -86,6 +86,7 @@ values-refused:
   a switch in place of a section: {modelled: true, operatorVersion: v26.7.0, values: {driver: false}, expect: error, says: a boolean as driver}
   a quoted switch that is compared: {modelled: true, operatorVersion: v26.7.0, values: {cdi: {enabled: "true"}}, expect: error, says: without quotes}
   text that breaks the manifest: {modelled: true, operatorVersion: v26.7.0, values: {mig: {strategy: "a: b"}}, expect: error, says: valid YAML}
+  one pull secret in place of a list: {modelled: true, operatorVersion: v26.7.0, values: {operator: {imagePullSecrets: a}}, expect: error, says: is a list}
   metrics as a list:
     {modelled: true, operatorVersion: v26.7.0, values: {dcgmExporter: {config: {create: true, name: m, data: [a]}}}, expect: error, says: one string}
 

@@ -1,0 +1,226 @@
+#include "rules/remedy/impact.hpp"
+
+#include "rules/predict/driver.hpp"
+
+namespace preflight::rules {
+namespace {
+
+using Harm = Impact::Harm;
+
+// A part of the stack. Its fields are listed as a ClusterPolicy spells them, with blanks between.
+struct Part {
+  std::string_view section;
+  std::string_view label;
+  std::string_view name;
+  // With one of these changed, what runs is another thing.
+  std::string_view identity;
+  // With one of these changed, its pods restart.
+  std::string_view restartsOn;
+  std::string_view restart;
+};
+
+constexpr auto kParts = std::to_array<Part>({
+    {"driver", kDriver, "driver",
+     "driver.repository driver.image driver.version driver.usePrecompiled driver.kernelModuleType "
+     "driver.useOpenKernelModules hostPaths.driverInstallDir",
+     "driver gds gdrcopy daemonsets hostPaths", kRestartsDriver},
+    {"toolkit", kToolkit, "toolkit",
+     "toolkit.repository toolkit.image toolkit.version toolkit.installDir cdi nri operator.runtimeClass",
+     "toolkit cdi operator.runtimeClass daemonsets hostPaths", kRestartsToolkit},
+    {"devicePlugin", kDevicePlugin, "device plugin",
+     "devicePlugin.repository devicePlugin.image devicePlugin.version cdi nri operator.runtimeClass "
+     "hostPaths.driverInstallDir mig.strategy",
+     "devicePlugin mig"},
+    {"migManager", "mig-manager", "MIG manager", "migManager.repository migManager.image migManager.version",
+     "migManager"},
+    {"gds", kDriver, "GPUDirect Storage driver", "gds.repository gds.image gds.version"},
+    {"gdrcopy", kDriver, "GDRCopy driver", "gdrcopy.repository gdrcopy.image gdrcopy.version"},
+});
+
+// A ClusterPolicy or an NVIDIADriver, which has the driver's fields at its top.
+class Installed {
+ public:
+  Installed(View object, const Release& release)
+      : object_(object), policy_(object, release), resource_(kindOf(object) == Kind::NvidiaDriver) {}
+
+  bool exists() const { return object_.present(); }
+  bool runs(const Part& part) const {
+    if (resource_) return part.label == kDriver && (part.section == "driver" || policy_.on(part.section));
+    return policy_.on(part.section) &&
+           (part.label != kDriver || (policy_.on("driver") && !policy_.usesDriverResource()));
+  }
+  View at(std::string_view path) const {
+    if (resource_ && path == "driver") return object_["spec"];
+    return policy_.at(resource_ && path.starts_with("driver.") ? path.substr(7) : path);
+  }
+  // With the ways of saying nothing made alike.
+  std::string setting(std::string_view path) const {
+    if (isOneOf(path, {"cdi", "nri"})) return policy_.on(path) ? "on" : "";
+    if (path == "operator.runtimeClass") return std::string(policy_.runtimeClass());
+    const auto text = at(path).text();
+    return isOneOf(text, {"false", "auto"}) ? "" : text;
+  }
+  const Policy& policy() const { return policy_; }
+
+ private:
+  View object_;
+  Policy policy_;
+  bool resource_;
+};
+
+// Whether the operator's own could work there at all.
+bool canRun(const Catalog& catalog, std::string_view label, const NodeProfile& node, const Installed& running) {
+  if (label != kDriver && label != kToolkit) return true;
+  const bool stock = isOneOf(running.at("driver.repository").str(), {"", "nvcr.io/nvidia"});
+  return !node.closedSystem && (label != kDriver || !stock || neverPublished(catalog, node.os) == nullptr);
+}
+
+class Assessment {
+ public:
+  Assessment(const Finding& finding, const Draft& before, const Draft& after)
+      : finding_(finding), before_(before.environment()), after_(after.environment()) {}
+
+  void compare(View old, View changed, Subject subject) {
+    if (!old.present() || old == changed) return;
+    const Context context(before_, old, subject);
+    const View stored = context.runningObject();
+    const Versions versions{{old, context.release()},
+                            {changed, Context(after_, changed, subject).release()},
+                            {stored.present() ? stored : old, context.release()},
+                            stored.present()};
+    const auto request = DriverRequest::of(context);
+    const bool switches = request && subject == Subject::ClusterPolicy && versions.after.policy().usesDriverResource();
+    for (const auto& part : kParts) {
+      const NodeSet nodes = part.label == kDriver && request ? request->targets : context.targets(part.label);
+      if (!switches || part.label != kDriver) {
+        comparePart(part, nodes, versions);
+      } else if (part.section == "driver") {
+        noteSwitch(part, nodes, versions, context.release());
+      }
+    }
+    if (versions.after.policy().nri() && !versions.before.policy().nri())
+      note("deletes the nvidia RuntimeClasses, so workloads must not name them");
+  }
+
+  void noteLabels(const DeployLabels& labels, View policy) {
+    const Context context(before_, policy, Subject::ClusterPolicy);
+    const Installed running(context.runningObject().present() ? context.runningObject() : policy, context.release());
+    for (const auto& part : kParts) {
+      const bool mayRun = !running.exists() || running.policy().on(part.section);
+      if (!labels.deploy && mayRun && has(labels.components, part.label))
+        harm(Harm::TurnsOff, part, workingOf(part, labels.nodes, running));
+    }
+  }
+
+  Impact result() { return std::move(impact_); }
+
+ private:
+  // As the object stands, as the candidate leaves it, and as it runs: the first stands in if that is not known.
+  struct Versions {
+    Installed before;
+    Installed after;
+    Installed running;
+    bool runningKnown = false;
+  };
+
+  NodeSet workingOf(const Part& part, const NodeSet& nodes, const Installed& running) const {
+    return nodes.where([&](const NodeProfile& node) {
+      return node.works() && node.wants(part.label) && canRun(before_.configuration.catalog, part.label, node, running);
+    });
+  }
+
+  // An error says that the settings cannot work there, so they cannot be what works.
+  bool isBroken(const NodeProfile& node) const {
+    return finding_.isError() && (finding_.nodes.count == 0 || finding_.nodes.concerns(node));
+  }
+
+  bool replaces(std::string_view field, const NodeProfile& node, const Versions& versions) const {
+    const auto before = versions.before.setting(field);
+    const auto after = versions.after.setting(field);
+    if (before == after) return false;
+    if (field == "driver.version" && !node.driverVersion.empty() && isWithinPath(node.driverVersion, after))
+      return false;
+    const auto running = field == "driver.version" && !versions.runningKnown && !node.driverVersion.empty()
+                             ? node.driverVersion
+                             : versions.running.setting(field);
+    return after != running && (before != running || !isBroken(node));
+  }
+
+  void comparePart(const Part& part, const NodeSet& nodes, const Versions& versions) {
+    const bool was = versions.before.runs(part);
+    const bool will = versions.after.runs(part);
+    const bool runs = versions.running.runs(part);
+    const NodeSet working = workingOf(part, nodes, versions.running);
+    if (was && !will) return noteTurningOff(part, nodes, runs ? working : NodeSet(), versions);
+    if (!will) return;
+
+    // Turned on, it takes over from whatever the host has.
+    const auto fields = split(part.identity, ' ');
+    harm(Harm::Replaces, part, working.where([&](const NodeProfile& node) {
+      return (!was && !runs) ||
+             std::ranges::any_of(fields, [&](auto field) { return replaces(field, node, versions); });
+    }));
+    const auto differs = [&](const Installed& other) {
+      return std::ranges::any_of(split(part.restartsOn, ' '),
+                                 [&](auto path) { return other.at(path) != versions.after.at(path); });
+    };
+    if (!differs(versions.before) || !differs(versions.running)) return;
+    impact_.disturbs = impact_.disturbs || !working.empty();
+    const bool leavesRuntime =
+        part.label == kToolkit && versions.before.policy().nri() && versions.after.policy().nri();
+    if (!part.restart.empty() && !leavesRuntime) note(std::string(part.restart));
+  }
+
+  void noteTurningOff(const Part& part, const NodeSet& nodes, const NodeSet& working, const Versions& versions) {
+    if (finding_.nodes.count == 0 && finding_.isError() && !versions.runningKnown) return;
+    harm(Harm::TurnsOff, part, working);
+    if (finding_.nodes.count == 0 || part.section == "gds" || part.section == "gdrcopy") return;
+    harm(Harm::Strands, part, nodes.where([&](const NodeProfile& node) {
+      return !finding_.nodes.concerns(node) && !node.showsHostStack() &&
+             canRun(before_.configuration.catalog, part.label, node, versions.before);
+    }));
+  }
+
+  void noteSwitch(const Part& part, const NodeSet& nodes, const Versions& versions, const Release& release) {
+    note(release.known && release.has(Trait::MigratesDrivers)
+             ? "restarts the driver node by node, which evicts GPU pods and may drain each node; if you are upgrading "
+               "too, finish that first"
+             : "deletes every driver DaemonSet at once, so any GPU that works stops until its driver has restarted");
+    if (versions.running.runs(part)) harm(Harm::Replaces, part, workingOf(part, nodes, versions.running));
+  }
+
+  void harm(Harm kind, const Part& part, const NodeSet& nodes) {
+    if (nodes.empty()) return;
+    impact_.harm = std::max(impact_.harm, kind);
+    note(kind == Harm::Strands
+             ? fmt::format("also takes the {} from {}, whose hosts would need their own", part.name, nodes.describe())
+             : fmt::format("replaces the {} on {}, where it works now", part.name, nodes.describe()));
+  }
+
+  void note(std::string effect) {
+    if (!has(impact_.effects, effect)) impact_.effects.push_back(std::move(effect));
+  }
+
+  const Finding& finding_;
+  const Environment before_;
+  const Environment after_;
+  Impact impact_;
+};
+
+}  // namespace
+
+Impact impactOf(const Candidate& candidate, const Finding& finding, const Draft& before, const Draft& after) {
+  Assessment assessment(finding, before, after);
+  const View policy = before.environment().cluster.activePolicy();
+  if (candidate.labels) assessment.noteLabels(*candidate.labels, policy);
+  if (before.unrendered() && !after.unrendered())
+    assessment.compare(policy, after.environment().cluster.activePolicy(), Subject::ClusterPolicy);
+  for (std::size_t index = 0; index < before.size(); ++index) {
+    const auto [object, subject] = before[index];
+    if (subject == Subject::ClusterPolicy || subject == Subject::NvidiaDriver)
+      assessment.compare(object, after[index].object, subject);
+  }
+  return assessment.result();
+}
+
+}  // namespace preflight::rules

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "rules/remedy/judgement.hpp"
+
+namespace preflight::rules {
+
+// Applies one safe remedy after another, judging again each time, until none is left.
+MergedValues mergeRemedies(Draft draft);
+
+}  // namespace preflight::rules

@@ -1,0 +1,116 @@
+#include "rules/remedy/proof.hpp"
+
+#include "rules/base/secrets.hpp"
+
+namespace preflight::rules {
+namespace {
+
+// A subject holds the value at fault, so a changed value can turn a finding into what only looks like another.
+bool takesThePlaceOf(const Finding& later, const Finding& earlier, const Findings& allEarlier) {
+  if (later.sameFaultAs(earlier)) return true;
+  return later.rule == earlier.rule && later.path == earlier.path &&
+         std::ranges::none_of(allEarlier, [&](const Finding& other) { return other.sameFaultAs(later); });
+}
+
+bool remains(const Finding& finding, const Findings& before, const Findings& after) {
+  return std::ranges::any_of(after, [&](const Finding& later) {
+    const bool sameNodes =
+        finding.nodes.profiles.empty() || later.nodes.profiles.empty() ||
+        std::ranges::any_of(later.nodes.profiles, [&](const auto* node) { return has(finding.nodes.profiles, node); });
+    return later.severity >= finding.severity && sameNodes && takesThePlaceOf(later, finding, before);
+  });
+}
+
+bool isNew(const Finding& later, const Findings& before) {
+  return std::ranges::none_of(before, [&](const Finding& earlier) {
+    return earlier.severity == later.severity && earlier.nodes.covers(later.nodes) &&
+           takesThePlaceOf(later, earlier, before);
+  });
+}
+
+// The release to install so that Helm reads every key: empty if this one does, and nothing if none does.
+std::optional<std::string> releaseReading(const Draft& draft, std::size_t index, const Candidate& candidate) {
+  const Release release = draft.releaseOf(index);
+  const auto readsAll = [&](const Version& version) {
+    const Chart chart(*release.catalog, version);
+    return std::ranges::all_of(candidate.edits, [&](const Edit& edit) {
+      return chart.reads(edit.key) || !draft.ownFieldOf(index, edit.key).empty();
+    });
+  };
+  const Version wanted = candidate.chartVersion.empty() ? release.version : Version::parse(candidate.chartVersion);
+  if (readsAll(wanted)) return candidate.chartVersion;
+  const auto* later =
+      release.catalog->releaseAfter(wanted, [&](const OperatorRelease& row) { return readsAll(row.version); });
+  return later != nullptr ? std::optional(later->name) : std::nullopt;
+}
+
+std::optional<Proof> tryCandidate(const Draft& draft, std::size_t index, const Finding& finding, Candidate candidate) {
+  if (candidate.onlyStep()) return Proof{std::move(candidate)};
+  const auto release = releaseReading(draft, index, candidate);
+  // Its text would have to spell out the secret.
+  const auto tellsSecret = [](const Edit& edit) {
+    return holdsSecret(edit.value) || (edit.type == Edit::Type::SetVariable && isSecretName(edit.name));
+  };
+  if (!release || std::ranges::any_of(candidate.edits, tellsSecret)) return std::nullopt;
+  candidate.chartVersion = *release;
+
+  auto next = draft.after(index, candidate);
+  if (!next || remains(finding, draft.findingsOf(index), next->findingsOf(index))) return std::nullopt;
+  RuleIds warnings;
+  // What a chart shows once it renders at all was there before.
+  for (std::size_t other = 0; other < (draft.unrendered() ? draft.size() : next->size()); ++other) {
+    for (const auto& later : next->findingsOf(other)) {
+      if (other < draft.size() && !isNew(later, draft.findingsOf(other))) continue;
+      if (later.isError()) return std::nullopt;
+      warnings.insert(later.rule);
+    }
+  }
+  Impact impact = impactOf(candidate, finding, draft, *next);
+  if (impact.harm == Impact::Harm::TurnsOff) return std::nullopt;
+  return Proof{std::move(candidate), std::move(next), std::move(impact), std::move(warnings)};
+}
+
+// Whatever the rule, a setting that an update breaks can go back to what the cluster runs.
+std::optional<Candidate> wayBack(const Draft& draft, std::size_t index, const Finding& finding) {
+  const View object = draft[index].object;
+  const View running = draft.environment().cluster.running(object).at(finding.path);
+  if (!finding.isError() || running.text().empty() || running == object.at(finding.path)) return std::nullopt;
+  const Release release = draft.releaseOf(index);
+  const auto key = Chart(*release.catalog, release.version).keyOf(finding.object.kind, finding.path);
+  if (key.empty()) return std::nullopt;
+  return Candidate{.edits = {setValue(key, copyOf(running))}, .note = "what the cluster has now"};
+}
+
+auto rankOf(const Proof& proof) {
+  return std::tuple(!proof.candidate.unasked, proof.impact.harm, !proof.draft, !proof.warnings.empty());
+}
+
+}  // namespace
+
+std::vector<Proof> prove(const Draft& draft, std::size_t index, const Finding& finding) {
+  std::vector<Proof> proofs;
+  const auto bestOf = [&](const std::string& family) {
+    return std::ranges::find_if(
+        proofs, [&](const Proof& proof) { return !family.empty() && proof.candidate.family == family; });
+  };
+  for (const auto& candidate : finding.candidates) {
+    const auto rival = bestOf(candidate.family);
+    if (rival != proofs.end() && rival->harmless() && rival->warnings.empty()) continue;
+    auto proof = tryCandidate(draft, index, finding, candidate);
+    if (proof && rival == proofs.end()) {
+      proofs.push_back(std::move(*proof));
+    } else if (proof && rankOf(*proof) < rankOf(*rival)) {
+      *rival = std::move(*proof);
+    }
+  }
+  if (std::ranges::none_of(proofs,
+                           [](const Proof& proof) { return proof.harmless() && proof.candidate.onlyEdits(); })) {
+    const auto back = wayBack(draft, index, finding);
+    if (auto proof = back ? tryCandidate(draft, index, finding, *back) : std::nullopt)
+      proofs.push_back(std::move(*proof));
+  }
+  std::ranges::stable_sort(proofs, {}, rankOf);
+  return proofs;
+}
+
+}  // namespace preflight::rules

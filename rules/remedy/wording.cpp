@@ -1,0 +1,148 @@
+#include "rules/remedy/wording.hpp"
+
+#include "rules/base/secrets.hpp"
+
+namespace preflight::rules {
+namespace {
+
+// A command line has room for only so many names.
+constexpr std::size_t kMostNamedInCommand = 100;
+
+// Quoted where YAML would take it for something other than text.
+std::string spelt(View value) {
+  if (!value.isString()) return dump(value);
+  const auto text = value.str();
+  const bool number =
+      text.find_first_not_of("0123456789.") == std::string_view::npos && std::ranges::count(text, '.') < 2;
+  return number || isOneOf(lowercase(text), {"true", "false", "on", "off", "yes", "no"}) ? dump(value) : clip(text);
+}
+
+std::string describeEdits(const Edits& edits, const std::function<std::string(const std::string&)>& nameOfKey) {
+  Strings phrases;
+  for (auto first = edits.begin(); first != edits.end();) {
+    const auto last = std::find_if(first, edits.end(), [&](const Edit& edit) {
+      return edit.type != first->type || (edit.type != Edit::Type::Set && edit.key != first->key);
+    });
+    Strings items;
+    for (const Edit& edit : std::ranges::subrange(first, last)) {
+      const std::string name = edit.type == Edit::Type::Set ? nameOfKey(edit.key) : clip(edit.name);
+      items.push_back(name.empty() ? clip(dump(edit.value))
+                                   : (edit.value.is_null() ? name : fmt::format("{}={}", name, spelt(edit.value))));
+    }
+    // In the order of Edit::Type.
+    constexpr std::array<std::string_view, 4> forms{"set {0}", "set {0} in {1}", "remove {0} from {1}",
+                                                    "add {0} to {1}"};
+    phrases.push_back(fmt::format(fmt::runtime(forms.at(static_cast<std::size_t>(first->type))), join(items, " and "),
+                                  nameOfKey(first->key)));
+    first = last;
+  }
+  return join(phrases, ", and ");
+}
+
+// A selector by OS, if that picks exactly these nodes.
+std::string selectorFor(const NodeSet& nodes, const NodeSet& all) {
+  const Json labels = {{"feature.node.kubernetes.io/system-os_release.ID", nodes.first().os.id},
+                       {"feature.node.kubernetes.io/system-os_release.VERSION_ID", nodes.first().os.version},
+                       {"nvidia.com/gpu.present", "true"}};
+  const Selector selector = Selector::ofLabels(labels);
+  // The operator writes the last label, so nodes that it has not seen lack it.
+  if (nodes.any([](const NodeProfile& node) { return node.deploy.empty(); }) ||
+      nodes.selectedBy(selector).count() != nodes.count() || all.selectedBy(selector).count() != nodes.count())
+    return {};
+  Strings terms;
+  for (const auto& [key, value] : View(labels).entries()) terms.push_back(fmt::format("{}={}", key, value.str()));
+  return "-l " + shellWord(join(terms, ","));
+}
+
+void addLabelCommand(const DeployLabels& labels, const NodeSet& all, Remedy& remedy, Strings& phrases) {
+  Strings words;
+  const std::size_t count = labels.nodes.count();
+  if (auto selector = count > 5 ? selectorFor(labels.nodes, all) : ""; !selector.empty())
+    words.push_back(std::move(selector));
+  const bool byName = words.empty();
+  for (const auto& name : byName ? labels.nodes.names(kMostNamedInCommand) : Strings())
+    words.push_back(shellWord(name));
+  for (const auto& component : labels.components)
+    words.push_back(fmt::format("nvidia.com/gpu.deploy.{}={}", component, labels.deploy));
+  remedy.commands.push_back("kubectl label --overwrite node " + join(words, " "));
+  phrases.push_back(fmt::format("run `{}`{}", remedy.commands.back(),
+                                byName && count > kMostNamedInCommand
+                                    ? fmt::format(" and likewise for the other {}", count - kMostNamedInCommand)
+                                    : ""));
+}
+
+}  // namespace
+
+Json valuesOf(const Edits& edits, const Draft& draft, std::size_t index) {
+  Json values;
+  for (auto& [key, value] : draft.resolve(index, edits)) {
+    if (holdsSecret(value) || !draft.ownFieldOf(index, key).empty()) return nullptr;
+    slotAt(values, key) = std::move(value);
+  }
+  return values;
+}
+
+Remedy remedyOf(const Proof& proof, const Draft& draft, std::size_t index) {
+  const Candidate& candidate = proof.candidate;
+  const View object = draft[index].object;
+  Remedy remedy{.values = valuesOf(candidate.edits, draft, index), .chartVersion = candidate.chartVersion};
+  Strings phrases;
+  Strings notes;
+  if (!candidate.note.empty()) notes.push_back(candidate.note);
+  if (!candidate.step.empty()) phrases.push_back(candidate.step);
+  if (!candidate.chartVersion.empty()) phrases.push_back("install chart " + candidate.chartVersion);
+  if (!candidate.edits.empty()) {
+    phrases.push_back(describeEdits(candidate.edits, [&](const std::string& key) {
+      const auto field = draft.ownFieldOf(index, key);
+      return field.empty() ? key : field;
+    }));
+  }
+  const Release release = draft.releaseOf(index);
+  for (const auto& [key, value] : draft.resolve(index, candidate.edits)) {
+    if (holdsSecret(value))
+      notes.push_back(fmt::format("keep the other entries of {}, which are not shown as one may be a secret", key));
+    // Without a sign of Helm, the policy may be the very thing that the user edits.
+    const auto field = Chart(*release.catalog, release.version).fieldOf("ClusterPolicy", key);
+    if (draft[index].subject == Subject::ClusterPolicy && !showsHelm(object) && field && field->path != "spec." + key)
+      notes.push_back(fmt::format("without Helm, {}", field->path));
+  }
+  if (candidate.labels)
+    addLabelCommand(*candidate.labels, NodeSet(draft.environment().cluster.nodes()), remedy, phrases);
+  if (candidate.change)
+    phrases.push_back(fmt::format("run `{}`", remedy.commands.emplace_back(candidate.change->command)));
+  remedy.text = join(phrases, ", then ");
+  if (!candidate.wording.empty())
+    remedy.text = candidate.wording + (candidate.chartVersion.empty() ? "" : ", with chart " + candidate.chartVersion);
+  if (!notes.empty()) remedy.text += fmt::format(" ({})", join(notes, "; "));
+
+  Strings effects = proof.impact.effects;
+  if (!candidate.effect.empty()) effects.insert(effects.begin(), candidate.effect);
+  if (!proof.warnings.empty())
+    effects.push_back(fmt::format("leaves a warning from {}", join(proof.warnings, " and ")));
+  remedy.effect = join(effects, "; it ");
+  return remedy;
+}
+
+Json patchOf(const Edits& additions, View policy) {
+  const View toolkit = policy.at("spec.toolkit");
+  const View env = toolkit["env"];
+  if (env.present() && !env.isArray()) return nullptr;
+  Json entries = Json::array();
+  for (const auto& edit : additions) entries.push_back({{"name", edit.name}, {"value", edit.value}});
+
+  Json patch = Json::array();
+  const auto add = [&](const char* path, const Json& value) {
+    patch.push_back({{"op", "add"}, {"path", path}, {"value", value}});
+  };
+  // The chart leaves an empty env out, and an add under a missing parent fails the user's request.
+  if (!toolkit.present()) {
+    add("/spec/toolkit", {{"env", entries}});
+  } else if (!env.present()) {
+    add("/spec/toolkit/env", entries);
+  } else {
+    for (const auto& entry : entries) add("/spec/toolkit/env/-", entry);
+  }
+  return patch;
+}
+
+}  // namespace preflight::rules
