@@ -321,7 +321,7 @@ webhooks:
         path: /validate
     rules:
       - {apiGroups: [nvidia.com], apiVersions: [v1], resources: [clusterpolicies], operations: [CREATE, UPDATE]}
-      - {apiGroups: [nvidia.com], apiVersions: ["*"], resources: [nvidiadrivers], operations: [CREATE, UPDATE]}
+      - {apiGroups: [nvidia.com], apiVersions: ["*"], resources: [nvidiadrivers, gpuclusters], operations: [CREATE, UPDATE]}
   - name: operator-pods.gpu-preflight.internal
     admissionReviewVersions: [v1]
     sideEffects: None

@@ -19,6 +19,8 @@ failurePolicy: Ignore
 operatorVersion: ""
 # Newer compatibility data: --set-file catalog=FILE.
 catalog: ""
+# Rules of your own: --set-file rules=FILE, or the list of rows itself.
+rules: ""
 # Record an Event in the default namespace when a stored policy stops fitting the cluster.
 events: true
 

@@ -89,7 +89,29 @@ struct Layout {
   Strings markers;
   // It rewrites its config at each start and finds the toolkit by itself, so the socket is enough.
   bool detectsToolkit = false;
+  // Its default data directory, and under that the config to name along with the socket, if there is one.
+  std::string dataDir;
+  std::string ownConfig;
   Confidence confidence = Confidence::Low;
+};
+
+// A variable with whose other values the toolkit exits.
+struct ToolkitVariable {
+  std::string name;
+  VersionRange toolkit;
+  // Globs; none for a switch.
+  Strings allowed;
+  // Several, with commas between.
+  bool list = false;
+  // It is read only when the toolkit configures the runtime, or only when this other one is unset.
+  bool whenConfiguring = false;
+  std::string unless;
+};
+
+// Systems for which some releases know where package sources and certificates go.
+struct PackageSystems {
+  Strings os;
+  VersionRange release;
 };
 
 struct RuntimeSupport {
@@ -195,11 +217,14 @@ struct Catalog {
   std::vector<Layout> layouts;
   std::vector<RuntimeSupport> nriRuntimes;
   std::vector<RuntimeSupport> cdiRuntimes;
+  std::vector<ToolkitVariable> toolkitVariables;
+  std::vector<PackageSystems> packageSystems;
   std::vector<Vulnerability> vulnerabilities;
   std::vector<GpuLimit> gpus;
   std::vector<KernelLimit> kernels;
   std::vector<Issue> knownIssues;
   std::vector<Issue> platforms;
+  std::vector<Issue> draIssues;
   std::vector<IgnoredField> ignoredFields;
   std::vector<RetiredImage> retiredImages;
   std::vector<KnownFailure> failures;

@@ -10,8 +10,10 @@
 namespace preflight::rules {
 
 using Settings = std::map<std::string, std::string>;
+// For each name, globs of which one must match.
+using Patterns = std::map<std::string, Strings>;
 
-// What a policy must say for an issue to apply. docs/extending.md describes each field.
+// What a policy must say for an issue to apply. docs/own-rules.md describes each field.
 struct PolicyCondition {
   std::optional<VersionRange> release;
   std::map<std::string, VersionRange> versions;
@@ -21,8 +23,11 @@ struct PolicyCondition {
   Strings envUnset;
   Strings envTrue;
   Strings envNotTrue;
-  Settings settings;
-  Settings settingsNot;
+  Patterns settings;
+  Patterns settingsNot;
+  Patterns env;
+  Strings set;
+  Strings unset;
 };
 
 // Which nodes an issue concerns.
@@ -38,8 +43,10 @@ struct NodeCondition {
   std::optional<VersionRange> kubernetes;
   bool hostStack = false;
   std::string paths;
-  std::map<std::string, Strings> labels;
-  std::map<std::string, Strings> labelsNot;
+  Patterns labels;
+  Patterns labelsNot;
+  std::optional<VersionRange> osVersion;
+  bool mixedSystems = false;
 };
 
 struct IssueRemedy {
@@ -65,6 +72,14 @@ struct Issue {
   std::vector<IssueRemedy> remedies;
   // In words alone.
   std::string advice;
+  // Those that it judges. By default ClusterPolicies, and NVIDIADrivers too if it is about a setting of the driver.
+  Strings kinds;
+  // It says that the nodes cannot offer their GPUs, which one that does refutes.
+  bool stops = false;
 };
+
+class Field;
+// Throws CatalogError.
+Issue readIssue(const Field& row);
 
 }  // namespace preflight::rules

@@ -67,16 +67,19 @@ std::vector<Version> distinctReleasesOf(const Catalog& catalog) {
   std::vector<Version> distinct;
   for (const auto& release : catalog.releases) {
     std::vector<bool> traits;
+    traits.reserve(catalog.traits.size());
     for (const auto& trait : catalog.traits)
       traits.push_back(trait.ofOperator && trait.versions.contains(release.version));
     for (const auto& tag : catalog.shortTags) traits.push_back(tag.release.contains(release.version));
+    for (const auto& systems : catalog.packageSystems) traits.push_back(systems.release.contains(release.version));
     if (seen.insert(std::move(traits)).second) distinct.push_back(release.version);
   }
   return distinct;
 }
 
 Layout readLayout(const Field& row) {
-  row.only({"id", "name", "socket", "config", "configSource", "markers", "detectsToolkit", "source", "confidence"});
+  row.only({"id", "name", "socket", "config", "configSource", "markers", "detectsToolkit", "dataDir", "ownConfig",
+            "source", "confidence"});
   return {row["id"].text(),
           row["name"].text(),
           row["socket"].text(),
@@ -84,6 +87,8 @@ Layout readLayout(const Field& row) {
           row["configSource"].textOrEmpty(),
           row["markers"].texts(),
           row["detectsToolkit"].flag(),
+          row["dataDir"].textOrEmpty(),
+          row["ownConfig"].textOrEmpty(),
           row.confidence()};
 }
 
@@ -91,6 +96,17 @@ RuntimeSupport readRuntimeSupport(const Field& row) {
   row.only({"runtime", "versions", "advice", "source", "confidence"});
   row.confidence();
   return {row["runtime"].text(), row["versions"].range(), row["advice"].text()};
+}
+
+ToolkitVariable readToolkitVariable(const Field& row) {
+  row.only({"name", "toolkit", "allowed", "list", "whenConfiguring", "unless", "source"});
+  return {row["name"].text(), row["toolkit"].range(),        row["allowed"].texts(),
+          row["list"].flag(), row["whenConfiguring"].flag(), row["unless"].textOrEmpty()};
+}
+
+PackageSystems readPackageSystems(const Field& row) {
+  row.only({"os", "release", "source"});
+  return {row["os"].texts(), row["release"].range()};
 }
 
 Vulnerability readVulnerability(const Field& row) {
@@ -117,73 +133,10 @@ KernelLimit readKernelLimit(const Field& row) {
           row["proprietaryOnly"].flag(), row["cause"].text(),          row["firstGood"].text()};
 }
 
-PolicyCondition readPolicyCondition(const Field& when) {
-  when.only(
-      {"release", "versions", "on", "off", "anyOn", "envUnset", "envTrue", "envNotTrue", "settings", "settingsNot"});
-  return {when["release"].optionalRange(),
-          when["versions"].map<std::map<std::string, VersionRange>>(&Field::range),
-          when["on"].texts(),
-          when["off"].texts(),
-          when["anyOn"].texts(),
-          when["envUnset"].texts(),
-          when["envTrue"].texts(),
-          when["envNotTrue"].texts(),
-          when["settings"].map<Settings>(&Field::text),
-          when["settingsNot"].map<Settings>(&Field::text)};
-}
-
-NodeCondition readNodeCondition(const Field& nodes) {
-  nodes.only({"of", "distributions", "layouts", "os", "cloud", "runtime", "runtimeVersion", "kubernetes", "hostStack",
-              "paths", "labels", "labelsNot"});
-  return {nodes["of"].textOrEmpty(),
-          nodes["distributions"].texts(),
-          nodes["layouts"].texts(),
-          nodes["os"].texts(),
-          nodes["cloud"].textOrEmpty(),
-          nodes["runtime"].textOrEmpty(),
-          nodes["runtimeVersion"].optionalRange(),
-          nodes["kubernetes"].optionalRange(),
-          nodes["hostStack"].flag(),
-          nodes["paths"].choice({"", "custom-socket", "otherwise-custom"}),
-          nodes["labels"].map<std::map<std::string, Strings>>(&Field::texts),
-          nodes["labelsNot"].map<std::map<std::string, Strings>>(&Field::texts)};
-}
-
-Json readValues(const Field& values) {
-  if (values.present() && !values.view().isObject()) values.fail("must be a map");
-  return copyOf(values.view());
-}
-
-IssueRemedy readIssueRemedy(const Field& row) {
-  row.only({"step", "chartVersion", "values", "setEnv", "without", "effect", "note"});
-  if (row["chartVersion"].present()) row["chartVersion"].version();
-  return {row["step"].textOrEmpty(), row["chartVersion"].textOrEmpty(),
-          readValues(row["values"]), row["setEnv"].map<Settings>(&Field::text),
-          row["without"].texts(),    row["effect"].textOrEmpty(),
-          row["note"].textOrEmpty()};
-}
-
-Issue readIssue(const Field& row) {
-  row.only({"id", "severity", "path", "when", "nodes", "message", "fix", "remedies", "values", "setEnv", "source",
-            "confidence"});
-  const bool error = row["severity"].choice({"", "warning", "error"}) == "error";
-  if (row.confidence() != Confidence::High && error) row["severity"].fail("may be error only with high confidence");
-  Issue issue{row["id"].text(),
-              error,
-              row["path"].text(),
-              readPolicyCondition(row["when"]),
-              row["nodes"].present() ? std::optional(readNodeCondition(row["nodes"])) : std::nullopt,
-              row["message"].text(),
-              row["remedies"].list<IssueRemedy>(readIssueRemedy),
-              row["fix"].textOrEmpty()};
-  if (issue.advice.empty() && issue.remedies.empty()) row["fix"].fail("is required");
-  // The short form: one remedy, which `fix` puts into words.
-  if (row["values"].present() || row["setEnv"].present()) {
-    issue.remedies.push_back({.values = readValues(row["values"]),
-                              .setEnv = row["setEnv"].map<Settings>(&Field::text),
-                              .wording = std::exchange(issue.advice, {})});
-  }
-  return issue;
+Issue readSourcedIssue(const Field& row) {
+  if (row.confidence() != Confidence::High && row["severity"].textOrEmpty() == "error")
+    row["severity"].fail("may be error only with high confidence");
+  return readIssue(row);
 }
 
 IgnoredField readIgnoredField(const Field& row) {
@@ -233,11 +186,12 @@ void checkHeader(const Field& root) {
 Catalog readCatalog(const Json& document) {
   const Field root(document, "");
   checkHeader(root);
-  root.only({"format",          "date",          "sources",   "drivers",     "neverPublished", "precompiled",
-             "signed",          "otherTags",     "releases",  "layouts",     "nriRuntimes",    "cdiRuntimes",
-             "vulnerabilities", "gpus",          "kernels",   "knownIssues", "platforms",      "ignoredFields",
-             "retiredImages",   "failures",      "chartKeys", "traits",      "shortTags",      "distributions",
-             "clouds",          "closedSystems", "chart",     "movedKeys"});
+  root.only({"format",          "date",          "sources",   "drivers",     "neverPublished",   "precompiled",
+             "signed",          "otherTags",     "releases",  "layouts",     "nriRuntimes",      "cdiRuntimes",
+             "vulnerabilities", "gpus",          "kernels",   "knownIssues", "platforms",        "ignoredFields",
+             "retiredImages",   "failures",      "chartKeys", "traits",      "shortTags",        "distributions",
+             "clouds",          "closedSystems", "chart",     "movedKeys",   "toolkitVariables", "packageSystems",
+             "draIssues"});
   root["signed"].only({"branches", "os"});
   const Strings otherTags = root["otherTags"].texts();
   Catalog catalog{
@@ -258,11 +212,14 @@ Catalog readCatalog(const Json& document) {
       .layouts = root["layouts"].list<Layout>(readLayout),
       .nriRuntimes = root["nriRuntimes"].list<RuntimeSupport>(readRuntimeSupport),
       .cdiRuntimes = root["cdiRuntimes"].list<RuntimeSupport>(readRuntimeSupport),
+      .toolkitVariables = root["toolkitVariables"].list<ToolkitVariable>(readToolkitVariable),
+      .packageSystems = root["packageSystems"].list<PackageSystems>(readPackageSystems),
       .vulnerabilities = root["vulnerabilities"].list<Vulnerability>(readVulnerability),
       .gpus = root["gpus"].list<GpuLimit>(readGpuLimit),
       .kernels = root["kernels"].list<KernelLimit>(readKernelLimit),
-      .knownIssues = root["knownIssues"].list<Issue>(readIssue),
-      .platforms = root["platforms"].list<Issue>(readIssue),
+      .knownIssues = root["knownIssues"].list<Issue>(readSourcedIssue),
+      .platforms = root["platforms"].list<Issue>(readSourcedIssue),
+      .draIssues = root["draIssues"].list<Issue>(readSourcedIssue),
       .ignoredFields = root["ignoredFields"].list<IgnoredField>(readIgnoredField),
       .retiredImages = root["retiredImages"].list<RetiredImage>(readRetiredImage),
       .failures = root["failures"].list<KnownFailure>(readFailure),

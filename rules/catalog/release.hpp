@@ -19,17 +19,26 @@ enum class Trait {
   NriPlugin,
   SkipsUnusedDrivers,
   MigratesDrivers,
+  NeedsOsLabels,
+  StopsOnPartialImage,
+  OwnsNodesByLabel,
   DropsOldRestartMode,
   OverwritesTemplate,
   ReadsConfigSource,
+  CanLeaveRuntime,
   NeedsOpenModules,
   NvidiaNumbering,
+  ServesDra,
 };
 
-inline constexpr auto kTraitNames = std::to_array<std::string_view>(
-    {"dated-release", "fixed-namespace", "gds-checks-modules", "kernel-module-type", "ignores-toolkit-paths",
-     "native-cdi", "runtime-variables", "validator-built-in", "nri-plugin", "skips-unused-drivers", "migrates-drivers",
-     "drops-old-restart-mode", "overwrites-template", "reads-config-source", "needs-open-modules", "nvidia-numbering"});
+inline constexpr auto kTraitNames =
+    std::to_array<std::string_view>({"dated-release",          "fixed-namespace",       "gds-checks-modules",
+                                     "kernel-module-type",     "ignores-toolkit-paths", "native-cdi",
+                                     "runtime-variables",      "validator-built-in",    "nri-plugin",
+                                     "skips-unused-drivers",   "migrates-drivers",      "needs-os-labels",
+                                     "stops-on-partial-image", "owns-nodes-by-label",   "drops-old-restart-mode",
+                                     "overwrites-template",    "reads-config-source",   "can-leave-runtime",
+                                     "needs-open-modules",     "nvidia-numbering",      "serves-dra"});
 
 struct Catalog;
 

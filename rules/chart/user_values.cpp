@@ -41,7 +41,8 @@ class SetFlagReader {
   Json& follow(Json& map, std::size_t depth) {
     const std::string name = until("=[,.");
     if (name.empty() || stop_ == ',' || stop_ == '\0')
-      throw std::invalid_argument("takes KEY=VALUE; a comma starts another pair unless it is written \\,");
+      throw std::invalid_argument(
+          "takes a name, an equals sign and a value; a comma starts another pair unless it is written \\,");
     if (!map.is_object()) map = Json::object();
     Json* slot = &map[name];
     while (stop_ == '[' && ++depth < kDeepest) {

@@ -39,7 +39,7 @@ void keepOfNode(View node, Json& kept) {
        "status.nodeInfo.kubeletVersion", "status.nodeInfo.operatingSystem", "status.nodeInfo.osImage"});
   // The other arguments name the server, and the rest of a provider ID names the account.
   Json arguments = Json::array();
-  for (const auto* flag : {"--container-runtime-endpoint", "--default-runtime"}) {
+  for (const auto* flag : {"--container-runtime-endpoint", "--default-runtime", "--data-dir", "-d"}) {
     if (const auto value = nodeArgument(node, flag); !value.empty()) arguments.insert(arguments.end(), {flag, value});
   }
   for (const auto* key : {"k3s.io/node-args", "rke2.io/node-args"}) {
@@ -64,6 +64,17 @@ void keepContainerImages(View workload, Json& kept) {
     kept["spec"]["template"]["spec"]["containers"].push_back(
         {{"name", container["name"].str()}, {"image", container["image"].str()}});
   }
+}
+
+void keepOfOperator(View deployment, Json& kept) {
+  const View container = operatorContainer(deployment);
+  Json own = {{"name", container["name"].str()}, {"image", container["image"].str()}};
+  // Only which default images it has been given matters, not what they are.
+  for (const View variable : container["env"].items()) {
+    if (variable["name"].str().ends_with("_IMAGE")) own["env"].push_back({{"name", variable["name"].str()}});
+  }
+  slotAt(kept, "spec.template.spec.containers").push_back(std::move(own));
+  copyMetadata(deployment, kept, "labels", [](std::string_view key, View) { return key == "olm.owner"; });
 }
 
 void keepOfEvent(View event, Json& kept) {
@@ -112,10 +123,10 @@ Json essentials(Kind kind, View object) {
       break;
     case Kind::Deployment:
       if (!operatorContainer(object).present()) return nullptr;
-      keepContainerImages(object, kept);
+      keepOfOperator(object, kept);
       break;
     case Kind::DaemonSet:
-      if (!isForeignDevicePlugin(object)) return nullptr;
+      if (!isForeignDevicePlugin(object) && !isForeignDraDriver(object)) return nullptr;
       keepContainerImages(object, kept);
       copyFields(object, kept,
                  {"spec.template.spec.nodeSelector", "spec.template.spec.affinity", "spec.template.spec.tolerations"});
@@ -129,6 +140,17 @@ Json essentials(Kind kind, View object) {
       break;
     case Kind::Event:
       keepOfEvent(object, kept);
+      break;
+    case Kind::PriorityClass:
+      break;
+    case Kind::DeviceClass:
+      copyFields(object, kept, {"spec.extendedResourceName"});
+      break;
+    case Kind::ClaimTemplate:
+    case Kind::Claim:
+      for (const auto& name : deviceClassesOf(object))
+        slotAt(kept, kind == Kind::Claim ? "spec.devices.requests" : "spec.spec.devices.requests")
+            .push_back({{"deviceClassName", name}});
       break;
     case Kind::Crd:
       if (object.at("spec.group").str() != "nvidia.com") return nullptr;

@@ -28,7 +28,37 @@ Version fromChartLabels(const Catalog& catalog, View object) {
   return {};
 }
 
-// The one in the checked input is about to replace the stored one.
+// OLM pins the image by digest, and names the release in a label: gpu-operator-certified.v26.3.0.
+Version fromDeployment(const Catalog& catalog, View deployment) {
+  const auto owner = labelsOf(deployment)["olm.owner"].str();
+  const auto version =
+      plausibleRelease(catalog, ImageReference::parse(operatorContainer(deployment)["image"].str()).tag);
+  return version.known() || !contains(owner, ".v") ? version
+                                                   : plausibleRelease(catalog, owner.substr(owner.find(".v") + 1));
+}
+
+// Older charts give the Deployment no namespace, but the ConfigMaps beside it have the release's.
+std::string_view namespaceBeside(const ClusterState& cluster, View policy) {
+  std::string_view found;
+  for (const auto& [key, map] : cluster.objects(Kind::ConfigMap)) {
+    const auto name = nameOf(map.view());
+    const auto names = [&](const char* section) { return name == policy["spec"][section].at("config.name").str(); };
+    const bool ours = name.ends_with("-worker-conf") ||
+                      std::ranges::any_of(std::array{"devicePlugin", "migManager", "dcgmExporter"}, names);
+    if (map.planned && ours && !namespaceOf(map.view()).empty()) found = namespaceOf(map.view());
+  }
+  return operatorDeployment(cluster).present() ? found : "";
+}
+
+std::string_view storedNamespace(const ClusterState& cluster) {
+  for (const auto& [key, deployment] : cluster.objects(Kind::Deployment)) {
+    if (deployment.stored) return namespaceOf(deployment.view());
+  }
+  return {};
+}
+
+}  // namespace
+
 View operatorDeployment(const ClusterState& cluster) {
   View found;
   for (const auto& [key, deployment] : cluster.objects(Kind::Deployment)) {
@@ -37,16 +67,14 @@ View operatorDeployment(const ClusterState& cluster) {
   return found;
 }
 
-}  // namespace
-
 Release detectRelease(const Catalog& catalog, const ClusterState& cluster, const Version& stated, View object,
                       View policy) {
   Version version = stated.known() ? stated : fromChartLabels(catalog, object);
-  if (!version.known()) {
-    const View container = operatorContainer(operatorDeployment(cluster));
-    if (container.present()) version = plausibleRelease(catalog, ImageReference::parse(container["image"].str()).tag);
-  }
+  if (!version.known()) version = fromDeployment(catalog, operatorDeployment(cluster));
   if (!version.known()) version = fromChartLabels(catalog, policy);
+  for (const auto& [key, other] : cluster.objects(Kind::GpuCluster)) {
+    if (!version.known()) version = fromChartLabels(catalog, other.view());
+  }
   const View validator = policy.at("spec.validator");
   if (!version.known() && isOneOf(validator["image"].str(), {"gpu-operator", "gpu-operator-validator"})) {
     version = plausibleRelease(catalog, validator["version"].str());
@@ -56,9 +84,10 @@ Release detectRelease(const Catalog& catalog, const ClusterState& cluster, const
 }
 
 std::string operatorNamespace(const ClusterState& cluster, View policy) {
-  for (const auto name : {std::string_view(cluster.installSpace()), namespaceOf(operatorDeployment(cluster)),
-                          annotationsOf(policy)["meta.helm.sh/release-namespace"].str(),
-                          policy.at("status.namespace").str(), std::string_view(cluster.scope())}) {
+  for (const auto name :
+       {std::string_view(cluster.installSpace()), namespaceOf(operatorDeployment(cluster)),
+        annotationsOf(policy)["meta.helm.sh/release-namespace"].str(), policy.at("status.namespace").str(),
+        storedNamespace(cluster), namespaceBeside(cluster, policy), std::string_view(cluster.scope())}) {
     if (isDnsLabel(name)) return std::string(name);
   }
   return "gpu-operator";

@@ -9,6 +9,9 @@ namespace preflight::rules {
 Release detectRelease(const Catalog& catalog, const ClusterState& cluster, const Version& stated, View object,
                       View policy);
 
+// The one in the checked input is about to replace the stored one. Absent if none is known.
+View operatorDeployment(const ClusterState& cluster);
+
 std::string operatorNamespace(const ClusterState& cluster, View policy);
 
 }  // namespace preflight::rules

@@ -87,6 +87,8 @@ void readRuntime(View node, const Flavour& distribution, NodeProfile& profile) {
   profile.externalRuntime = !contains(runtime, distribution.ownRuntime) ||
                             (!endpoint.empty() && !contains(endpoint, distribution.ownEndpoint));
   profile.defaultRuntime = nodeArgument(node, "--default-runtime");
+  profile.dataDir = nodeArgument(node, "--data-dir");
+  if (profile.dataDir.empty()) profile.dataDir = nodeArgument(node, "-d");
 }
 
 void readGpus(View node, NodeProfile& profile) {
@@ -112,6 +114,8 @@ void readGpus(View node, NodeProfile& profile) {
   profile.gpuFamily = gpuFamilyOf(labels);
   profile.gpuProduct = labels["nvidia.com/gpu.product"].str();
   profile.migConfig = labels["nvidia.com/mig.config"].str();
+  if (labels["nvidia.com/mig.capable"].present())
+    profile.migCapable = labels["nvidia.com/mig.capable"].text() == "true";
   profile.pluginConfig = labels["nvidia.com/device-plugin.config"].str();
   profile.workloadConfig = labels["nvidia.com/gpu.workload.config"].str();
 }
@@ -169,6 +173,10 @@ NodeProfile NodeProfile::of(View node, const Catalog& catalog) {
   if (profile.os.id.empty()) profile.os = OperatingSystem::fromImage(profile.osImage);
   profile.kernel = either(nfdLabel(labels, "kernel-version.full"), info["kernelVersion"]);
   profile.kubernetes = Version::parse(info["kubeletVersion"].str());
+  profile.osIdLabel = !nfdLabel(labels, "system-os_release.ID").empty();
+  profile.osVersionLabel = !nfdLabel(labels, "system-os_release.VERSION_ID").empty();
+  profile.osMajorLabel = !nfdLabel(labels, "system-os_release.VERSION_ID.major").empty();
+  profile.kernelLabel = !nfdLabel(labels, "kernel-version.full").empty();
   profile.closedSystem = has(catalog.closedSystems, profile.os.id);
   const Flavour& distribution = flavourOf(node, catalog.distributions);
   const Flavour& cloud = flavourOf(node, catalog.clouds);

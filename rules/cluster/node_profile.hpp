@@ -34,6 +34,8 @@ struct NodeProfile {
   Strings handlers;
   bool nvidiaHandler = false;
   std::string defaultRuntime;
+  // Empty for the distribution's own.
+  std::string dataDir;
 
   // An ID of distributions.json, or empty. So is the cloud.
   std::string distribution;
@@ -47,6 +49,13 @@ struct NodeProfile {
   bool scannedByNfd = false;
   // Carries one of the three PCI labels by which the operator finds its nodes.
   bool detectedByNfd = false;
+  // Which of the labels that the operator reads NFD has written.
+  bool osIdLabel = false;
+  bool osVersionLabel = false;
+  bool osMajorLabel = false;
+  bool kernelLabel = false;
+  // Known only once GPU Feature Discovery has run.
+  std::optional<bool> migCapable;
   bool allocatableGpu = false;
   bool driverVersionLabel = false;
   // The driver that runs there, if that label gives it whole.
@@ -69,6 +78,8 @@ struct NodeProfile {
   std::string_view deployLabel(std::string_view component) const;
   void setDeployLabel(const std::string& component, const std::string& value);
   bool wants(std::string_view component) const { return !has(optedOut, component) && !has(optedOut, "operands"); }
+  // NFD has looked, and has not given it the label by which the operator would find it.
+  bool hiddenFromOperator() const { return scannedByNfd && !detectedByNfd && deploy.empty(); }
   // It offers its GPUs, and the operator has taken it in hand.
   bool works() const { return (allocatableGpu || driverVersionLabel) && !deploy.empty(); }
   // Whether the host seems to have its own NVIDIA stack, from before the operator.

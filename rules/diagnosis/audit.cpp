@@ -9,7 +9,8 @@ namespace {
 void addPodFindings(const Environment& environment, Audit& audit) {
   const std::size_t ofPolicies = audit.findings.size();
   for (const auto& [key, pod] : environment.cluster.objects(Kind::Pod)) {
-    for (auto& finding : judge({pod.view(), subjectOf(pod.view())}, environment, {.skipped = &audit.skipped})) {
+    for (auto& finding : judge({pod.view(), subjectOf(pod.view())}, environment,
+                               {.skipped = &audit.skipped, .waived = &audit.waived})) {
       const auto same = std::ranges::find_if(audit.findings, [&](const Finding& other) {
         return other.sameFaultAs(finding) && (other.isError() || !finding.isError());
       });
@@ -71,11 +72,13 @@ Findings judgeStoredPolicies(const Environment& environment) {
 
 Audit audit(const Environment& environment) {
   Audit result;
-  Judgement policies = judgeTogether(storedPolicies(environment.cluster), environment, {.skipped = &result.skipped});
+  Judgement policies = judgeTogether(storedPolicies(environment.cluster), environment,
+                                     {.skipped = &result.skipped, .waived = &result.waived});
   for (auto& findings : policies.findings) std::ranges::move(findings, std::back_inserter(result.findings));
   result.merged = std::move(policies.merged);
   addPodFindings(environment, result);
-  const Findings causes = judge({View(), Subject::Stack}, environment, {.skipped = &result.skipped});
+  const Findings causes =
+      judge({View(), Subject::Stack}, environment, {.skipped = &result.skipped, .waived = &result.waived});
   result.findings.insert(result.findings.begin(), causes.begin(), causes.end());
   sortErrorsFirst(result.findings);
   result.chains = chainsOf(Context(environment, View(), Subject::Stack));

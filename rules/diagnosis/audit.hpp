@@ -19,6 +19,7 @@ struct Audit {
   MergedValues merged;
   std::vector<Chain> chains;
   std::set<Skipped> skipped;
+  Findings waived;
 };
 
 // Judges the stored ClusterPolicies, NVIDIADrivers and GPUClusters.

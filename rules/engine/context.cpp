@@ -14,7 +14,7 @@ NodeSet nodesOf(const Environment& environment) {
 NodeSet findGpuNodes(const Environment& environment) {
   const NodeSet all = nodesOf(environment);
   if (environment.cluster.nodes().anyGpuNode())
-    return all.where([](const NodeProfile& node) { return node.gpu && node.isLinux; });
+    return all.where([](const NodeProfile& node) { return node.gpu && node.isLinux && !node.hiddenFromOperator(); });
   return all.where([](const NodeProfile& node) { return node.isLinux && !node.taintedControlPlane; }).asGuess();
 }
 
@@ -31,8 +31,8 @@ Subject subjectOf(View object) {
   if (operandOf(pod) != Operand::None || groupOf(controllerOf(object)["apiVersion"].str()) == "nvidia.com") {
     return kind == Kind::Pod ? Subject::OperatorPod : Subject::None;
   }
-  const bool gpu = pod.at("spec.runtimeClassName").str().starts_with("nvidia") || asksForGpu(pod["spec"]);
-  return gpu ? Subject::Workload : Subject::None;
+  // Whose devices a claim asks for is not in the pod, so the engine settles that.
+  return namesNvidia(pod["spec"]) || !pod.at("spec.resourceClaims").empty() ? Subject::Workload : Subject::None;
 }
 
 bool madeByChart(View object, Subject subject, View policy) {
@@ -40,6 +40,13 @@ bool madeByChart(View object, Subject subject, View policy) {
     return subject == Subject::ClusterPolicy || subject == Subject::GpuCluster || subject == Subject::HelmValues;
   // The chart's NVIDIADriver has no labels of its own, so it is known by its name and by the policy beside it.
   return nameOf(object) == "default" && (!policy.present() || showsHelm(policy) || showsHelm(object));
+}
+
+bool servesWorkload(std::string_view component, std::string_view workload) {
+  if (isOneOf(component, {"vgpu-manager", "vgpu-device-manager"})) return workload == "vm-vgpu";
+  if (isOneOf(component, {"vfio-manager", "cc-manager", "kata-manager", "kata-sandbox-device-plugin"}))
+    return workload == "vm-passthrough";
+  return workload.starts_with("vm-") == (component == "sandbox-device-plugin");
 }
 
 Context::Context(const Environment& environment, View object, Subject subject, View old)
@@ -90,13 +97,35 @@ std::optional<ImageAnswer> Context::askRegistry(const std::string& reference) co
 }
 
 NodeSet Context::targets(std::string_view component) const {
+  // Under a GPUCluster the operator knows no workload modes, and does not honour the label for all operands.
+  if (component == kDraDriver)
+    return gpuNodes().where([&](const NodeProfile& node) { return !has(node.optedOut, component); });
   // The operator reads the workload label only with sandbox workloads on.
   const bool sandbox = !policy_.exists() || policy_.on("sandboxWorkloads");
   const auto defaultWorkload = policy_.at("sandboxWorkloads.defaultWorkload").str();
   return gpuNodes().where([&](const NodeProfile& node) {
-    const auto workload = node.workloadConfig.empty() ? defaultWorkload : node.workloadConfig;
-    return node.wants(component) && !(sandbox && workload.starts_with("vm-"));
+    const bool labelled = isOneOf(node.workloadConfig, {"container", "vm-passthrough", "vm-vgpu"});
+    const auto workload = !sandbox ? "" : (labelled ? node.workloadConfig : defaultWorkload);
+    return node.wants(component) && servesWorkload(component, workload) &&
+           (component != kMigManager || node.migCapable.value_or(true));
   });
+}
+
+bool Context::runsNowhere(std::string_view component) const {
+  return known(Kind::Node) && !gpuNodes().empty() && !gpuNodes().guessed() && targets(component).empty();
+}
+
+Strings Context::claimedClasses() const {
+  Strings classes;
+  for (const View claim : podTemplateOf(object_).pod.at("spec.resourceClaims").items()) {
+    const bool byTemplate = claim["resourceClaimTemplateName"].present();
+    const auto name = claim[byTemplate ? "resourceClaimTemplateName" : "resourceClaimName"].str();
+    for (auto& deviceClass :
+         deviceClassesOf(find(byTemplate ? Kind::ClaimTemplate : Kind::Claim, namespaceOf(object_), name))) {
+      if (deviceClass.ends_with(".nvidia.com") && !has(classes, deviceClass)) classes.push_back(std::move(deviceClass));
+    }
+  }
+  return classes;
 }
 
 NodeSet Context::ownNode() const {

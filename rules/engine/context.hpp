@@ -25,6 +25,8 @@ struct Configuration {
   Version operatorVersion;
   RuleIds ignored;
   YamlParser parseYaml;
+  // This is the webhook, and it repairs toolkit pods as they are made.
+  bool repairsPods = false;
 };
 
 // Everything that a judgement depends on, besides the object.
@@ -66,8 +68,10 @@ class Context {
   const Policy& policy() const;
   bool madeByChart() const { return rules::madeByChart(object_, subject_, policy_.object()); }
   const Release& release() const { return release_; }
-  Version toolkitVersion() const { return policy().versionOf("toolkit", catalog()); }
+  Version toolkitVersion() const { return policy().versionOf("toolkit"); }
   std::string operatorNamespace() const { return rules::operatorNamespace(environment_.cluster, policy_.object()); }
+  // Absent if none is known.
+  View operatorDeployment() const { return rules::operatorDeployment(reading(Kind::Deployment)); }
   bool waived(std::string_view rule) const { return waived_.contains(rule); }
 
   bool known(Kind kind) const { return reading(kind).known(kind); }
@@ -82,10 +86,15 @@ class Context {
   const NodeSet& gpuNodes() const;
   // Those of them that have not opted out of a component, named as in its gpu.deploy label.
   NodeSet targets(std::string_view component) const;
+  // Whether the nodes are known well enough to say that none of them would run it.
+  bool runsNowhere(std::string_view component) const;
   // Whether a guess could be overturned by GPU nodes that have not joined yet.
   bool gpuNodesMayCome() const;
   // The node that an operator Pod is bound for, or an empty set.
   NodeSet ownNode() const;
+
+  // The NVIDIA device classes that a workload claims, as far as its claims are known.
+  Strings claimedClasses() const;
 
   // For the engine.
   void waive(RuleIds rules) { waived_ = std::move(rules); }
@@ -110,6 +119,11 @@ class Context {
 inline constexpr std::string_view kDriver = "driver";
 inline constexpr std::string_view kToolkit = "container-toolkit";
 inline constexpr std::string_view kValidator = "operator-validator";
+inline constexpr std::string_view kMigManager = "mig-manager";
+inline constexpr std::string_view kDraDriver = "dra-driver";
 inline constexpr std::string_view kDevicePlugin = "device-plugin";
+
+// Whether the operator runs this component on nodes of this workload mode, which is empty outside sandbox mode.
+bool servesWorkload(std::string_view component, std::string_view workload);
 
 }  // namespace preflight::rules

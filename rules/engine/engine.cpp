@@ -1,63 +1,111 @@
 #include "rules/engine/engine.hpp"
 
+#include "rules/engine/doubts.hpp"
 #include "rules/engine/waivers.hpp"
 
 namespace preflight::rules {
 namespace {
 
-void demote(Finding& finding, std::string_view why) {
-  finding.severity = Severity::Warning;
-  finding.onlyAdvise();
-  finding.message += fmt::format(". Only a warning, because {}", why);
-}
-
-// An error on guessed targets stands only if no node escapes it and none is expected to join.
-void weighGuesses(const Context& context, Findings& findings) {
-  std::map<std::string, std::size_t> failing;
-  for (const auto& finding : findings) {
-    if (finding.isError() && finding.nodes.guessedAmong > 0) failing[finding.path] += finding.nodes.count;
+class Evaluation {
+ public:
+  Evaluation(View object, Subject subject, const Environment& environment, const Scope& scope)
+      : cluster_(environment.cluster), scope_(scope), context_(environment, object, subject, scope.old) {
+    if (scope.onItsOwn) return;
+    RuleIds waived = effectiveWaivers(context_);
+    waived.insert(scope.alsoWaived.begin(), scope.alsoWaived.end());
+    context_.waive(std::move(waived));
   }
-  for (auto& finding : findings) {
-    if (!finding.isError() || finding.nodes.guessedAmong == 0) continue;
-    if (context.gpuNodesMayCome()) {
-      demote(finding, "no GPU node is known yet, and those to come may differ");
-    } else if (failing[finding.path] < finding.nodes.guessedAmong) {
-      demote(finding, "no GPU node is known yet, and the GPUs may all be in other nodes");
-    }
-  }
-}
 
-Findings runCheck(const Check& check, const Context& context) {
-  Findings findings;
-  check.run(context, findings);
-  weighGuesses(context, findings);
-  return findings;
-}
-
-// With the release unknown, an error must hold for every release.
-void weighReleases(const Check& check, const Context& context, Findings& findings) {
-  if (context.release().known || std::ranges::none_of(findings, &Finding::isError)) return;
-  Context other = context;
-  for (const auto& version : context.catalog().distinctReleases) {
-    other.assume(version);
-    const Findings theirs = runCheck(check, other);
-    for (auto& finding : findings) {
-      const auto agrees = [&](const Finding& their) { return their.isError() && their.path == finding.path; };
-      if (finding.isError() && std::ranges::none_of(theirs, agrees)) {
-        demote(finding, "it depends on the operator release, which is unknown (state it with --operator-version)");
+  Findings run() {
+    Findings all;
+    if (context_.subject() == Subject::Workload && !usesNvidia()) return all;
+    for (const auto& rule : context_.configuration().rules) {
+      if ((scope_.repairsOnly && !rule.repairs) || (!scope_.only.empty() && !scope_.only.contains(rule.id))) continue;
+      const bool waived = context_.waived(rule.id);
+      if (waived && scope_.waived == nullptr) continue;
+      for (const auto& check : rule.checks) {
+        if (has(check.subjects, context_.subject()))
+          std::ranges::move(runCheck(rule, check), std::back_inserter(waived ? *scope_.waived : all));
       }
     }
+    sortErrorsFirst(all);
+    return all;
   }
-}
 
-std::string whyUnusable(const ClusterState& cluster, const Context& context, Kind kind) {
-  const bool scoped = kind == Kind::ConfigMap || kind == Kind::ResourceQuota;
-  if (cluster.known(kind) && scoped && !cluster.scope().empty() && cluster.scope() != context.operatorNamespace()) {
-    return fmt::format("{} were read from namespace {}, not {}", infoOf(kind).plural, cluster.scope(),
-                       context.operatorNamespace());
+ private:
+  bool usesNvidia() {
+    if (namesNvidia(podTemplateOf(context_.object()).pod["spec"]) || !context_.claimedClasses().empty()) return true;
+    const Kinds read = context_.takeKindsRead();
+    for (const Kind kind : {Kind::ClaimTemplate, Kind::Claim}) {
+      if (read[indexOf(kind)] && !cluster_.known(kind) && cluster_.objects(kind).empty())
+        skip("dra-workload-unserved", cluster_.whyUnknown(kind), true);
+    }
+    return false;
   }
-  return cluster.whyUnknown(kind);
-}
+
+  void skip(const std::string& rule, std::string reason, bool lacksKind = false) {
+    if (scope_.skipped != nullptr && !context_.waived(rule))
+      scope_.skipped->insert({rule, std::move(reason), lacksKind});
+  }
+
+  bool usable(const Rule& rule, Kind kind) {
+    if (!cluster_.known(kind)) {
+      if (scope_.skipped != nullptr) skip(rule.id, cluster_.whyUnknown(kind), true);
+      return false;
+    }
+    const bool scoped = kind == Kind::ConfigMap || kind == Kind::ResourceQuota;
+    if (!scoped || cluster_.scope().empty() || cluster_.scope() == context_.operatorNamespace()) return true;
+    skip(rule.id,
+         fmt::format("{} were read from namespace {}, not {}", infoOf(kind).plural, cluster_.scope(),
+                     context_.operatorNamespace()),
+         true);
+    return false;
+  }
+
+  // A check can run to its end and still have had nothing to look at.
+  void noteBlindSpots(const Rule& rule, const Check& check) {
+    if (rule.byRelease && !context_.release().known)
+      skip(rule.id, "the operator's release is unknown (state it with --operator-version)");
+    if (!has(check.needs, Kind::Node) || context_.subject() == Subject::Stack) return;
+    if (context_.subject() != Subject::OperatorPod) {
+      if (context_.gpuNodes().empty()) skip(rule.id, "the cluster has no node that the operator would run on");
+    } else if (context_.ownNode().empty()) {
+      skip(rule.id, "an operator pod's node is not among the Nodes");
+    }
+  }
+
+  Findings runCheck(const Rule& rule, const Check& check) {
+    Findings findings;
+    if (!std::ranges::all_of(check.needs, [&](Kind kind) { return usable(rule, kind); })) return findings;
+    if (scope_.skipped != nullptr) noteBlindSpots(rule, check);
+    context_.takeKindsRead();
+    check.run(context_, findings);
+    const Kinds read = context_.takeKindsRead();
+    for (const Kind kind : check.consults) {
+      if (!read[indexOf(kind)] || usable(rule, kind) || kind != Kind::NvidiaDriver) continue;
+      for (auto& finding : findings) {
+        if (finding.isError() && finding.nodes.count > 0)
+          finding.demote("other NVIDIADrivers are unknown, and may take those nodes");
+      }
+    }
+    weighGuesses(context_, findings);
+    if (context_.subject() != Subject::Stack && findings.size() > kMostFindingsPerCheck) {
+      sortErrorsFirst(findings);
+      findings.resize(kMostFindingsPerCheck);
+    }
+    weighReleases(check, context_, findings);
+    if (!scope_.onItsOwn) believeWhatWorks(context_, findings);
+    for (auto& finding : findings) {
+      finding.rule = rule.id;
+      if (finding.object.kind.empty()) finding.object = ObjectName::of(context_.object());
+    }
+    return findings;
+  }
+
+  const ClusterState& cluster_;
+  const Scope& scope_;
+  Context context_;
+};
 
 }  // namespace
 
@@ -66,49 +114,18 @@ Findings evaluate(View object, const Environment& environment, const Scope& scop
 }
 
 Findings evaluate(View object, Subject subject, const Environment& environment, const Scope& scope) {
-  if (subject == Subject::None) return {};
-  Context context(environment, object, subject, scope.old);
-  if (!scope.withoutWaivers) {
-    RuleIds waived = effectiveWaivers(context);
-    waived.insert(scope.alsoWaived.begin(), scope.alsoWaived.end());
-    context.waive(std::move(waived));
-  }
+  return subject == Subject::None ? Findings() : Evaluation(object, subject, environment, scope).run();
+}
 
-  const auto usable = [&](const Rule& rule, Kind kind) {
-    if (scope.skipped == nullptr && !environment.cluster.known(kind)) return false;
-    auto reason = whyUnusable(environment.cluster, context, kind);
-    if (reason.empty()) return true;
-    if (scope.skipped != nullptr) scope.skipped->insert({rule.id, std::move(reason), true});
-    return false;
+std::function<bool(const Finding&)> oldFaults(const Findings& findings, View object, View old,
+                                              const Environment& environment) {
+  if (old["spec"] == object["spec"]) return [](const Finding&) { return true; };
+  Scope scope{.onItsOwn = true};
+  for (const auto& finding : findings) scope.only.insert(finding.rule);
+  return [before = evaluate(old, environment, scope)](const Finding& finding) {
+    return std::ranges::any_of(
+        before, [&](const Finding& other) { return other.sameFaultAs(finding) && other.severity >= finding.severity; });
   };
-  Findings all;
-  for (const auto& rule : environment.configuration.rules) {
-    if ((scope.repairsOnly && !rule.repairs) || context.waived(rule.id)) continue;
-    if (!scope.only.empty() && !scope.only.contains(rule.id)) continue;
-    for (const auto& check : rule.checks) {
-      if (!has(check.subjects, subject) ||
-          !std::ranges::all_of(check.needs, [&](Kind kind) { return usable(rule, kind); }))
-        continue;
-      context.takeKindsRead();
-      Findings findings = runCheck(check, context);
-      const Kinds read = context.takeKindsRead();
-      for (const Kind kind : check.consults) {
-        if (scope.skipped != nullptr && read[indexOf(kind)]) usable(rule, kind);
-      }
-      if (subject != Subject::Stack && findings.size() > kMostFindingsPerCheck) {
-        sortErrorsFirst(findings);
-        findings.resize(kMostFindingsPerCheck);
-      }
-      weighReleases(check, context, findings);
-      for (auto& finding : findings) {
-        finding.rule = rule.id;
-        if (finding.object.kind.empty()) finding.object = ObjectName::of(object);
-        all.push_back(std::move(finding));
-      }
-    }
-  }
-  sortErrorsFirst(all);
-  return all;
 }
 
 }  // namespace preflight::rules

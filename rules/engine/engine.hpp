@@ -11,15 +11,23 @@ struct Scope {
   bool repairsOnly = false;
   // Only these rules, unless there are none.
   RuleIds only;
-  bool withoutWaivers = false;
+  // What the object itself is at fault for: nothing is waived, and no working node speaks for it.
+  bool onItsOwn = false;
   // Waivers from elsewhere, such as the old object's annotation.
   RuleIds alsoWaived;
   // Where to note the rules that lack input, if anyone will read that.
   std::set<Skipped>* skipped = nullptr;
+  // Where to put what waivers hide, likewise.
+  Findings* waived = nullptr;
 };
 
 // Judges one object. Errors come first. Nothing is read but the arguments.
 Findings evaluate(View object, const Environment& environment, const Scope& scope = {});
 Findings evaluate(View object, Subject subject, const Environment& environment, const Scope& scope);
+
+// Tells which findings of an update the old object had too, and at least as gravely. An update answers only for the
+// others, so that a broken policy can still be edited and rolled back.
+std::function<bool(const Finding&)> oldFaults(const Findings& findings, View object, View old,
+                                              const Environment& environment);
 
 }  // namespace preflight::rules

@@ -16,6 +16,12 @@ std::string ObjectName::describe() const {
   return fmt::format("{} {}{}{}", kind, space, space.empty() ? "" : "/", name);
 }
 
+void Finding::demote(std::string_view why) {
+  severity = Severity::Warning;
+  onlyAdvise();
+  message += fmt::format(". Only a warning, because {}", why);
+}
+
 void Finding::onlyAdvise() {
   for (auto& candidate : candidates) candidate.unasked = false;
 }

@@ -37,6 +37,8 @@ struct Finding {
   AffectedNodes nodes;
   // A warning that strict mode denies.
   bool strict = false;
+  // It says that its nodes cannot offer their GPUs, which one that does with these very settings refutes.
+  bool refutable = false;
   // It only follows from another finding, so it gets no Event of its own.
   bool secondary = false;
 
@@ -53,6 +55,8 @@ struct Finding {
   // What that patch does to a policy.
   Edits repair;
 
+  // Makes an error a warning. `why` completes "because ...".
+  void demote(std::string_view why);
   // Keeps it from being repaired unasked.
   void onlyAdvise();
   bool isError() const { return severity == Severity::Error; }
@@ -66,7 +70,8 @@ struct Skipped {
   std::string reason;
   // It would run with more of the cluster known.
   bool lacksKind = false;
-  auto operator<=>(const Skipped&) const = default;
+  bool operator==(const Skipped&) const = default;
+  bool operator<(const Skipped& other) const { return std::tie(rule, reason) < std::tie(other.rule, other.reason); }
 };
 
 // Keeps the order within each severity.

@@ -37,6 +37,13 @@ struct Rule {
   std::string fix;
   std::vector<Check> checks;
   bool repairs = false;
+  // Some of what it finds is tied to releases, and is not found while the release is unknown.
+  bool byRelease = false;
 };
+
+inline const Rule* findRule(const std::vector<Rule>& rules, std::string_view id) {
+  const auto found = std::ranges::find(rules, id, &Rule::id);
+  return found != rules.end() ? &*found : nullptr;
+}
 
 }  // namespace preflight::rules

@@ -11,7 +11,8 @@ RuleIds waiversIn(View annotations) {
 RuleIds waiversOf(View object) {
   RuleIds rules = waiversIn(annotationsOf(object));
   const auto kind = kindOf(object);
-  if (kind == Kind::ClusterPolicy) rules.merge(waiversIn(object.at("spec.daemonsets.annotations")));
+  if (kind == Kind::ClusterPolicy || kind == Kind::GpuCluster)
+    rules.merge(waiversIn(object.at("spec.daemonsets.annotations")));
   if (kind == Kind::NvidiaDriver) rules.merge(waiversIn(object.at("spec.annotations")));
   rules.merge(waiversIn(annotationsOf(podTemplateOf(object).pod)));
   return rules;
@@ -20,6 +21,8 @@ RuleIds waiversOf(View object) {
 RuleIds effectiveWaivers(const Context& context) {
   RuleIds rules = context.configuration().ignored;
   rules.merge(waiversOf(context.object()));
+  // An update may drop the annotation that was set for it.
+  rules.merge(waiversIn(annotationsOf(context.runningObject())));
   if (context.subject() == Subject::HelmValues)
     rules.merge(waiversIn(context.object().at("values.daemonsets.annotations")));
   if (!has(std::array{Subject::OperatorPod, Subject::Stack, Subject::HelmValues}, context.subject())) return rules;

@@ -23,6 +23,10 @@ enum class Kind {
   Pod,
   Event,
   Crd,
+  PriorityClass,
+  DeviceClass,
+  ClaimTemplate,
+  Claim,
 };
 
 struct KindInfo {
@@ -35,7 +39,7 @@ struct KindInfo {
   bool namespaced = false;
 };
 
-inline constexpr std::array<KindInfo, 13> kKinds{{
+inline constexpr std::array<KindInfo, 17> kKinds{{
     {Kind::Node, "v1", "Node", "nodes", "Nodes"},
     {Kind::RuntimeClass, "node.k8s.io/v1", "RuntimeClass", "runtimeclasses", "RuntimeClasses"},
     {Kind::Namespace, "v1", "Namespace", "namespaces", "Namespaces"},
@@ -50,6 +54,11 @@ inline constexpr std::array<KindInfo, 13> kKinds{{
     {Kind::Event, "v1", "Event", "events", "Events", true},
     {Kind::Crd, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions",
      "CustomResourceDefinitions"},
+    {Kind::PriorityClass, "scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", "PriorityClasses"},
+    {Kind::DeviceClass, "resource.k8s.io/v1", "DeviceClass", "deviceclasses", "DeviceClasses"},
+    {Kind::ClaimTemplate, "resource.k8s.io/v1", "ResourceClaimTemplate", "resourceclaimtemplates",
+     "ResourceClaimTemplates", true},
+    {Kind::Claim, "resource.k8s.io/v1", "ResourceClaim", "resourceclaims", "ResourceClaims", true},
 }};
 
 // All that the webhook may read, and so all that it watches.

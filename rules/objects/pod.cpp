@@ -61,6 +61,10 @@ bool asksForGpu(View podSpec) {
   return false;
 }
 
+bool namesNvidia(View podSpec) {
+  return podSpec["runtimeClassName"].str().starts_with("nvidia") || asksForGpu(podSpec);
+}
+
 View controllerOf(View object) {
   for (const View owner : object["metadata"]["ownerReferences"].items()) {
     if (owner["controller"].flag()) return owner;
@@ -88,6 +92,29 @@ View operatorContainer(View deployment) {
   const View container = deployment.at("spec.template.spec.containers").named("gpu-operator");
   // AMD's operator has the same name.
   return contains(container["image"].str(), "rocm/") ? View() : container;
+}
+
+Strings deviceClassesOf(View claim) {
+  const View spec = kindOf(claim) == Kind::ClaimTemplate ? claim.at("spec.spec") : claim["spec"];
+  Strings classes;
+  for (const View request : spec.at("devices.requests").items()) {
+    // Each version of the API names the class in another place.
+    std::vector<View> places = request["firstAvailable"].items();
+    places.insert(places.end(), {request, request["exactly"]});
+    for (const View place : places) {
+      if (place["deviceClassName"].isString()) classes.push_back(place["deviceClassName"].text());
+    }
+  }
+  return classes;
+}
+
+bool isForeignDraDriver(View daemonSet) {
+  const auto isDriver = [](View container) {
+    const auto path = ImageReference::parse(container["image"].str()).path;
+    return contains(path, "dra-driver") && contains(path, "nvidia");
+  };
+  return groupOf(controllerOf(daemonSet)["apiVersion"].str()) != "nvidia.com" &&
+         std::ranges::any_of(daemonSet.at("spec.template.spec.containers").items(), isDriver);
 }
 
 bool isForeignDevicePlugin(View daemonSet) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rules/base/text.hpp"
 #include "rules/base/view.hpp"
 
 namespace preflight::rules {
@@ -21,6 +22,8 @@ struct PodTemplate {
 PodTemplate podTemplateOf(View object);
 
 bool asksForGpu(View podSpec);
+// By a resource, or by its RuntimeClass.
+bool namesNvidia(View podSpec);
 View controllerOf(View object);
 // A DaemonSet's pod has no nodeName when it is created; its node is in the affinity.
 std::string_view nodeNameOf(View pod);
@@ -34,6 +37,10 @@ std::vector<Container> containersOf(View podSpec);
 
 // The operator's own container, if this Deployment is the operator's.
 View operatorContainer(View deployment);
+// The device classes that a ResourceClaim or its template asks for.
+Strings deviceClassesOf(View claim);
+// Whether a DaemonSet runs NVIDIA's DRA driver, and is not the operator's.
+bool isForeignDraDriver(View daemonSet);
 // Whether a DaemonSet runs an NVIDIA device plugin that the operator does not manage.
 bool isForeignDevicePlugin(View daemonSet);
 

@@ -19,6 +19,10 @@ bool Policy::nri() const {
   return at("cdi.nriPluginEnabled").flag() && release_.has(Trait::NriPlugin);
 }
 
+bool Policy::configuresRuntime() const {
+  return on("toolkit") && !nri() && !leavesRuntime(*release_.catalog, at("toolkit.env"), versionOf("toolkit"));
+}
+
 std::string_view Policy::runtimeClass() const {
   const auto name = at("operator.runtimeClass").str();
   return name.empty() ? "nvidia" : name;
@@ -33,14 +37,19 @@ bool Policy::deletesClass(std::string_view name) const {
   return nri() && isOneOf(name, {runtimeClass(), "nvidia-cdi", "nvidia-legacy"});
 }
 
-Version Policy::versionOf(std::string_view section, const Catalog& catalog) const {
+Version Policy::versionOf(std::string_view section) const {
   const View settings = at(section);
   const auto version = settings["version"].text();
   if (!version.empty()) return Version::parse(version);
   const auto image = settings["image"].str();
   if (!image.empty()) return Version::parse(ImageReference::parse(image).tag);
-  return section == "toolkit" && release_.known ? Version::parse(catalog.releaseAt(release_.version).toolkit)
+  return section == "toolkit" && release_.known ? Version::parse(release_.catalog->releaseAt(release_.version).toolkit)
                                                 : Version();
+}
+
+bool leavesRuntime(const Catalog& catalog, View env, const Version& toolkit) {
+  return isTrue(env.named("NO_RUNTIME_CONFIG")["value"].str()) &&
+         (!toolkit.known() || catalog.has(Trait::CanLeaveRuntime, toolkit));
 }
 
 bool isTrue(std::string_view value) {

@@ -23,14 +23,14 @@ class Policy {
   bool on(std::string_view section) const;
   bool nri() const;
   // Whether the toolkit edits and restarts the container runtime.
-  bool configuresRuntime() const { return on("toolkit") && !nri(); }
+  bool configuresRuntime() const;
   bool usesDriverResource() const { return at("driver.useNvidiaDriverCRD").flag(); }
   std::string_view runtimeClass() const;
   // Whether the operator will create a RuntimeClass of this name, or under NRI delete it.
   bool createsClass(std::string_view name) const;
   bool deletesClass(std::string_view name) const;
   // A section's image version. An absent toolkit version is the release's default.
-  Version versionOf(std::string_view section, const Catalog& catalog) const;
+  Version versionOf(std::string_view section) const;
 
   View variable(std::string_view section, std::string_view name) const { return at(section)["env"].named(name); }
   std::string value(std::string_view section, std::string_view name) const {
@@ -43,6 +43,8 @@ class Policy {
   Release release_;
 };
 
+// Whether a toolkit with these variables has been told to leave the container runtime alone.
+bool leavesRuntime(const Catalog& catalog, View env, const Version& toolkit);
 // How Go's flag parsing reads a switch.
 bool isTrue(std::string_view value);
 // "A=1 and B=2".

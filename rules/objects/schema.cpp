@@ -76,6 +76,17 @@ Json policySchema() {
   return openMap(std::move(sections));
 }
 
+Json gpuClusterSchema() {
+  Json sections;
+  for (const auto* name : {"daemonsets", "dcgm", "dcgmExporter", "hostPaths"}) sections[name] = sectionSchema({});
+  sections["draDriver"] = sectionSchema({"gpus", "computeDomains"});
+  sections["draDriver"]["properties"]["featureGates"] = {{"type", "object"},
+                                                         {"additionalProperties", typed("boolean")}};
+  Json schema = openMap(std::move(sections));
+  schema["required"] = Json::array({"draDriver"});
+  return schema;
+}
+
 }  // namespace
 
 void checkSchema(View value, View schema, const std::string& path, std::vector<SchemaFault>& faults, View parent) {
@@ -84,6 +95,11 @@ void checkSchema(View value, View schema, const std::string& path, std::vector<S
   if (!hasType(value, type)) {
     faults.push_back({SchemaFault::Type::WrongType, path, std::string(type), value, parent});
     return;
+  }
+  if (const auto choices = schema["enum"].items(); !choices.empty() && !has(choices, value)) {
+    Strings words;
+    for (const View choice : choices) words.push_back(choice.text());
+    faults.push_back({SchemaFault::Type::NotListed, path, join(words), value, parent});
   }
   const auto items = value.items();
   for (std::size_t index = 0; index < items.size() && schema["items"].present(); ++index) {
@@ -99,7 +115,7 @@ void checkSchema(View value, View schema, const std::string& path, std::vector<S
     const View rule = declared.present() ? declared : others;
     if (rule.isObject()) {
       // Most fields are scalars of the right type, and need no path built for them.
-      if (member.isObject() || member.isArray() || !hasType(member, rule["type"].str()))
+      if (member.isObject() || member.isArray() || rule["enum"].present() || !hasType(member, rule["type"].str()))
         checkSchema(member, rule, std::string(path).append(".").append(key), faults, value);
     } else if (!keepsUnknown && member.present()) {
       faults.push_back({SchemaFault::Type::Pruned, fmt::format("{}.{}", path, key), "", properties});
@@ -115,6 +131,10 @@ View builtInSpecSchema(Kind kind) {
   if (kind == Kind::ClusterPolicy) {
     static const Json policy = policySchema();
     return policy;
+  }
+  if (kind == Kind::GpuCluster) {
+    static const Json cluster = gpuClusterSchema();
+    return cluster;
   }
   static const Json driver = sectionSchema({"manager", "rdma", "gds", "gdrcopy"});
   return driver;

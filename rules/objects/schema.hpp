@@ -6,10 +6,10 @@
 namespace preflight::rules {
 
 struct SchemaFault {
-  enum class Type { WrongType, Pruned, Required };
+  enum class Type { WrongType, Pruned, Required, NotListed };
   Type type;
   std::string path;
-  // For a wrong type, what is wanted and what was found.
+  // For a wrong type or value, what is wanted and what was found.
   std::string wanted;
   View found;
   // The map that holds it.

@@ -25,6 +25,7 @@ Strings versionsByPreference(const Context& context, const DriverRequest& reques
   const auto wanted =
       (requested.known() ? requested : Version::parse(catalog.releaseAt(context.release().version).driver)).branch();
   std::vector<const DriverRow*> rows;
+  rows.reserve(catalog.drivers.size());
   for (const auto& row : catalog.drivers) rows.push_back(&row);
   std::ranges::reverse(rows);
   std::ranges::stable_sort(rows, {}, [&](const DriverRow* row) {

@@ -4,15 +4,17 @@
 
 namespace preflight::rules {
 
-// A section of a policy that names an image which the operator will run.
+// A section that names an image which the operator will run.
 struct Component {
   // "toolkit", or "" for an NVIDIADriver's own driver.
   std::string_view section;
-  View settings;
   // Its gpu.deploy label.
   std::string_view label;
+  // The operator's own variable that supplies the image if the section names none.
+  std::string_view fallback;
   // The operator appends the node's OS to its tag.
   bool perSystem = false;
+  View settings;
 
   bool isDriver() const { return section.empty() || section == "driver"; }
   // "spec.toolkit.image".
@@ -21,7 +23,7 @@ struct Component {
   }
 };
 
-// The enabled components of a ClusterPolicy or an NVIDIADriver.
+// The enabled components of a ClusterPolicy, an NVIDIADriver or a GPUCluster.
 std::vector<Component> enabledComponents(const Context& context);
 
 }  // namespace preflight::rules

@@ -16,7 +16,14 @@ std::vector<ConfigMapReference> configMapsOf(const Context& context) {
                  "virtualTopologyConfig.name"});
     return references;
   }
+  if (context.subject() == Subject::GpuCluster) {
+    if (object.at("spec.dcgmExporter.enabled").flag(true)) add("spec.dcgmExporter", {"config.name"});
+    return references;
+  }
   const Policy& policy = context.policy();
+  if (policy.on("sandboxWorkloads") && policy.on("vgpuManager") && !policy.usesDriverResource())
+    add("spec.vgpuManager", {"kernelModuleConfig.name"});
+  if (policy.on("sandboxWorkloads") && policy.on("vgpuDeviceManager")) add("spec.vgpuDeviceManager", {"config.name"});
   if (policy.on("driver") && !policy.usesDriverResource()) {
     add("spec.driver", {"repoConfig.configMapName", "certConfig.name", "kernelModuleConfig.name",
                         "licensingConfig.configMapName", "virtualTopology.config"});
@@ -26,7 +33,7 @@ std::vector<ConfigMapReference> configMapsOf(const Context& context) {
   if (policy.on("migManager")) add("spec.migManager", {"config.name", "gpuClientsConfig.name"});
   // The operator creates these itself.
   std::erase_if(references, [](const auto& reference) {
-    return isOneOf(reference.name, {"default-mig-parted-config", "default-gpu-clients"});
+    return isOneOf(reference.name, {"default-mig-parted-config", "default-gpu-clients", "default-vgpu-devices-config"});
   });
   return references;
 }

@@ -39,7 +39,6 @@ NodeSet resourceTargets(const Context& context) {
   const View spec = context.object()["spec"];
   if (spec["default"].flag()) {
     // The default driver takes only what the others leave.
-    if (!context.known(Kind::NvidiaDriver)) return {};
     for (const auto& [key, other] : context.objects(Kind::NvidiaDriver)) {
       if (nameOf(other.view()) == nameOf(context.object()) || other.view().at("spec.default").flag()) continue;
       targets = targets.selectedBy(Selector::ofLabels(other.view().at("spec.nodeSelector")).negated());
@@ -107,7 +106,8 @@ OperatingSystem taggedOs(const OperatingSystem& os, const Release& release) {
 NodeSet selectedByDriver(const NodeSet& nodes, View driver) {
   static const Json everyGpuNode = {{"nvidia.com/gpu.present", "true"}};
   const View selector = driver.at("spec.nodeSelector");
-  return nodes.selectedBy(Selector::ofLabels(selector.entries().empty() ? View(everyGpuNode) : selector));
+  // One that is written but empty selects every node there is.
+  return nodes.selectedBy(Selector::ofLabels(selector.present() ? selector : View(everyGpuNode)));
 }
 
 std::string versionFault(const DriverRequest& request) {

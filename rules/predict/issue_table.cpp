@@ -12,33 +12,86 @@ std::pair<std::string_view, std::string_view> splitVariable(std::string_view qua
   return {qualified.substr(0, dot), qualified.substr(dot + 1)};
 }
 
-bool policyMeets(const Context& context, const PolicyCondition& when) {
-  using std::ranges::all_of;
-  using std::ranges::any_of;
-  using std::ranges::none_of;
-  const Policy& policy = context.policy();
-  const auto on = [&](const std::string& section) { return policy.on(section); };
-  const auto valueOf = [&](std::string_view qualified) {
-    const auto [section, name] = splitVariable(qualified);
-    return policy.value(section, name);
-  };
-  const auto isOn = [&](const std::string& variable) { return isTrue(valueOf(variable)); };
-  const auto isSetTo = [&](const auto& setting) {
-    return matchesGlob(policy.at(setting.first).text(), setting.second);
-  };
-  const auto inRange = [&](const auto& version) {
-    return version.second.contains(policy.versionOf(version.first, context.catalog()));
-  };
-
-  return (!when.release || context.release().isIn(*when.release)) && all_of(when.versions, inRange) &&
-         all_of(when.on, on) && none_of(when.off, on) && (when.anyOn.empty() || any_of(when.anyOn, on)) &&
-         all_of(when.envUnset, [&](const auto& variable) { return valueOf(variable).empty(); }) &&
-         all_of(when.envTrue, isOn) && none_of(when.envNotTrue, isOn) && all_of(when.settings, isSetTo) &&
-         (when.settingsNot.empty() || !all_of(when.settingsNot, isSetTo));
+bool isDriverField(std::string_view path) {
+  return path != "driver.enabled" &&
+         (isWithinPath(path, "driver") || isWithinPath(path, "gds") || isWithinPath(path, "gdrcopy"));
 }
+
+// Rows speak as a ClusterPolicy does. An NVIDIADriver answers for the driver's fields, and its policy for the rest.
+class RowSubject {
+ public:
+  explicit RowSubject(const Context& context)
+      : context_(context),
+        own_(context.object(), context.release()),
+        resource_(context.subject() == Subject::NvidiaDriver) {}
+
+  View at(std::string_view path) const {
+    return resource_ && path == "driver" ? own_.object()["spec"] : holder(path).at(local(path));
+  }
+  bool on(std::string_view section) const {
+    return (resource_ && section == "driver") || holder(section).on(local(section));
+  }
+  Version version(std::string_view section) const {
+    return resource_ && section == "driver" ? Version::parse(at("driver.version").text())
+                                            : holder(section).versionOf(local(section));
+  }
+  std::string variable(std::string_view qualified) const {
+    const auto [section, name] = splitVariable(qualified);
+    return at(section)["env"].named(name)["value"].text();
+  }
+  std::string pathOf(const Issue& issue) const {
+    return resource_ ? replaceAll(issue.path, "spec.driver", "spec") : issue.path;
+  }
+
+  bool isJudgedBy(const Issue& issue) const {
+    const bool ofDriver = issue.path.starts_with("spec.") && isDriverField(std::string_view(issue.path).substr(5));
+    // A policy that leaves the driver to NVIDIADrivers does not use its own settings for it.
+    if (ofDriver && context_.subject() == Subject::ClusterPolicy && own_.usesDriverResource()) return false;
+    if (!issue.kinds.empty()) return has(issue.kinds, context_.object()["kind"].str());
+    return context_.subject() == Subject::ClusterPolicy || (resource_ && ofDriver);
+  }
+
+ private:
+  const Policy& holder(std::string_view path) const {
+    return resource_ && !isDriverField(path) ? context_.policy() : own_;
+  }
+  std::string_view local(std::string_view path) const {
+    return resource_ && isDriverField(path) && path.starts_with("driver.") ? path.substr(7) : path;
+  }
+
+  const Context& context_;
+  Policy own_;
+  bool resource_;
+};
 
 bool matchesAnyGlob(std::string_view text, const Strings& globs) {
   return std::ranges::any_of(globs, [&](const auto& glob) { return matchesGlob(text, glob); });
+}
+
+bool policyMeets(const Context& context, const RowSubject& subject, const PolicyCondition& when) {
+  using std::ranges::all_of;
+  using std::ranges::any_of;
+  using std::ranges::none_of;
+  const auto on = [&](const std::string& section) { return subject.on(section); };
+  const auto isOn = [&](const std::string& variable) { return isTrue(subject.variable(variable)); };
+  const auto isSetTo = [&](const auto& setting) {
+    return matchesAnyGlob(subject.at(setting.first).text(), setting.second);
+  };
+  const auto isWritten = [&](const std::string& path) {
+    const View value = subject.at(path);
+    return value.isString() ? !value.str().empty() : !value.empty();
+  };
+  const auto inRange = [&](const auto& version) { return version.second.contains(subject.version(version.first)); };
+
+  return (!when.release || context.release().isIn(*when.release)) && all_of(when.versions, inRange) &&
+         all_of(when.on, on) && none_of(when.off, on) && (when.anyOn.empty() || any_of(when.anyOn, on)) &&
+         all_of(when.envUnset, [&](const auto& variable) { return subject.variable(variable).empty(); }) &&
+         all_of(
+             when.env,
+             [&](const auto& variable) { return matchesAnyGlob(subject.variable(variable.first), variable.second); }) &&
+         all_of(when.envTrue, isOn) && none_of(when.envNotTrue, isOn) && all_of(when.settings, isSetTo) &&
+         (when.settingsNot.empty() || !all_of(when.settingsNot, isSetTo)) && all_of(when.set, isWritten) &&
+         none_of(when.unset, isWritten);
 }
 
 bool nodeMeets(const Catalog& catalog, const NodeProfile& node, const NodeCondition& where) {
@@ -48,6 +101,7 @@ bool nodeMeets(const Catalog& catalog, const NodeProfile& node, const NodeCondit
          (where.runtime.empty() || where.runtime == node.runtime) &&
          (!where.runtimeVersion || where.runtimeVersion->contains(node.runtimeVersion)) &&
          (!where.kubernetes || where.kubernetes->contains(node.kubernetes)) &&
+         (!where.osVersion || where.osVersion->contains(Version::parse(node.os.version))) &&
          (!where.hostStack || node.showsHostStack()) && (where.os.empty() || matchesAnyGlob(node.os.tag(), where.os));
 }
 
@@ -72,10 +126,13 @@ NodeSet withCustomPaths(const Context& context, const NodeSet& nodes, std::strin
 }
 
 NodeSet nodesMeeting(const Context& context, const NodeCondition& where) {
-  NodeSet nodes =
-      (where.of.empty() ? context.gpuNodes() : context.targets(where.of)).where([&](const NodeProfile& node) {
-        return nodeMeets(context.catalog(), node, where);
-      });
+  const NodeSet targets = context.subject() == Subject::NvidiaDriver
+                              ? DriverRequest::of(context).value_or(DriverRequest()).targets
+                              : (where.of.empty() ? context.gpuNodes() : context.targets(where.of));
+  NodeSet nodes = targets.where([&](const NodeProfile& node) { return nodeMeets(context.catalog(), node, where); });
+  if (where.mixedSystems &&
+      nodes.by([&](const NodeProfile& node) { return taggedOs(node.os, context.release()).tag(); }).size() < 2)
+    return {};
   if (nodes.empty()) return nodes;
   for (const auto& [key, globs] : where.labels) nodes = nodes.selectedBy(labelSelector(key, globs));
   for (const auto& [key, globs] : where.labelsNot) nodes = nodes.selectedBy(labelSelector(key, globs).negated());
@@ -114,19 +171,24 @@ Candidates candidatesOf(const Context& context, const Issue& issue, const NodeSe
 }  // namespace
 
 void matchIssues(const Context& context, const std::vector<Issue>& table, bool aboutNodes, Findings& findings) {
+  const RowSubject subject(context);
   for (const auto& issue : table) {
-    if (issue.nodes.has_value() != aboutNodes || !policyMeets(context, issue.when)) continue;
+    if (issue.nodes.has_value() != aboutNodes || !subject.isJudgedBy(issue) ||
+        !policyMeets(context, subject, issue.when))
+      continue;
     const NodeSet nodes = issue.nodes ? nodesMeeting(context, *issue.nodes) : NodeSet();
     if (aboutNodes && nodes.empty()) continue;
 
     Finding& finding = findings.emplace_back(Finding{.severity = errorIf(issue.error),
-                                                     .path = issue.path,
+                                                     .path = subject.pathOf(issue),
                                                      .subject = issue.id,
                                                      .candidates = candidatesOf(context, issue, nodes),
                                                      .advice = issue.advice,
-                                                     .nodes = nodes.affected()});
-    finding.message = replaceAll(issue.message, "{toolkit}", context.toolkitVersion().str());
-    finding.message = replaceAll(finding.message, "{driver}", clip(context.policy().at("driver.version").text()));
+                                                     .nodes = nodes.affected(),
+                                                     .refutable = issue.stops});
+    finding.message = replaceAll(issue.message, "{toolkit}",
+                                 contains(issue.message, "{toolkit}") ? subject.version("toolkit").str() : "");
+    finding.message = replaceAll(finding.message, "{driver}", clip(subject.at("driver.version").text()));
     finding.message = replaceAll(finding.message, "{nodes}", aboutNodes ? nodes.describe() : "the GPU nodes");
   }
 }

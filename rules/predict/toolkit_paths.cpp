@@ -53,8 +53,19 @@ std::string configOf(const Context& context) {
 }
 
 bool hasFileSource(const Policy& policy) {
-  return contains(policy.value("toolkit", kSourceVariable), "file=") ||
-         contains(policy.value("toolkit", "RUNTIME_CONFIG_SOURCES"), "file=");
+  // The toolkit prefers the plural, to which the operator does not add /host, and takes the first source that answers.
+  const auto plural = policy.value("toolkit", "RUNTIME_CONFIG_SOURCES");
+  return plural.empty() ? trim(policy.value("toolkit", kSourceVariable)).starts_with("file=")
+                        : trim(plural).starts_with("file=/host/");
+}
+
+std::string ownConfigOf(const Catalog& catalog, const NodeSet& nodes) {
+  const auto configs = nodes.by([&](const NodeProfile& node) {
+    const Layout& layout = layoutOf(catalog, node);
+    const std::string& directory = node.dataDir.empty() ? layout.dataDir : node.dataDir;
+    return layout.ownConfig.empty() || !directory.starts_with('/') ? "" : normalPath(directory + layout.ownConfig);
+  });
+  return configs.size() == 1 && configs.begin()->second.count() == nodes.count() ? configs.begin()->first : "";
 }
 
 bool dialsSocket(const Catalog& catalog, View env, const Version& toolkit) {

@@ -6,6 +6,7 @@ namespace preflight::rules {
 
 inline constexpr std::string_view kSocketVariable = "CONTAINERD_SOCKET";
 inline constexpr std::string_view kConfigVariable = "CONTAINERD_CONFIG";
+inline constexpr std::string_view kToolkitDirectory = "/usr/local/nvidia";
 inline constexpr std::string_view kSourceVariable = "RUNTIME_CONFIG_SOURCE";
 
 // Drops repeated slashes and reads /var/run as /run, which it usually links to.
@@ -21,6 +22,9 @@ NodeSet containerdTargets(const Context& context);
 std::string socketOf(const Context& context);
 std::string configOf(const Context& context);
 bool hasFileSource(const Policy& policy);
+// The config that these nodes' distribution renders for itself, if it is one that the toolkit should be given and they
+// all agree.
+std::string ownConfigOf(const Catalog& catalog, const NodeSet& nodes);
 
 // Whether a toolkit with these variables restarts containerd through its socket, as it does by default.
 bool dialsSocket(const Catalog& catalog, View env, const Version& toolkit);

@@ -38,13 +38,22 @@ Rule devicePluginDuplicate();
 Rule toolkitVulnerable();
 Rule fieldIgnored();
 Rule fieldInvalid();
+Rule driverApplyOrder();
+Rule driverNodesUncovered();
+Rule nodeLabelsMissing();
+Rule priorityClassMissing();
+Rule draUnsupported();
+Rule draWorkloadUnserved();
+Rule waiverUnknown();
 Rule releaseUnlisted();
 Rule valuesRefused();
 Rule valuesKeyUnknown();
 Rule valuesNumberUnquoted();
+// NOLINTBEGIN(readability-redundant-declaration): a unity build has seen these definitions already.
 Rule operandFailing();
 Rule operandStalled();
 Rule gpuNodesUndetected();
+// NOLINTEND(readability-redundant-declaration)
 
 const std::vector<Rule>& allRules() {
   static const std::vector<Rule> rules = [] {
@@ -85,6 +94,13 @@ const std::vector<Rule>& allRules() {
              toolkitVulnerable,
              fieldIgnored,
              fieldInvalid,
+             driverApplyOrder,
+             driverNodesUncovered,
+             nodeLabelsMissing,
+             priorityClassMissing,
+             draUnsupported,
+             draWorkloadUnserved,
+             waiverUnknown,
              releaseUnlisted,
              valuesRefused,
              valuesKeyUnknown,
@@ -98,11 +114,6 @@ const std::vector<Rule>& allRules() {
     return declared;
   }();
   return rules;
-}
-
-const Rule* findRule(std::string_view id) {
-  const auto found = std::ranges::find(allRules(), id, &Rule::id);
-  return found != allRules().end() ? &*found : nullptr;
 }
 
 }  // namespace preflight::rules

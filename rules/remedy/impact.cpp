@@ -31,7 +31,7 @@ constexpr auto kParts = std::to_array<Part>({
      "devicePlugin.repository devicePlugin.image devicePlugin.version cdi nri operator.runtimeClass "
      "hostPaths.driverInstallDir mig.strategy",
      "devicePlugin mig"},
-    {"migManager", "mig-manager", "MIG manager", "migManager.repository migManager.image migManager.version",
+    {"migManager", kMigManager, "MIG manager", "migManager.repository migManager.image migManager.version",
      "migManager"},
     {"gds", kDriver, "GPUDirect Storage driver", "gds.repository gds.image gds.version"},
     {"gdrcopy", kDriver, "GDRCopy driver", "gdrcopy.repository gdrcopy.image gdrcopy.version"},

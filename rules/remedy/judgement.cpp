@@ -1,5 +1,7 @@
 #include "rules/remedy/judgement.hpp"
 
+#include <span>
+
 #include "rules/base/secrets.hpp"
 #include "rules/remedy/merge.hpp"
 #include "rules/remedy/wording.hpp"
@@ -67,6 +69,18 @@ Strings secretsAround(const Document& document, const Environment& environment) 
   return secrets;
 }
 
+// Waived findings get no remedies, but their secrets must be hidden all the same.
+Findings evaluateDiscreetly(const Document& document, const Environment& environment, const Scope& scope) {
+  const std::size_t earlier = scope.waived != nullptr ? scope.waived->size() : 0;
+  Findings findings = evaluate(document.object, document.subject, environment, scope);
+  for (auto& finding : scope.waived != nullptr ? std::span(*scope.waived).subspan(earlier) : std::span<Finding>()) {
+    finding.message = hideSecrets(finding.message, secretsAround(document, environment));
+    finding.path = hideSecrets(finding.path);
+    finding.candidates.clear();
+  }
+  return findings;
+}
+
 // `documents` gives the finding's own first, then those that its remedies could affect.
 void finish(Findings& findings, const Document& document, const Environment& environment, const Scope& scope,
             const std::function<std::vector<Document>()>& documents) {
@@ -95,12 +109,23 @@ void finish(Findings& findings, const Document& document, const Environment& env
 
 }  // namespace
 
+void excuseStoredFaults(Findings& findings, View object, const Environment& environment) {
+  const View stored = environment.cluster.running(object);
+  if (!stored.present() || std::ranges::none_of(findings, &Finding::isError)) return;
+  const auto isOld = oldFaults(findings, object, stored, environment);
+  for (auto& finding : findings) {
+    if (!finding.isError() || !isOld(finding)) continue;
+    finding.demote("the cluster's own version has this fault too, and an update answers only for what it brings");
+    finding.patch = nullptr;
+  }
+}
+
 void giveRemedies(Findings& findings, const Document& document, const Environment& environment, const Scope& scope) {
   finish(findings, document, environment, scope, [&] { return std::vector{document}; });
 }
 
 Findings judge(const Document& document, const Environment& environment, const Scope& scope) {
-  Findings findings = evaluate(document.object, document.subject, environment, scope);
+  Findings findings = evaluateDiscreetly(document, environment, scope);
   giveRemedies(findings, document, environment, scope);
   return findings;
 }
@@ -132,8 +157,7 @@ Judgement judgeTogether(const std::vector<Document>& documents, const Environmen
   Judgement judgement;
   bool anyToMerge = false;
   for (const auto& document : documents) {
-    Findings& findings =
-        judgement.findings.emplace_back(evaluate(document.object, document.subject, environment, scope));
+    Findings& findings = judgement.findings.emplace_back(evaluateDiscreetly(document, environment, scope));
     anyToMerge = anyToMerge || std::ranges::any_of(findings, [](const Finding& finding) {
                    return finding.isError() || !finding.candidates.empty();
                  });

@@ -1,6 +1,10 @@
 # Nodes, in a short form that tests/support/presets.cpp turns into Node objects. `gpu` adds NFD's PCI label.
 ubuntu: {gpu: true, os: Ubuntu 22.04.5 LTS, kernel: 5.15.0-139-generic, kubelet: v1.33.2, runtime: "containerd://1.7.27", arch: amd64}
 noble: {base: ubuntu, os: Ubuntu 24.04.2 LTS, kernel: 6.8.0-60-generic, runtime: "containerd://2.1.3", handlers: [runc]}
+dra-node: {base: noble, kubelet: v1.34.3}
+scanned:
+  base: ubuntu
+  labels: {feature.node.kubernetes.io/system-os_release.ID: ubuntu, feature.node.kubernetes.io/system-os_release.VERSION_ID: "22.04"}
 unlabelled: {base: ubuntu, gpu: false}
 debian: {base: ubuntu, os: Debian GNU/Linux 12 (bookworm), kernel: 6.1.0-37-amd64}
 kind: {base: debian, gpu: false, providerID: "kind://docker/demo/demo-worker"}
@@ -43,7 +47,17 @@ nvidia-driver:
   metadata: {name: first}
   spec: {driverType: gpu, repository: nvcr.io/nvidia, image: driver, version: 595.91.07}
 second-driver: {base: nvidia-driver, metadata: {name: second}}
-gpu-cluster: {apiVersion: nvidia.com/v1alpha1, kind: GPUCluster, metadata: {name: dra}}
+gpu-cluster:
+  apiVersion: nvidia.com/v1alpha1
+  kind: GPUCluster
+  metadata: {name: gpu-cluster}
+  spec: {draDriver: {repository: nvcr.io/nvidia, image: dra-driver-nvidia-gpu, version: v0.5.0}}
+device-class: {apiVersion: resource.k8s.io/v1, kind: DeviceClass, metadata: {name: gpu.nvidia.com}}
+claim-template:
+  apiVersion: resource.k8s.io/v1
+  kind: ResourceClaimTemplate
+  metadata: {name: one-gpu, namespace: team}
+  spec: {spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu.nvidia.com}}]}}}
 runtime-class: {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: nvidia}, handler: nvidia}
 settings: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: gpu-operator}}
 restricted-namespace:
@@ -80,6 +94,7 @@ gpu-pod:
   kind: Pod
   metadata: {name: trainer, namespace: team}
   spec: &gpu-spec {containers: [{name: main, image: trainer, resources: {limits: {nvidia.com/gpu: 1}}}]}
+claiming-pod: {base: gpu-pod, spec: {containers: [{name: main, image: trainer}], resourceClaims: [{name: gpu, resourceClaimTemplateName: one-gpu}]}}
 gpu-deployment:
   apiVersion: apps/v1
   kind: Deployment

@@ -62,7 +62,7 @@ def test_the_stored_policy_carries_the_repair_and_a_second_apply_changes_nothing
     add_nodes(plane, objects.k3s_node())
     assert "Warning: containerd-socket: " in plane.apply(cluster_policy()).stderr
     stored = plane.get(POLICY)
-    assert toolkit_env(stored) == {"CONTAINERD_SOCKET": K3S_SOCKET}
+    assert toolkit_env(stored) == objects.K3S_ENV
     assert len(webhook.log("repaired")) == 1
     assert "unchanged" in plane.apply(cluster_policy()).stdout
     assert plane.get(POLICY) == stored
@@ -75,7 +75,7 @@ def test_a_repair_outlasts_an_apply_that_resends_the_list(plane, webhook, flags)
     plane.apply(policy, *flags)
     plane.apply(policy, *flags)
     stored = plane.get(POLICY)
-    assert toolkit_env(stored) == {"MINE": "1", "CONTAINERD_SOCKET": K3S_SOCKET}
+    assert toolkit_env(stored) == {"MINE": "1", **objects.K3S_ENV}
     assert stored["metadata"]["generation"] == 1
 
 

@@ -40,7 +40,7 @@ def test_upgrade_keeps_the_bundle_and_uninstall_leaves_nothing_that_blocks(plane
 
     release.helm("uninstall", NAME)
     assert [plane.request("GET", path).status for path in (MUTATING, VALIDATING)] == [404, 404]
-    assert toolkit_env(plane.get(POLICY)) == {"CONTAINERD_SOCKET": K3S_SOCKET}
+    assert toolkit_env(plane.get(POLICY)) == objects.K3S_ENV
     until(lambda: plane.request("PATCH", POLICY, {"spec": {"toolkit": {"env": None}}}).ok, "the policy to be free")
 
 
@@ -157,7 +157,7 @@ def test_kubernetes_1_24(tmp_path):
         webhook = release.start()
         add_nodes(plane, objects.k3s_node())
         assert "driver-version-malformed" in denial(plane.dry_run(cluster_policy(driver={"version": "550.9"})))
-        assert toolkit_env(plane.create(cluster_policy())) == {"CONTAINERD_SOCKET": K3S_SOCKET}
+        assert toolkit_env(plane.create(cluster_policy())) == objects.K3S_ENV
 
         labels = {"app": "nvidia-driver-daemonset", "app.kubernetes.io/managed-by": "gpu-operator",
                   "app.kubernetes.io/component": "nvidia-driver"}

@@ -38,7 +38,8 @@ def test_other_values_give_the_real_charts_objects_and_findings(name, tmp_path):
     for release, rendered in json.loads(values.with_suffix(".json").read_text()).items():
         assert modelled(release, "--values", values) == by_name(rendered), release
         flags = ["--values", values, "--operator-version", release, "--cluster", K3S]
-        by_model, by_helm = report("check", *flags), report("check", objects.write(tmp_path / "m.yaml", *rendered), *flags)
+        by_model, by_helm = report("check", *flags), report("check", objects.write(tmp_path / "m.yaml", *rendered),
+                                                            *flags)
         assert unplaced(by_model) == unplaced(by_helm) and by_model.get("values") == by_helm.get("values"), release
 
 
@@ -70,7 +71,7 @@ def test_extra_objects_are_judged_or_named(tmp_path):
 @pytest.mark.parametrize("flags, says", [
     ([], "--values"), (["--set", "a=b"], "--operator-version"), (["--set", "a=b", "--fix"], "PATH"),
     (["--set", "a=b", "--operator-version", "v1.8.2"], "helm template"),
-    (["--set", "a=b,hunter2", "--operator-version", "v26.7.0"], "KEY=VALUE"),
+    (["--set", "a=b,hunter2", "--operator-version", "v26.7.0"], "an equals sign"),
     (["--set", "a[x]=b", "--operator-version", "v26.7.0"], "index")])
 def test_what_cannot_be_rendered_is_status_2(flags, says):
     result = preflight("check", *flags)

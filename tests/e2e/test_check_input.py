@@ -64,7 +64,7 @@ def test_values_mean_what_they_mean_to_kubectl(plane, tmp_path, form):
         assert measured(binary(), "check", original, "--cluster", K3S, "--fix", stdout=output).status == 0
 
     expected = read_by_kubectl(plane, original)
-    expected["spec"]["toolkit"]["env"] = objects.env(CONTAINERD_SOCKET=objects.K3S_SOCKET)
+    expected["spec"]["toolkit"]["env"] = objects.env(**objects.K3S_ENV)
     assert json.dumps(read_by_kubectl(plane, fixed), sort_keys=True) == json.dumps(expected, sort_keys=True)
 
 

@@ -145,4 +145,4 @@ def test_a_suggested_command_quotes_its_words(tmp_path):
 def test_the_printed_values_can_be_pasted():
     shown = preflight("check", EXAMPLES / "policies" / "repaired.yaml", "--cluster", EXAMPLES / "nodes" / "k3s.yaml")
     pasted, = objects.load(shown.stdout.split("for the same chart version:\n")[1])
-    assert pasted == {"toolkit": {"env": objects.env(CONTAINERD_SOCKET=objects.K3S_SOCKET)}}
+    assert pasted == {"toolkit": {"env": objects.env(**objects.K3S_ENV)}}

@@ -60,5 +60,5 @@ def test_mixed_systems_that_both_have_images_get_their_own_event(plane, replicas
     add_nodes(plane, objects.ubuntu_node())
     policy = plane.create(objects.cluster_policy())
     plane.create(objects.debian_node())
-    plane.create(objects.merged(objects.ubuntu_node("focal"), {"status": {"nodeInfo": {"osImage": "Ubuntu 20.04.6"}}}))
+    plane.create(objects.running(objects.ubuntu_node("focal"), "Ubuntu 20.04.6", "ubuntu", "20.04"))
     until(lambda: announced(plane, policy) == [("driver-image-missing", 1), ("driver-mixed-os", 1)], "both Events")

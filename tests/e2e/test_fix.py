@@ -23,7 +23,7 @@ def test_untouched_documents_stay_byte_for_byte(tmp_path):
     fixed = preflight("check", file, "--cluster", K3S, "--fix")
     assert fixed.returncode == 0 and "repaired[containerd-socket]" in fixed.stderr
     assert fixed.stdout.startswith(f"{OTHER}--- # next\n") and fixed.stdout.endswith(f"---\n{OTHER}")
-    assert objects.toolkit_env(objects.load(fixed.stdout)[1]) == {"CONTAINERD_SOCKET": objects.K3S_SOCKET}
+    assert objects.toolkit_env(objects.load(fixed.stdout)[1]) == objects.K3S_ENV
     assert preflight("check", "-", "--cluster", K3S, "--fix", stdin=fixed.stdout).stdout == fixed.stdout
 
 
@@ -32,7 +32,7 @@ def test_several_files_become_one_stream(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(listed))
     (tmp_path / "b.yaml").write_text(OTHER.rstrip(), "utf-16")
     first, second = objects.load(preflight("check", tmp_path, "--cluster", K3S, "--fix").stdout)
-    listed["items"][1]["spec"]["toolkit"]["env"] = objects.env(CONTAINERD_SOCKET=objects.K3S_SOCKET)
+    listed["items"][1]["spec"]["toolkit"]["env"] = objects.env(**objects.K3S_ENV)
     assert [first, second] == [listed, *objects.load(OTHER)]
 
 
@@ -120,5 +120,5 @@ def test_as_a_post_renderer_it_stops_or_repairs_a_release(plane, cleanup, tmp_pa
     plane.clear()
     plane.create(objects.k3s_node())
     plane.helm(*install, program=helm)
-    assert objects.toolkit_env(plane.get(f"{POLICIES}/cluster-policy")) == {"CONTAINERD_SOCKET": objects.K3S_SOCKET}
+    assert objects.toolkit_env(plane.get(f"{POLICIES}/cluster-policy")) == objects.K3S_ENV
     assert plane.get("/api/v1/namespaces/default/configmaps/a")["data"] == {"driver": "570"}

@@ -53,7 +53,8 @@ def leaky_policy():
 
 
 @pytest.mark.parametrize("output", ["text", "json", "sarif", "junit", "github"])
-@pytest.mark.parametrize("saved", [json.dumps, yaml.safe_dump, lambda item: yaml.safe_dump(item, default_flow_style=None)],
+@pytest.mark.parametrize("saved", [json.dumps, yaml.safe_dump,
+                                   lambda item: yaml.safe_dump(item, default_flow_style=None)],
                          ids=["minified", "block", "flow"])
 def test_no_report_holds_a_secret(tmp_path, output, saved):
     nodes = objects.write(tmp_path / "nodes.yaml", objects.k3s_node())

@@ -14,7 +14,7 @@ def test_a_snapshot_of_format_1():
                                     driver={"repoConfig": {"configMapName": "packages"}})
     found = check(policy, "--cluster", STORED / "snapshot-v1.yaml")
     assert sorted(rules(found)) == ["config-missing", "containerd-socket", "namespace-blocks-operands",
-                                    "policy-duplicate", "runtime-class-conflict"]
+                                    "node-labels-missing", "policy-duplicate", "runtime-class-conflict"]
     assert {skipped["rule"] for skipped in found["skipped"]} == {"image-missing"}
 
 

@@ -68,7 +68,7 @@ def test_the_real_chart_default_is_denied_and_repaired_under_the_real_crd(tmp_pa
         for crd in files("upstream/crds/v24.6.2", "*.yaml"):
             plane.install_crds(crd)
         add_nodes(plane, objects.k3s_node())
-        assert objects.toolkit_env(plane.dry_run(policy).json) == {"CONTAINERD_SOCKET": objects.K3S_SOCKET}
+        assert objects.toolkit_env(plane.dry_run(policy).json) == objects.K3S_ENV
         add_nodes(plane, objects.kind_node())
         assert "driver:550.90.07-debian12" in denial(plane.dry_run(policy))
 

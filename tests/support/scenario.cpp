@@ -79,6 +79,10 @@ rules::StateBuilder clusterOf(View given) {
     earlier.merge_patch(copyOf(given["running"]));
     store(policyOf(earlier));
   }
+  for (const auto& file : given["files"].items()) {
+    const Json object = preset(file);
+    if (const auto kind = rules::kindOf(object)) builder.plan(*kind, object);
+  }
   return builder;
 }
 

@@ -30,7 +30,7 @@ std::string textOf(View answer, const std::string& name) {
   std::string warnings;
   for (const View warning : answer["warnings"].items()) {
     const auto line = warning.str();
-    const bool startsWithRule = rules::findRule(line.substr(0, line.find(':'))) != nullptr;
+    const bool startsWithRule = rules::findRule(rules::allRules(), line.substr(0, line.find(':'))) != nullptr;
     expect(startsWithRule && line.size() <= 256 && !contains(line, "\n"), line);
     warnings += line;
   }

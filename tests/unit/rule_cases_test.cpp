@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_SUITE(rule_cases)
 
 BOOST_AUTO_TEST_CASE(each_case_gives_what_it_expects) {
   for (const auto& [rule, cases] : View(ruleCases()).entries()) {
-    expect(rules::findRule(rule) != nullptr, rule + " is no rule");
+    expect(rules::findRule(rules::allRules(), rule) != nullptr, rule + " is no rule");
     for (const auto& [title, given] : View(cases).entries()) {
       const auto name = fmt::format("{}, {}", rule, title);
       const Scenario scenario(copyOf(given));
@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(each_rule_is_unique_tested_and_documented) {
   const std::string manual = readSmallFile(projectFile("docs/rules.md"));
   for (const auto& rule : rules::allRules()) {
     const std::string id(rule.id);
-    expect(rules::findRule(id) == &rule, id + " is declared twice");
+    expect(rules::findRule(rules::allRules(), id) == &rule, id + " is declared twice");
     expect(!rule.summary.empty() && !rule.fix.empty() && !rule.symptoms.empty(), id + " is not fully described");
     expect(hasCase(id, "expect", "error") || hasCase(id, "expect", "warning"), id + " has no firing case");
     expect(hasCase(id, "expect", "pass"), id + " has no passing case");
@@ -139,6 +139,7 @@ BOOST_AUTO_TEST_CASE(each_table_row_fires) {
   const auto& catalog = stockConfiguration().catalog;
   for (const auto& row : catalog.knownIssues) expect(hasCase("known-issue", "row", row.id), row.id);
   for (const auto& row : catalog.platforms) expect(hasCase("platform-owns-stack", "row", row.id), row.id);
+  for (const auto& row : catalog.draIssues) expect(hasCase("dra-unsupported", "row", row.id), row.id);
   for (const auto& row : catalog.failures) expect(hasCase("operand-failing", "row", row.id), row.id);
 }
 

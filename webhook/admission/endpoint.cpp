@@ -41,7 +41,7 @@ class Exchange {
     verdict_ = decide(phase_, review_, environment, endpoint_.policy, waived);
     // Only a denial reads the old object, whose images must then be asked about in the same round as the new one's.
     if (inquiry_.wantsMore() && review_.isUpdate())
-      rules::evaluate(review_.oldObject(), environment, {.withoutWaivers = true});
+      rules::evaluate(review_.oldObject(), environment, {.onItsOwn = true});
   }
 
   const rules::Finding* absentClass() const {

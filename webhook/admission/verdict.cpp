@@ -64,17 +64,9 @@ class Judgement {
     return policy_.mode != Mode::Warn && !spared && (finding.isError() || (strict && finding.strict));
   }
 
-  // An update answers only for what it brings, so that a broken policy can still be edited, rolled back and deleted.
   void keepOnlyNew(Findings& findings) const {
-    if (findings.empty() || !review_.isUpdate()) return;
-    const View old = review_.oldObject();
-    if (old["spec"] == review_.object()["spec"]) return findings.clear();
-    rules::Scope scope{.withoutWaivers = true};
-    for (const auto& finding : findings) scope.only.insert(finding.rule);
-    const Findings before = rules::evaluate(old, environment_, scope);
-    std::erase_if(findings, [&](const Finding& finding) {
-      return std::ranges::any_of(before, [&](const Finding& other) { return other.sameFaultAs(finding); });
-    });
+    if (!findings.empty() && review_.isUpdate())
+      std::erase_if(findings, rules::oldFaults(findings, review_.object(), review_.oldObject(), environment_));
   }
 
   // What an update drops comes back first, and what the result still lacks is added in a second round.

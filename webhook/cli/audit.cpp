@@ -43,7 +43,7 @@ int auditCommand(const Arguments& arguments) {
   }
   const auto cluster = files.state.snapshot();
 
-  report::Report report = emptyReport(arguments, configuration.catalog);
+  report::Report report = emptyReport(arguments, configuration);
   for (const auto kind :
        {rules::Kind::ClusterPolicy, rules::Kind::NvidiaDriver, rules::Kind::GpuCluster, rules::Kind::Pod}) {
     for (const auto& [key, object] : cluster->objects(kind))
@@ -64,6 +64,7 @@ int auditCommand(const Arguments& arguments) {
   rules::Audit audit = inquiry.settle([&] { return rules::audit(environment); });
   report.skipped.merge(audit.skipped);
   report.merged = std::move(audit.merged);
+  report.waived = std::move(audit.waived);
   report.chains = std::move(audit.chains);
   for (auto& finding : audit.findings) {
     const auto place = files.places.find(finding.object);

@@ -116,7 +116,7 @@ int checkCommand(const Arguments& arguments) {
 
   registry::Inquiry inquiry(lookups.get());
   const rules::Environment environment{configuration, *cluster, currentTime(), inquiry.answers()};
-  report::Report report = emptyReport(arguments, configuration.catalog);
+  report::Report report = emptyReport(arguments, configuration);
   PatchesBySource patches;
   for (auto& object : input.subjects) {
     if (arguments.fix) repairObject(object, environment, values, patches, report);
@@ -143,10 +143,13 @@ int checkCommand(const Arguments& arguments) {
   std::vector<rules::Document> documents;
   documents.reserve(all.size());
   for (const auto& checked : all) documents.push_back({checked.object, checked.subject});
-  auto judgement =
-      inquiry.settle([&] { return rules::judgeTogether(documents, environment, {.skipped = &report.skipped}); });
+  auto judgement = inquiry.settle([&] {
+    report.waived.clear();
+    return rules::judgeTogether(documents, environment, {.skipped = &report.skipped, .waived = &report.waived});
+  });
   report.merged = std::move(judgement.merged);
   for (std::size_t index = 0; index < all.size(); ++index) {
+    rules::excuseStoredFaults(judgement.findings[index], all[index].object, environment);
     for (auto& finding : judgement.findings[index])
       report.entries.push_back(placed(std::move(finding), all[index], values, environment));
   }

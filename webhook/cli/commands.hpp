@@ -16,6 +16,7 @@ struct Arguments {
   Strings ignored;
   std::string operatorVersion;
   std::string catalogFile;
+  Strings rulesFiles;
   registry::Options registry;
 
   std::string output = "text";

@@ -9,8 +9,9 @@ int rulesCommand(const Arguments& arguments) {
                                           : report::troubleshootingPage(rules::Catalog::builtIn()));
     return 0;
   }
-  const auto chosen =
-      arguments.ruleId.empty() ? std::span(rules::allRules()) : std::span(&requireRule(arguments.ruleId), 1);
+  const rules::Configuration configuration = configure(arguments);
+  const auto chosen = arguments.ruleId.empty() ? std::span(configuration.rules)
+                                               : std::span(&requireRule(configuration, arguments.ruleId), 1);
   if (arguments.output == "json") {
     Json list = Json::array();
     for (const auto& rule : chosen) {
@@ -25,8 +26,8 @@ int rulesCommand(const Arguments& arguments) {
     writeStdout(report::prettyJson({{"rules", list}}));
   } else if (arguments.ruleId.empty()) {
     for (const auto& rule : chosen)
-      writeStdout(fmt::format("{:<27}{:<9}{}\n", rule.id, rule.severity.starts_with("error") ? "error" : "warning",
-                              rule.summary));
+      writeStdout(fmt::format("{:<26} {:<9}{}\n", rule.id, rule.severity.starts_with("error") ? "error" : "warning",
+                              printable(rule.summary)));
   } else {
     writeStdout(fmt::format("{}\n\n{}", chosen.front().id, report::explainRule(chosen.front())));
   }

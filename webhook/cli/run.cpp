@@ -31,6 +31,10 @@ void addCatalogFlag(CLI::App& command, Arguments& arguments) {
   command.add_option("--catalog", arguments.catalogFile, "Newer data, as catalog refresh writes it")->type_name("FILE");
 }
 
+void addRulesFlag(CLI::App& command, Arguments& arguments) {
+  addRepeatable(command, "--rules", arguments.rulesFiles, "FILE", "Rules of your own, beside the built-in ones");
+}
+
 void addRegistryFlags(CLI::App& command, Arguments& arguments) {
   addRepeatable(command, "--registry", arguments.registry.hosts, "HOST",
                 "Allow image look-ups at this host; none by default");
@@ -53,6 +57,7 @@ void addJudgingFlags(CLI::App& command, Arguments& arguments) {
                   "The operator's release, where the objects do not show it")
       ->type_name("V");
   addCatalogFlag(command, arguments);
+  addRulesFlag(command, arguments);
   addRegistryFlags(command, arguments);
 }
 
@@ -163,6 +168,7 @@ void defineCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
   auto& rules = add(app, "rules", "List the rules, or explain one", rulesCommand);
   rules.add_option("ID", arguments.ruleId, "A rule to explain");
   rules.add_option("-o,--output", arguments.output, "The format")->check(CLI::IsMember({"text", "json"}));
+  addRulesFlag(rules, arguments);
   rules.add_option("--page", arguments.page, "Print a page of the manual, as Markdown")
       ->check(CLI::IsMember({"rules", "troubleshooting"}));
 

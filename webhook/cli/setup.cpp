@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "rules/base/secrets.hpp"
+#include "rules/registry/own_rules.hpp"
 #include "webhook/kube/survey.hpp"
 #include "webhook/manifest/yaml.hpp"
 #include "webhook/system/error.hpp"
@@ -15,6 +16,17 @@ Json parseEmbeddedYaml(std::string_view text) {
     return manifest::readSingleDocument(manifest::Source::fromBytes("", std::string(text))).value;
   } catch (const UserError& error) {
     throw std::runtime_error(fmt::format("line {}: {}", error.line(), error.cause()));
+  }
+}
+
+// Reads a catalog or a rules file, and gives each of its faults a line.
+template <typename Read>
+auto readDataFile(const std::string& file, const Read& read) {
+  const manifest::Tree tree = manifest::readSingleDocument(manifest::Source::read(file), printNote);
+  try {
+    return read(tree.value);
+  } catch (const rules::CatalogError& error) {
+    throw UserError(file, tree.place.nearest(error.path()).first->position.line, error.what());
   }
 }
 
@@ -52,19 +64,13 @@ bool readClusterObject(manifest::Object object, ClusterFiles& files) {
 }  // namespace
 
 rules::Catalog loadCatalog(const std::string& file) {
-  if (file.empty()) return rules::Catalog::builtIn();
-  const manifest::Tree tree = manifest::readSingleDocument(manifest::Source::read(file));
-  try {
-    return rules::Catalog::withFile(tree.value);
-  } catch (const rules::CatalogError& error) {
-    throw UserError(file, tree.place.nearest(error.path()).first->position.line, error.what());
-  }
+  return file.empty() ? rules::Catalog::builtIn() : readDataFile(file, rules::Catalog::withFile);
 }
 
-const rules::Rule& requireRule(std::string_view id) {
-  if (const auto* rule = rules::findRule(id)) return *rule;
+const rules::Rule& requireRule(const rules::Configuration& configuration, std::string_view id) {
+  if (const auto* rule = rules::findRule(configuration.rules, id)) return *rule;
   Strings ids;
-  for (const auto& rule : rules::allRules()) ids.emplace_back(rule.id);
+  for (const auto& rule : configuration.rules) ids.emplace_back(rule.id);
   const auto meant = nearMiss(id, ids);
   throw UserError(fmt::format("there is no rule \"{}\"; {}", clip(id),
                               meant ? fmt::format("did you mean {}?", *meant) : "gpu-preflight rules lists them"));
@@ -79,8 +85,10 @@ rules::Configuration configure(const Arguments& arguments) {
     throw UserError(fmt::format("--operator-version takes a release such as v25.10.1, not \"{}\"",
                                 clip(arguments.operatorVersion)));
   }
+  for (const auto& file : arguments.rulesFiles)
+    readDataFile(file, [&](View rows) { rules::addOwnRules(rows, configuration); });
   for (const auto& list : arguments.ignored) {
-    for (const auto id : split(list, ',')) configuration.ignored.emplace(requireRule(id).id);
+    for (const auto id : split(list, ',')) configuration.ignored.emplace(requireRule(configuration, id).id);
   }
   return configuration;
 }
@@ -128,8 +136,10 @@ report::Location locate(const manifest::Source& source, const manifest::Tree& tr
           report::inert(hideSecrets(shown.substr(0, column - from), secrets)).size()};
 }
 
-report::Report emptyReport(const Arguments& arguments, const rules::Catalog& catalog) {
-  report::Report report{.catalogDate = catalog.date, .failOn = rules::errorIf(arguments.failOn == "error")};
+report::Report emptyReport(const Arguments& arguments, const rules::Configuration& configuration) {
+  report::Report report{.ruleList = &configuration.rules,
+                        .catalogDate = configuration.catalog.date,
+                        .failOn = rules::errorIf(arguments.failOn == "error")};
   if (arguments.registry.hosts.empty()) report.skipped.insert({"image-missing", "no --registry HOST may be asked"});
   return report;
 }

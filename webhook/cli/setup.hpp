@@ -15,7 +15,7 @@ rules::Catalog loadCatalog(const std::string& file);
 rules::Configuration configure(const Arguments& arguments);
 // Null unless --registry was given.
 std::unique_ptr<registry::Lookups> openRegistries(const Arguments& arguments);
-const rules::Rule& requireRule(std::string_view id);
+const rules::Rule& requireRule(const rules::Configuration& configuration, std::string_view id);
 
 struct ClusterFiles {
   rules::StateBuilder state;
@@ -26,7 +26,7 @@ struct ClusterFiles {
 ClusterFiles readClusterFiles(const Strings& paths, const rules::Catalog& catalog);
 
 report::Location locate(const manifest::Source& source, const manifest::Tree& tree, std::string_view path);
-report::Report emptyReport(const Arguments& arguments, const rules::Catalog& catalog);
+report::Report emptyReport(const Arguments& arguments, const rules::Configuration& configuration);
 // Writes the report in the chosen format, and gives the exit status.
 int deliver(const report::Report& report, const Arguments& arguments, bool toStderr);
 void printNote(std::string_view text);

@@ -28,6 +28,10 @@ void surveyKind(Api& api, Kind kind, std::string_view space, Survey& survey) {
         sleepFor(error.retryAfter(), {});
         continue;
       }
+      if (error.status() == 404 && rules::groupOf(rules::infoOf(kind).apiVersion) == "resource.k8s.io") {
+        survey.unreadable[kind] = "are not served as resource.k8s.io/v1";
+        return;
+      }
       // Without its CRD there is none of a kind; any other 404 means that this is no API server.
       if (error.status() != 404 || rules::groupOf(rules::infoOf(kind).apiVersion) != "nvidia.com") throw;
     }
@@ -54,8 +58,8 @@ void surveyAll(Api& api, const rules::Catalog& catalog, const SurveyScope& scope
   const View policy = operatorState->activePolicy();
   survey.space = scope.space.empty() ? rules::operatorNamespace(*operatorState, policy) : scope.space;
 
-  for (const Kind kind :
-       {Kind::Node, Kind::RuntimeClass, Kind::Namespace, Kind::NvidiaDriver, Kind::GpuCluster, Kind::DaemonSet}) {
+  for (const Kind kind : {Kind::Node, Kind::RuntimeClass, Kind::Namespace, Kind::NvidiaDriver, Kind::GpuCluster,
+                          Kind::DaemonSet, Kind::PriorityClass, Kind::DeviceClass, Kind::ClaimTemplate}) {
     surveyKind(api, kind, "", survey);
   }
   for (const Kind kind : {Kind::ConfigMap, Kind::ResourceQuota}) surveyKind(api, kind, survey.space, survey);

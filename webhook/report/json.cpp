@@ -12,16 +12,21 @@ Json remedyAsJson(const rules::Remedy& remedy) {
   return item;
 }
 
+Json findingAsJson(const rules::Finding& finding) {
+  Json item = {{"rule", finding.rule},
+               {"severity", toString(finding.severity)},
+               {"object", {{"kind", finding.object.kind}, {"name", finding.object.name}}},
+               {"path", finding.path},
+               {"message", finding.message}};
+  if (!finding.object.space.empty()) item["object"]["namespace"] = finding.object.space;
+  return item;
+}
+
 Json entriesAsJson(const std::vector<Entry>& entries) {
   Json list = Json::array();
   for (const auto& [finding, location] : entries) {
-    Json item = {{"rule", finding.rule},
-                 {"severity", toString(finding.severity)},
-                 {"object", {{"kind", finding.object.kind}, {"name", finding.object.name}}},
-                 {"path", finding.path},
-                 {"message", finding.message},
-                 {"fix", finding.fix}};
-    if (!finding.object.space.empty()) item["object"]["namespace"] = finding.object.space;
+    Json item = findingAsJson(finding);
+    item["fix"] = finding.fix;
     for (const auto& remedy : finding.remedies) item["remedies"].push_back(remedyAsJson(remedy));
     if (!finding.values.empty()) item["values"] = finding.values;
     if (!finding.patch.empty()) item["patch"] = finding.patch;
@@ -38,9 +43,11 @@ Json entriesAsJson(const std::vector<Entry>& entries) {
 std::string asJson(const Report& report) {
   Json document = {{"findings", entriesAsJson(report.entries)},
                    {"skipped", Json::array()},
+                   {"waived", Json::array()},
                    {"catalogDate", formatDate(report.catalogDate)}};
   for (const auto& [rule, reason, lacksKind] : report.skipped)
     document["skipped"].push_back({{"rule", rule}, {"reason", reason}});
+  for (const auto& finding : report.waived) document["waived"].push_back(findingAsJson(finding));
   if (!report.merged.values.empty()) document["values"] = report.merged.values;
   if (!report.repairs.empty()) document["repairs"] = entriesAsJson(report.repairs);
   for (const auto& chain : report.chains) {

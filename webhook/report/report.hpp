@@ -28,6 +28,9 @@ struct Report {
   std::set<rules::Skipped> skipped;
   std::vector<rules::Chain> chains;
   std::vector<rules::ObjectName> checked;
+  // What waivers hid.
+  rules::Findings waived;
+  const std::vector<rules::Rule>* ruleList = nullptr;
   Time catalogDate;
   rules::Severity failOn = rules::Severity::Error;
 

@@ -1,4 +1,3 @@
-#include "rules/registry/registry.hpp"
 #include "webhook/report/report.hpp"
 
 namespace preflight::report {
@@ -47,7 +46,7 @@ std::string asSarif(const Report& report) {
   for (const auto& entry : report.entries) {
     const auto [index, isNew] = indexes.emplace(entry.finding.rule, indexes.size());
     if (isNew) {
-      const rules::Rule& rule = *rules::findRule(entry.finding.rule);
+      const rules::Rule& rule = *rules::findRule(*report.ruleList, entry.finding.rule);
       descriptors.push_back({{"id", rule.id},
                              {"shortDescription", {{"text", rule.summary}}},
                              {"fullDescription", {{"text", rule.details}}},

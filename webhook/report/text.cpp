@@ -20,9 +20,10 @@ class TextWriter {
                               fmt::format("{}[{}]", toString(finding.severity), finding.rule)));
     }
     writeSkipped(report.skipped);
-    text_ += fmt::format("{}, {}{} in {} (catalog of {})\n", counted(report.count(rules::Severity::Error), "error"),
+    text_ += fmt::format("{}, {}{}{} in {} (catalog of {})\n", counted(report.count(rules::Severity::Error), "error"),
                          counted(report.count(rules::Severity::Warning), "warning"),
                          report.repairs.empty() ? "" : ", " + counted(report.repairs.size(), "repair"),
+                         report.waived.empty() ? "" : fmt::format(", {} waived", report.waived.size()),
                          counted(report.checked.size(), "object"), formatDate(report.catalogDate));
     writeValues(report.merged);
     return std::move(text_);

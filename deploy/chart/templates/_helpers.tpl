@@ -48,6 +48,7 @@ namespace: {{ .Release.Namespace | quote }}
 {{- define "preflight.files" -}}
 {{- $files := dict }}
 {{- with .Values.catalog }}{{ $_ := set $files "catalog.json" . }}{{ end }}
+{{- with .Values.rules }}{{ $_ := set $files "rules.yaml" (ternary . (toYaml (ternary (dict "format" 1 "rules" .) . (kindIs "slice" .))) (kindIs "string" .)) }}{{ end }}
 {{- with .Values.registry.ca }}{{ $_ := set $files "registry-ca.crt" . }}{{ end }}
 {{- with .Values.tls.clientCA }}{{ $_ := set $files "client-ca.crt" . }}{{ end }}
 {{- with $files }}{{ toYaml . }}{{ end }}

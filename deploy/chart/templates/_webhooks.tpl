@@ -44,7 +44,7 @@ namespaceSelector:
   rules:
     - {apiGroups: [nvidia.com], apiVersions: [v1], resources: [clusterpolicies], operations: [CREATE, UPDATE]}
     {{- if eq .path "/validate" }}
-    - {apiGroups: [nvidia.com], apiVersions: ["*"], resources: [nvidiadrivers], operations: [CREATE, UPDATE]}
+    - {apiGroups: [nvidia.com], apiVersions: ["*"], resources: [nvidiadrivers, gpuclusters], operations: [CREATE, UPDATE]}
     {{- end }}
   {{- if $fail }}
   # An outage must not block removing a finalizer or rolling back to the same spec.

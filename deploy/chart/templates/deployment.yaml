@@ -90,6 +90,9 @@ spec:
             {{- if .Values.catalog }}
             - --catalog=/etc/gpu-preflight/files/catalog.json
             {{- end }}
+            {{- if .Values.rules }}
+            - --rules=/etc/gpu-preflight/files/rules.yaml
+            {{- end }}
             {{- range .Values.registry.hosts }}
             - {{ printf "--registry=%s" . | quote }}
             {{- end }}

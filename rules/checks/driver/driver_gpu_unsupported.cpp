@@ -24,6 +24,7 @@ Finding unsupportedBranch(const Context& context, const DriverRequest& request, 
       .advice =
           fmt::format("give those nodes {}, through an NVIDIADriver of their own if others need another", limit.need),
       .nodes = nodes.affected(),
+      .refutable = true,
   };
   offerOptOut(request, nodes, finding);
   return finding;
@@ -57,6 +58,7 @@ Finding unsupportedModules(const DriverRequest& request, const ModuleChoice& cho
           "give those nodes the {} modules, through an NVIDIADriver of their own if others need the {} ones",
           limit.modules, choice.type),
       .nodes = nodes.affected(),
+      .refutable = true,
   };
   offerOptOut(request, nodes, finding);
   return finding;

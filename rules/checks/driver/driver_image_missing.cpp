@@ -48,6 +48,7 @@ Finding missingImage(const Context& context, const DriverRequest& request, const
           fmt::format("{} is not published, so the driver pod{} would sit in ImagePullBackOff: {}",
                       clip(image.reference), nodes.empty() ? "" : " on " + nodes.describe(), image.availability.reason),
       .nodes = nodes.affected(),
+      .refutable = true,
   };
   if (!nodes.empty() && nodes.first().distribution == "kind") {
     finding.message +=

@@ -27,6 +27,7 @@ void findUnverifiedDriverImages(const Context& context, Findings& findings) {
                                image.nodes.empty() ? "" : " on " + image.nodes.describe()),
         .advice = std::move(advice),
         .nodes = image.nodes.affected(),
+        .refutable = true,
     });
   }
 }

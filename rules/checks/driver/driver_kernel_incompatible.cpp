@@ -28,6 +28,7 @@ void findUnbuildableDriver(const Context& context, Findings& findings) {
         .advice = fmt::format("boot those nodes into an older kernel until they can have driver {}, or a later one",
                               limit->firstGood),
         .nodes = nodes.affected(),
+        .refutable = true,
     });
   }
 }

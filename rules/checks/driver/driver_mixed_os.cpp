@@ -74,6 +74,30 @@ void findMixedSystems(const Context& context, Findings& findings) {
       "the operator may still take the image's OS from there, until driver.version is a digest";
 }
 
+// Here the operator compares the labels themselves, not the tags that it makes of them.
+void findSharedKernels(const Context& context, Findings& findings) {
+  const auto request = DriverRequest::of(context);
+  if (!request || !request->precompiled || context.gpuNodes().guessed()) return;
+  for (const auto& [kernel, nodes] : context.gpuNodes().by([](const NodeProfile& node) { return node.kernel; })) {
+    Strings systems;
+    for (const auto& entry :
+         nodes.by([](const NodeProfile& node) { return node.os.version.empty() ? "" : node.os.tag(); }))
+      systems.push_back(entry.first);
+    if (systems.size() < 2) continue;
+    findings.push_back({
+        .severity = Severity::Error,
+        .path = "spec.driver.usePrecompiled",
+        .subject = kernel,
+        .message = fmt::format("kernel {} runs under {} on {}; with precompiled drivers the operator would stop with "
+                               "an error, as it wants one OS for each kernel",
+                               clip(kernel), clip(join(systems, " and ")), nodes.describe()),
+        .candidates = {{.edits = {setValue("driver.nvidiaDriverCRD.enabled", true)}}},
+        .advice = "move those nodes to one OS version",
+        .nodes = nodes.affected(),
+    });
+  }
+}
+
 void findPodOnAnotherSystem(const Context& context, Findings& findings) {
   const auto request = DriverRequest::of(context);
   if (!request || request->byDigest() || request->targets.empty()) return;
@@ -108,6 +132,7 @@ Rule driverMixedOs() {
       .symptoms = {"Could not resolve Linux kernel version", "nvidia-driver-daemonset changes its image by itself"},
       .fix = "Use NVIDIADriver objects, with driver.nvidiaDriverCRD.enabled=true.",
       .checks = {{{Subject::ClusterPolicy}, findMixedSystems, {Kind::Node}},
+                 {{Subject::ClusterPolicy}, findSharedKernels, {Kind::Node}},
                  {{Subject::OperatorPod}, findPodOnAnotherSystem, {Kind::Node}}},
   };
 }

@@ -25,9 +25,12 @@ Candidates withOneOfThem(const Context& context, const DriverRequest& request, s
 }
 
 void findConflictingOptions(const Context& context, Findings& findings) {
-  const auto request = DriverRequest::of(context);
-  if (!request) return;
   const View spec = context.object()["spec"];
+  auto request = DriverRequest::of(context);
+  // The operator checks these for a vGPU host manager too.
+  if (!request && context.subject() == Subject::NvidiaDriver)
+    request = {.precompiled = spec["usePrecompiled"].flag(), .settings = spec};
+  if (!request) return;
   for (const std::string_view option : {"gds", "gdrcopy"}) {
     if (!request->precompiled || !spec[option]["enabled"].flag()) continue;
     findings.push_back({
@@ -60,15 +63,50 @@ void findConflictingOptions(const Context& context, Findings& findings) {
   });
 }
 
+void findUnplaceablePackageSettings(const Context& context, Findings& findings) {
+  const auto request = DriverRequest::of(context);
+  if (!request || request->precompiled) return;
+  const auto unknownSystem = [&](const NodeProfile& node) {
+    return !node.os.id.empty() &&
+           std::ranges::none_of(context.catalog().packageSystems, [&](const PackageSystems& row) {
+             return has(row.os, node.os.id) && row.release.contains(context.release().version);
+           });
+  };
+  // An NVIDIADriver goes by each of its nodes, a policy by any GPU node, and an older one by the operator pod's own
+  // node.
+  const bool resource = context.subject() == Subject::NvidiaDriver;
+  const NodeSet deciders =
+      resource ? request->targets
+               : (context.release().has(Trait::NeedsOsLabels) ? context.gpuNodes() : context.allNodes());
+  for (const auto* field : {"repoConfig", "certConfig"}) {
+    const View setting = request->settings[field];
+    if (setting["name"].str().empty() && setting["configMapName"].str().empty()) continue;
+    const NodeSet nodes = deciders.where(unknownSystem);
+    if (nodes.empty()) continue;
+    findings.push_back({
+        .severity = errorIf(resource || nodes.count() == deciders.count()),
+        .path = fmt::format("{}.{}", request->section, field),
+        .subject = field,
+        .message = fmt::format("this release does not know where {} goes on {}; going by {}, the operator would stop "
+                               "with an error and create no driver pod",
+                               field, clip(nodes.first().os.id), nodes.describe()),
+        .advice = fmt::format("remove {}{}, and build the package sources and certificates into the driver image",
+                              request->prefix, field),
+        .nodes = nodes.affected(),
+    });
+  }
+}
+
 }  // namespace
 
 Rule driverOptionsConflict() {
   return {
       .id = "driver-options-conflict",
       .summary = "The operator refuses this pair of driver options",
-      .severity = "error",
+      .severity = "error; a warning where it depends on which node the operator looks at",
       .details =
-          "A precompiled driver cannot have GDS or GDRCopy. GDS 2.17.5 and later needs the open modules: a "
+          "repoConfig and certConfig work only on the systems that the release lists. A precompiled driver cannot have "
+          "GDS or GDRCopy. GDS 2.17.5 and later needs the open modules: a "
           "ClusterPolicy enforces that from v23.9.1 to v24.9.2, and an NVIDIADriver always does, where auto is not "
           "enough.",
       .symptoms = {"GPUDirect Storage driver (nvidia-fs) is not supported along with pre-compiled NVIDIA drivers"},
@@ -77,7 +115,11 @@ Rule driverOptionsConflict() {
                   findConflictingOptions,
                   {},
                   {},
-                  {Kind::Node, Kind::NvidiaDriver}}},
+                  {Kind::Node, Kind::NvidiaDriver}},
+                 {{Subject::ClusterPolicy, Subject::NvidiaDriver},
+                  findUnplaceablePackageSettings,
+                  {Kind::Node},
+                  {Kind::NvidiaDriver}}},
   };
 }
 

@@ -6,6 +6,7 @@ namespace {
 void findSecondDevicePlugin(const Context& context, Findings& findings) {
   if (!context.policy().on("devicePlugin")) return;
   for (const auto& [key, daemonSet] : context.objects(Kind::DaemonSet)) {
+    if (!isForeignDevicePlugin(daemonSet.view())) continue;
     const View pod = daemonSet.view().at("spec.template.spec");
     const auto admits = [&](const NodeProfile& node) {
       return std::ranges::all_of(node.taints, [&](const Taint& taint) { return tolerates(pod["tolerations"], taint); });

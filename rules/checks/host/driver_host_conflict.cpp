@@ -6,15 +6,21 @@ namespace {
 
 void findHostStackConflict(const Context& context, Findings& findings) {
   if (!context.policy().on("driver") || !context.policy().on("toolkit")) return;
-  const NodeSet hosted =
-      context.targets(kDriver).where([](const NodeProfile& node) { return node.showsHostHandler(); });
+  const bool stock = isOneOf(context.policy().at("driver.repository").str(), {"", "nvcr.io/nvidia"});
+  const auto getsDriver = [&](const NodeProfile& node) {
+    return !stock || neverPublished(context.catalog(), node.os) == nullptr;
+  };
+  // Where there is no image, no second driver can come. A cloud's own image still must not get a second toolkit.
+  const NodeSet hosted = context.targets(kDriver).where(
+      [&](const NodeProfile& node) { return node.showsHostHandler() && (getsDriver(node) || !node.cloud.empty()); });
   if (hosted.empty()) return;
   findings.push_back({
       .path = "spec.driver.enabled",
-      .message =
-          fmt::format("the host of {} already has an NVIDIA runtime; pods that start through it would load the host's "
-                      "libraries against the operator's driver and fail with \"driver/library version mismatch\"",
-                      hosted.describe()),
+      .message = fmt::format("the host of {} already has an NVIDIA runtime; {}", hosted.describe(),
+                             hosted.any(getsDriver)
+                                 ? "pods that start through it would load the host's libraries against the operator's "
+                                   "driver and fail with \"driver/library version mismatch\""
+                                 : "the operator would put its own in the place of the provider's"),
       .candidates = {turnOff(context, {"driver", "toolkit"}, "keep the host's packages")},
       .advice = "remove the NVIDIA packages from those hosts and restart their container runtime",
       .nodes = hosted.affected(),

@@ -6,11 +6,12 @@ namespace {
 
 void findUntoleratedTaints(const Context& context, Findings& findings) {
   const bool resource = context.subject() == Subject::NvidiaDriver;
+  const bool dra = context.subject() == Subject::GpuCluster;
   const std::string_view field = resource ? "spec.tolerations" : "spec.daemonsets.tolerations";
-  const NodeSet targets =
-      resource ? DriverRequest::of(context).value_or(DriverRequest()).targets : context.targets(kValidator);
+  const NodeSet targets = resource ? DriverRequest::of(context).value_or(DriverRequest()).targets
+                                   : context.targets(dra ? kDraDriver : kValidator);
   // A tainted node that is only guessed to have GPUs is most likely set aside for something else.
-  if (targets.guessed() || (!resource && !context.policy().at("daemonsets").present())) return;
+  if (targets.guessed() || (!resource && !dra && !context.policy().at("daemonsets").present())) return;
 
   // The operator's own pod templates have this one until a list replaces it.
   static const Json stock =
@@ -56,7 +57,7 @@ Rule taintNotTolerated() {
           "ignored.",
       .symptoms = {"the operator's DaemonSets show DESIRED 0"},
       .fix = "Add the taint to daemonsets.tolerations, or to the NVIDIADriver's.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster},
                   findUntoleratedTaints,
                   {Kind::Node},
                   {Kind::NvidiaDriver}}},

@@ -65,7 +65,9 @@ Rule configMissing() {
           "and audit.",
       .symptoms = {"MountVolume.SetUp failed for volume: configmap \"time-slicing-config\" not found"},
       .fix = "Create the ConfigMap in the operator's namespace, or correct the name or key.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findMissingConfigMaps, {Kind::ConfigMap}},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster},
+                  findMissingConfigMaps,
+                  {Kind::ConfigMap}},
                  {{Subject::ClusterPolicy}, findMissingConfigKeys, {}, {Kind::Node, Kind::ConfigMap}}},
   };
 }

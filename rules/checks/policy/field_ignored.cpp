@@ -38,6 +38,7 @@ Rule fieldIgnored() {
       .symptoms = {"useOpenKernelModules: true has no effect"},
       .fix = "Use the field that replaced it.",
       .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findIgnoredFields}},
+      .byRelease = true,
   };
 }
 

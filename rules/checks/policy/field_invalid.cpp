@@ -1,6 +1,6 @@
 #include "rules/base/secrets.hpp"
 #include "rules/chart/chart.hpp"
-#include "rules/engine/context.hpp"
+#include "rules/checks/policy/refused_fields.hpp"
 #include "rules/objects/schema.hpp"
 
 namespace preflight::rules {
@@ -63,6 +63,11 @@ Finding describeFault(const Context& context, const SchemaFault& fault) {
                              : "apply the CRDs of the chart that you install, or remove the field";
       break;
     }
+    case SchemaFault::Type::NotListed:
+      finding.message = fmt::format("the CRD does not allow {} as {}; the API server would refuse the object",
+                                    clip(dump(fault.found), 60), name);
+      finding.advice = fmt::format("use one of {}", fault.wanted);
+      break;
     case SchemaFault::Type::Required:
       finding.message =
           fmt::format("the CRD requires {} and has no default for it; the API server would refuse the object", name);
@@ -89,9 +94,7 @@ View specSchemaFromCrd(const Context& context) {
 void findInvalidFields(const Context& context, Findings& findings) {
   const View spec = context.object()["spec"];
   std::vector<SchemaFault> faults;
-  checkSchema(spec,
-              builtInSpecSchema(context.subject() == Subject::ClusterPolicy ? Kind::ClusterPolicy : Kind::NvidiaDriver),
-              "spec", faults);
+  checkSchema(spec, builtInSpecSchema(kindOf(context.object()).value_or(Kind::ClusterPolicy)), "spec", faults);
   if (const View schema = specSchemaFromCrd(context); schema.present()) checkSchema(spec, schema, "spec", faults);
   std::set<std::string_view> seen;
   for (const auto& fault : faults) {
@@ -105,14 +108,20 @@ void findInvalidFields(const Context& context, Findings& findings) {
 Rule fieldInvalid() {
   return {
       .id = "field-invalid",
-      .summary = "A field has the wrong type, or the CRD would drop or demand it",
+      .summary = "A field has the wrong type, or a value that the CRD, the operator or a DaemonSet does not take",
       .severity = "error",
       .details =
           "The types of the common fields are built in. With the CRD among the files (helm template --include-crds), "
-          "every field is checked against it. Null counts as absent.",
+          "every field is checked against it. Null counts as absent. Labels, tolerations, resources and the like are "
+          "checked as the API server checks the DaemonSets that they go into.",
       .symptoms = {"spec.toolkit.env[0].value in body must be of type string", "strict decoding error: unknown field"},
       .fix = "Quote the value, or apply the CRDs that belong to the chart.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findInvalidFields, {}, {}, {Kind::Crd}}},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster},
+                  findInvalidFields,
+                  {},
+                  {},
+                  {Kind::Crd}},
+                 {{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster}, findRefusedFields}},
   };
 }
 

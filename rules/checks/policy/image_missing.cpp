@@ -27,6 +27,10 @@ void askAbout(const Context& context, const Component& component, const std::str
                             component.path("repository")),
       .nodes = missing && !component.perSystem ? AffectedNodes() : (missing ? nodes : unserved).affected(),
   });
+  const bool migUnknown = component.label == kMigManager && !nodes.any([](const NodeProfile& node) {
+    return node.migCapable.has_value() || node.deployLabel(kMigManager) == "true";
+  });
+  if (migUnknown) findings.back().demote("it runs only on GPUs that can do MIG, and no node is known to have one");
 }
 
 void findMissingImages(const Context& context, Findings& findings) {
@@ -34,15 +38,10 @@ void findMissingImages(const Context& context, Findings& findings) {
   for (const auto& component : enabledComponents(context)) {
     const auto base = baseReference(component.settings);
     if (component.isDriver() || base.empty()) continue;
-    // The other sandbox components run on nodes that no rule follows.
-    NodeSet targets;
-    if (component.label == kDriver) {
-      targets = DriverRequest::of(context).value_or(DriverRequest()).targets;
-    } else if (component.section == "vgpuManager") {
-      targets = context.gpuNodes().where([](const NodeProfile& node) { return node.workloadConfig == "vm-vgpu"; });
-    } else if (!component.label.empty()) {
-      targets = context.targets(component.label);
-    }
+    const bool ownDriver = context.subject() == Subject::NvidiaDriver;
+    if (!ownDriver && context.runsNowhere(component.label)) continue;
+    const NodeSet targets =
+        ownDriver ? DriverRequest::of(context).value_or(DriverRequest()).targets : context.targets(component.label);
     if (!component.perSystem || contains(base, "sha256:")) {
       askAbout(context, component, base, targets, findings);
       continue;
@@ -67,8 +66,10 @@ Rule imageMissing() {
           "architecture; any other failure is unknown and raises nothing.",
       .symptoms = {"ImagePullBackOff", "no match for platform in manifest"},
       .fix = "Push the image to the mirror, or correct the version.",
-      .checks =
-          {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findMissingImages, {}, {Kind::Node, Kind::NvidiaDriver}}},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster},
+                  findMissingImages,
+                  {},
+                  {Kind::Node, Kind::NvidiaDriver}}},
   };
 }
 

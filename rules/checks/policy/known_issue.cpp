@@ -25,8 +25,13 @@ Rule knownIssue() {
       .symptoms = {"libnvidia-ml.so.1: cannot open shared object file",
                    "dial unix /var/snap/microk8s/common/run/containerd.sock: connect: connection refused"},
       .fix = "Each finding names the version or setting that avoids it.",
-      .checks = {{{Subject::ClusterPolicy}, findIssuesOfSettings},
-                 {{Subject::ClusterPolicy}, findIssuesOfNodes, {Kind::Node}}},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver}, findIssuesOfSettings},
+                 {{Subject::ClusterPolicy, Subject::NvidiaDriver},
+                  findIssuesOfNodes,
+                  {Kind::Node},
+                  {},
+                  {Kind::ClusterPolicy, Kind::NvidiaDriver}}},
+      .byRelease = true,
   };
 }
 

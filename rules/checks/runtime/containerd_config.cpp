@@ -33,7 +33,8 @@ std::optional<Finding> templateFault(const Context& context, const Layout& layou
              !hasFileSource(context.policy())) {
     finding.subject = kSourceVariable;
     finding.message = fmt::format(
-        "without {}=file=..., toolkit {} copies unfilled placeholders or another containerd's settings "
+        "unless {} starts with file= and no RUNTIME_CONFIG_SOURCES overrides it, toolkit {} copies unfilled "
+        "placeholders or another containerd's settings "
         "into its drop-in; containerd on {} might not start again",
         kSourceVariable, context.toolkitVersion().str(), nodes.describe());
   } else {
@@ -53,7 +54,7 @@ std::optional<Finding> strayConfigFault(const Context& context, const Layout& la
   for (const auto name : {kConfigVariable, std::string_view("RUNTIME_CONFIG")}) {
     if (context.policy().variable("toolkit", name).present()) removal.edits.push_back(removeVariable("toolkit", name));
   }
-  if (layout.detectsToolkit && config.ends_with(".tmpl")) {
+  if (layout.detectsToolkit && config.ends_with(".tmpl") && contains(config, "/agent/etc/containerd/")) {
     finding.message = fmt::format(
         "{} would replace the built-in template of {} on {}; that has cost nodes their network "
         "settings and their next restart",
@@ -72,6 +73,35 @@ std::optional<Finding> strayConfigFault(const Context& context, const Layout& la
   return finding;
 }
 
+// The toolkit writes no file that these distributions read: they find it by its place and its name.
+void findUndetectedToolkit(const Context& context, Findings& findings) {
+  const Policy& policy = context.policy();
+  const auto directory = normalPath(policy.at("toolkit.installDir").str());
+  const bool moved = !isOneOf(directory, {"", kToolkitDirectory});
+  const bool renamed = !isOneOf(policy.runtimeClass(), {"nvidia", "nvidia-cdi", "nvidia-experimental"}) &&
+                       isDnsLabel(policy.runtimeClass());
+  if ((!moved && !renamed) || configOf(context).ends_with(".tmpl")) return;
+  const NodeSet nodes = containerdTargets(context).where([&](const NodeProfile& node) {
+    return layoutOf(context.catalog(), node).detectsToolkit && !has(node.handlers, policy.runtimeClass());
+  });
+  if (nodes.empty()) return;
+  Candidate stock;
+  if (moved) stock.edits.push_back(setValue("toolkit.installDir", kToolkitDirectory));
+  if (renamed) stock.edits.push_back(setValue("operator.runtimeClass", "nvidia"));
+  findings.push_back({
+      .path = moved ? "spec.toolkit.installDir" : "spec.operator.runtimeClass",
+      .subject = "undetected",
+      .message = fmt::format("{} on {} finds the toolkit only in {} or on its PATH, and calls it nvidia; with this {}, "
+                             "the handler {} may never appear",
+                             layoutOf(context.catalog(), nodes.first()).name, nodes.describe(), kToolkitDirectory,
+                             moved ? "installDir" : "runtimeClass", clip(policy.runtimeClass())),
+      .candidates = {std::move(stock)},
+      .advice = "add that handler to the distribution's own containerd template on those nodes",
+      .nodes = nodes.affected(),
+      .refutable = true,
+  });
+}
+
 void findWrongConfig(const Context& context, Findings& findings) {
   const std::string config = configOf(context);
   const auto layoutId = [&](const NodeProfile& node) { return layoutOf(context.catalog(), node).id; };
@@ -82,6 +112,8 @@ void findWrongConfig(const Context& context, Findings& findings) {
     if (!finding) continue;
     finding->path = "spec.toolkit.env";
     finding->nodes = nodes.affected();
+    // The other faults strike only at the next restart.
+    finding->refutable = finding->isError() || (layout.config.empty() && !config.ends_with(".tmpl"));
     findings.push_back(std::move(*finding));
   }
 }
@@ -107,6 +139,7 @@ Rule containerdConfig() {
           "On MicroK8s, set CONTAINERD_CONFIG and RUNTIME_CONFIG_SOURCE; absent values are added where that is safe. "
           "Elsewhere, remove the path.",
       .checks = {{{Subject::ClusterPolicy}, findWrongConfig, {Kind::Node}},
+                 {{Subject::ClusterPolicy}, findUndetectedToolkit, {Kind::Node}},
                  {{Subject::ClusterPolicy}, findDroppedConfig, {}, {Kind::Node}}},
       .repairs = true,
   };

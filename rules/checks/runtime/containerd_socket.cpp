@@ -5,6 +5,10 @@
 namespace preflight::rules {
 namespace {
 
+constexpr std::string_view kLeaveUnset =
+    "leave CONTAINERD_SOCKET and CONTAINERD_CONFIG unset in toolkit.env: the webhook then repairs each toolkit pod on "
+    "k3s and RKE2 for its own node";
+
 std::string wrongSocketMessage(const NodeSet& nodes, const Layout& layout, std::string_view socket) {
   const auto verb = nodes.count() == 1 ? "runs" : "run";
   if (layout.id == "stock") {
@@ -31,19 +35,28 @@ void findWrongSocket(const Context& context, Findings& findings) {
 
   for (const auto& [needed, nodes] : wrong.by(neededBy)) {
     const Layout& layout = layoutOf(catalog, nodes.first());
+    const bool mixed = targets.by(neededBy).size() > 1;
+    const bool served = mixed && nodes.all([&](const NodeProfile& node) { return podRepairServes(context, node); });
+    if (served &&
+        (context.configuration().repairsPods || nodes.all([](const NodeProfile& node) { return node.works(); })))
+      continue;
     Finding& finding = findings.emplace_back(Finding{
         .severity = errorIf(socketFaultIsCertain(catalog, targets, nodes)),
         .path = "spec.toolkit.env",
         .subject = socket,
         .message = wrongSocketMessage(nodes, layout, socket),
         .nodes = nodes.affected(),
+        .refutable = true,
     });
-    if (targets.by(neededBy).size() > 1) {
+    if (mixed) {
+      if (served)
+        finding.message =
+            fmt::format("the toolkit on {} needs the socket {}, which only the webhook's repair of each pod gives it",
+                        nodes.describe(), layout.socket);
       finding.message += ". Other nodes need another socket, and one toolkit.env cannot serve both";
       finding.candidates = {{.edits = {setValue("cdi.nriPluginEnabled", true)}, .note = "NRI needs no socket"}};
       if (!context.policy().on("cdi")) finding.candidates[0].edits.push_back(setValue("cdi.enabled", true));
-      finding.advice =
-          "leave CONTAINERD_SOCKET unset: the webhook then repairs each toolkit pod on k3s and RKE2 for its own node";
+      finding.advice = kLeaveUnset;
     } else if (nodes.all([](const NodeProfile& node) { return node.inContainer; })) {
       finding.candidates = {turnOff(context, {"toolkit"}, "on k3d, use a node image with the toolkit built in")};
       finding.candidates[0].note =
@@ -52,6 +65,12 @@ void findWrongSocket(const Context& context, Findings& findings) {
       finding.candidates = {pathsCandidate(context, layout)};
       finding.candidates[0].unasked = findings.size() == 1 && !safeAdditions(context).empty();
     }
+    if (finding.isError() && nodes.all(hasOwnWorkingRuntime)) {
+      finding.demote("GPUs are on offer there already, through the host's own runtime");
+      finding.candidates.insert(finding.candidates.begin(), turnOff(context, {"toolkit"}));
+      finding.advice =
+          "if the host's runtime is all you need, label those nodes nvidia.com/gpu.deploy.container-toolkit=false";
+    }
     if (!dialsSocket(context.catalog(), context.policy().at("toolkit.env"), context.toolkitVersion()))
       spareUndialled(finding);
   }
@@ -59,6 +78,16 @@ void findWrongSocket(const Context& context, Findings& findings) {
 
 void findDroppedSocket(const Context& context, Findings& findings) {
   findDroppedRepair(context, kSocketRule, findings);
+}
+
+// One value serves every node, so where they need different sockets the policy must have none.
+std::string podAdvice(const Context& context, const Layout& layout) {
+  const auto agrees = [&](const NodeProfile& node) {
+    return node.runtime != "containerd" || layoutOf(context.catalog(), node).socket == layout.socket;
+  };
+  if (context.targets(kToolkit).all(agrees))
+    return fmt::format("set {}={} in the policy's toolkit.env", kSocketVariable, layout.socket);
+  return std::string(kLeaveUnset) + "; or use NRI, which needs no socket";
 }
 
 void findWrongPodSocket(const Context& context, Findings& findings) {
@@ -75,7 +104,7 @@ void findWrongPodSocket(const Context& context, Findings& findings) {
       .path = mounts->socketPath,
       .subject = mounts->socket,
       .message = wrongSocketMessage(node, layout, mounts->socket),
-      .candidates = {{.step = fmt::format("set {}={} in the policy's toolkit.env", kSocketVariable, layout.socket),
+      .candidates = {{.step = podAdvice(context, layout),
                       .podPatch = patch,
                       .effect = std::string(kRestartsToolkit),
                       .unasked = !patch.is_null()}},
@@ -83,6 +112,9 @@ void findWrongPodSocket(const Context& context, Findings& findings) {
   });
   const View container = context.object().at("spec.containers").named(kToolkitContainer);
   const auto toolkit = Version::parse(ImageReference::parse(container["image"].str()).tag);
+  if (leavesRuntime(context.catalog(), container["env"], toolkit)) return findings.pop_back();
+  if (findings.back().isError() && hasOwnWorkingRuntime(node.first()))
+    findings.back().demote("GPUs are on offer there already, through the host's own runtime");
   if (!dialsSocket(context.catalog(), container["env"], toolkit)) spareUndialled(findings.back());
 }
 

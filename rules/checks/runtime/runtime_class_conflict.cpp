@@ -19,17 +19,17 @@ void findInvalidClassName(const Context& context, Findings& findings) {
   });
 }
 
-void findClassWithOtherHandler(const Context& context, Findings& findings) {
-  const auto name = context.policy().runtimeClass();
+void judgeClass(const Context& context, std::string_view name, Findings& findings) {
   const auto handler = context.find(Kind::RuntimeClass, "", name)["handler"].str();
-  if (context.policy().nri() || handler.empty() || handler == name || !isDnsLabel(name)) return;
+  if (!context.policy().createsClass(name) || handler.empty() || handler == name || !isDnsLabel(name)) return;
   Candidates candidates{
       {.change =
            ClusterChange{fmt::format("kubectl delete runtimeclass {}", name), Kind::RuntimeClass, std::string(name)},
        .note = "the operator then makes its own",
        .effect = fmt::format("moves new pods of that class from the handler {} to {}", clip(handler), name)}};
   // Under any other handler's name, such as runc's, the toolkit would take that runtime over.
-  if (handler.starts_with("nvidia")) candidates.push_back({.edits = {setValue("operator.runtimeClass", handler)}});
+  if (name == context.policy().runtimeClass() && handler.starts_with("nvidia"))
+    candidates.push_back({.edits = {setValue("operator.runtimeClass", handler)}});
   findings.push_back({
       .severity = Severity::Error,
       .path = "spec.operator.runtimeClass",
@@ -42,6 +42,11 @@ void findClassWithOtherHandler(const Context& context, Findings& findings) {
   });
 }
 
+void findClassWithOtherHandler(const Context& context, Findings& findings) {
+  for (const auto name : std::set<std::string_view>{context.policy().runtimeClass(), "nvidia-cdi", "nvidia-legacy"})
+    judgeClass(context, name, findings);
+}
+
 }  // namespace
 
 Rule runtimeClassConflict() {
@@ -51,7 +56,8 @@ Rule runtimeClassConflict() {
       .severity = "error",
       .details =
           "The operator's first step is a RuntimeClass whose name and handler are both operator.runtimeClass. That "
-          "fails if the name is no DNS label, or if a class of that name has another handler. NRI mode makes no class.",
+          "fails if the name is no DNS label, or if a class of that name has another handler. With CDI the same holds "
+          "for nvidia-cdi and nvidia-legacy. NRI mode makes no class.",
       .symptoms = {"RuntimeClass.node.k8s.io \"nvidia\" is invalid: handler: Invalid value",
                    "ClusterPolicy notReady, with no DaemonSets"},
       .fix = "Delete the existing class, or name the policy's class after its handler.",

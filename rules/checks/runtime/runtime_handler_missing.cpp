@@ -40,6 +40,7 @@ void findPolicyWithoutHandler(const Context& context, Findings& findings) {
                                                .note = "a handler that the node does have"}},
       .advice = "run nvidia-ctk runtime configure on those hosts and restart their runtime",
       .nodes = lacking.affected(),
+      .refutable = true,
   });
 }
 

@@ -7,7 +7,11 @@ namespace {
 void findMixedRuntimes(const Context& context, Findings& findings) {
   if (!context.policy().on("toolkit")) return;
   const NodeSet targets = context.targets(kToolkit);
-  const auto runtimes = targets.by([](const NodeProfile& node) { return node.runtime; });
+  auto runtimes = targets.by([](const NodeProfile& node) { return node.runtime; });
+  // A node that has opted out still has its say in which runtime the operator picks.
+  const NodeSet containerd =
+      context.gpuNodes().where([](const NodeProfile& node) { return node.runtime == "containerd"; });
+  if (!containerd.empty()) runtimes.emplace("containerd", containerd);
   if (runtimes.size() < 2) return;
   Strings names;
   Strings groups;
@@ -22,7 +26,7 @@ void findMixedRuntimes(const Context& context, Findings& findings) {
   const NodeSet odd = targets.where([&](const NodeProfile& node) { return node.runtime != chosen; });
   // Under NRI the toolkit configures no runtime, so the choice of one matters less.
   findings.push_back({
-      .severity = errorIf(!targets.guessed() && !context.policy().nri()),
+      .severity = errorIf(!targets.guessed() && context.policy().configuresRuntime()),
       .path = "spec.toolkit.enabled",
       .subject = join(names),
       .message =

@@ -31,6 +31,7 @@ const Strings& toolkitVariables() {
 
 std::string_view pathFault(const Catalog& catalog, std::string_view value) {
   if (contains(value, "://") || value.starts_with("unix:")) return "a URL";
+  if (trim(value) != value) return "a name with white space at an end";
   if (!value.starts_with('/')) return "a relative path";
   const std::string inside = normalPath(value) + "/";
   const auto holds = [&](const std::string& file) { return file.starts_with(inside); };
@@ -44,6 +45,7 @@ std::string_view pathFault(const Catalog& catalog, std::string_view value) {
 // The operator reads only the variables of the runtime that it finds, and under NRI none of them. Containerd's
 // count even where no node shows it, since that is the runtime which the operator falls back on.
 bool isInUse(const Context& context, std::string_view name) {
+  if (context.runsNowhere(kToolkit)) return false;
   if (name == "NRI_SOCKET" || context.policy().nri()) return name == "NRI_SOCKET" && context.policy().nri();
   if (name.starts_with("RUNTIME_")) return context.release().has(Trait::RuntimeVariables);
   const std::string_view runtime =
@@ -65,7 +67,7 @@ std::optional<Finding> invalidPath(const Context& context, const std::string& na
                            : "nothing reads it with these settings, but it would fail if they changed"),
       .advice = fmt::format("set {} to the file's absolute path on the host", name),
   };
-  const std::string bare = value.starts_with("unix://") ? value.substr(7) : "";
+  const std::string bare = std::string(trim(value.starts_with("unix://") ? value.substr(7) : value));
   if (!bare.empty() && pathFault(context.catalog(), bare).empty())
     finding.candidates.push_back({.edits = {setVariable("toolkit", name, bare)}, .family = "path"});
   if (const NodeSet targets = containerdTargets(context);
@@ -136,19 +138,70 @@ void findInvalidVariables(const Context& context, Findings& findings) {
   std::ranges::reverse(findings);
 }
 
+bool accepts(const ToolkitVariable& row, std::string_view value) {
+  if (row.allowed.empty())
+    return isTrue(trim(value)) || isOneOf(trim(value), {"0", "f", "F", "false", "False", "FALSE"});
+  const auto allowed = [&](std::string_view part) {
+    return std::ranges::any_of(row.allowed, [&](const auto& glob) { return matchesGlob(part, glob); });
+  };
+  return row.list ? std::ranges::all_of(split(value, ','), allowed) : allowed(value);
+}
+
+// A policy's variables reach the pod as they are, so both are judged alike.
+void findRefusedValues(const Context& context, Findings& findings) {
+  const bool pod = context.subject() == Subject::OperatorPod;
+  const View container = context.object().at("spec.containers").named(kToolkitContainer);
+  if (pod ? !container.present() : !context.policy().on("toolkit") || context.runsNowhere(kToolkit)) return;
+  const View env = pod ? container["env"] : context.policy().at("toolkit.env");
+  const Version toolkit =
+      pod ? Version::parse(ImageReference::parse(container["image"].str()).tag) : context.toolkitVersion();
+  const bool configures =
+      pod ? !isTrue(env.named("ENABLE_NRI_PLUGIN")["value"].str()) && !leavesRuntime(context.catalog(), env, toolkit)
+          : context.policy().configuresRuntime();
+  // With CDI the operator itself sets the variable that outranks the older one.
+  const bool operatorSetsDefault = !pod && context.policy().on("cdi") && context.release().has(Trait::NativeCdi);
+  for (const auto& row : context.catalog().toolkitVariables) {
+    const auto value = env.named(row.name)["value"].str();
+    const bool unread = (row.whenConfiguring && !configures) ||
+                        (!row.unless.empty() && (operatorSetsDefault || env.named(row.unless).present()));
+    if (value.empty() || unread || (toolkit.known() && !row.toolkit.contains(toolkit)) || accepts(row, value)) continue;
+    const auto choices = row.allowed.empty() ? "true or false" : replaceAll(join(row.allowed), "*", "...");
+    Finding& finding = findings.emplace_back(Finding{
+        .severity = Severity::Error,
+        .path = pod ? "spec.containers" : "spec.toolkit.env",
+        .subject = fmt::format("{}={}", row.name, value),
+        .message =
+            fmt::format("the toolkit does not accept {}={}, so it would exit and crash-loop", row.name, clip(value)),
+        .advice = fmt::format("give {} in toolkit.env one of {}", row.name, choices)});
+    if (!toolkit.known()) finding.demote("the toolkit's version is unknown");
+    if (pod) continue;
+    if (has(row.allowed, "file=*") && value.starts_with('/'))
+      finding.candidates.push_back(
+          {.edits = {setVariable("toolkit", row.name, fmt::format("file={}", value))}, .family = "value"});
+    if (row.allowed.empty() && isOneOf(lowercase(value), {"yes", "on", "no", "off"}))
+      finding.candidates.push_back(
+          {.edits = {setVariable("toolkit", row.name, isOneOf(lowercase(value), {"yes", "on"}) ? "true" : "false")},
+           .family = "value"});
+    finding.candidates.push_back({.edits = {removeVariable("toolkit", row.name)}, .family = "value"});
+  }
+}
+
 }  // namespace
 
 Rule toolkitEnvInvalid() {
   return {
       .id = "toolkit-env-invalid",
-      .summary = "A toolkit variable is misspelt, repeated, empty or no file path",
-      .severity = "error for a path in use that is a URL, relative or a directory; otherwise a warning",
+      .summary = "A toolkit variable is misspelt, repeated, empty, no file path or not accepted",
+      .severity =
+          "error for a path in use that is a URL, relative or a directory, and for a value at which the toolkit exits; "
+          "otherwise a warning",
       .details =
           "The operator mounts the parent directory of each path without checking it, and passes unknown names on "
           "without a word.",
       .symptoms = {"MountVolume.SetUp failed for volume \"containerd-socket\"", "CreateContainerError"},
       .fix = "Give each variable once, under its exact name, as the absolute path of a file.",
-      .checks = {{{Subject::ClusterPolicy}, findInvalidVariables, {}, {Kind::Node}}},
+      .checks = {{{Subject::ClusterPolicy}, findInvalidVariables, {}, {}, {Kind::Node}},
+                 {{Subject::ClusterPolicy, Subject::OperatorPod}, findRefusedValues, {}, {}, {Kind::Node}}},
   };
 }
 

@@ -26,7 +26,7 @@ std::string harmlessToolkit(const Release& release) {
 // k3s and RKE2 find the toolkit only in its usual place and under its usual name, and a working socket would put
 // a template into effect.
 bool detectionWillWork(std::string_view installDir, std::string_view runtimeClass, std::string_view config) {
-  return isOneOf(normalPath(installDir), {"", "/usr/local/nvidia"}) && isOneOf(runtimeClass, {"", "nvidia"}) &&
+  return isOneOf(normalPath(installDir), {"", kToolkitDirectory}) && isOneOf(runtimeClass, {"", "nvidia"}) &&
          !config.ends_with(".tmpl");
 }
 
@@ -36,10 +36,22 @@ bool policyAllowsDetection(const Policy& policy) {
          !policy.value("toolkit", "RUNTIME_CONFIG").ends_with(".tmpl");
 }
 
+bool isWrittenByUser(const Policy& policy, std::string_view name) {
+  const auto written = [&](std::string_view variable) { return policy.variable("toolkit", variable).present(); };
+  return written(name) || (name == kConfigVariable && written("RUNTIME_CONFIG")) ||
+         (name == kSourceVariable && written("RUNTIME_CONFIG_SOURCES"));
+}
+
 // The variables that a layout needs and the policy does not already have right.
 Variables pathsToSet(const Context& context, const Layout& layout, const Version& toolkit) {
   Variables needed;
   if (socketOf(context) != layout.socket) needed.push_back({std::string(kSocketVariable), layout.socket});
+  // With the socket alone the toolkit edits /etc/containerd/config.toml, which Docker's containerd may then not load.
+  const bool addsSocket = !needed.empty() && !context.policy().variable("toolkit", kSocketVariable).present();
+  if (addsSocket && !layout.ownConfig.empty() && !isWrittenByUser(context.policy(), kConfigVariable)) {
+    if (auto config = ownConfigOf(context.catalog(), context.targets(kToolkit)); !config.empty())
+      needed.push_back({std::string(kConfigVariable), std::move(config)});
+  }
   if (!layout.config.empty() && configOf(context) != layout.config)
     needed.push_back({std::string(kConfigVariable), layout.config});
   if (!layout.configSource.empty() && mayReadSource(context.catalog(), toolkit) && !hasFileSource(context.policy())) {
@@ -64,12 +76,6 @@ bool rowIsRepairable(const Context& context, const Layout& layout) {
          policy.value("toolkit", "RUNTIME_CONFIG_SOURCES").empty();
 }
 
-bool isWrittenByUser(const Policy& policy, std::string_view name) {
-  const auto written = [&](std::string_view variable) { return policy.variable("toolkit", variable).present(); };
-  return written(name) || (name == kConfigVariable && written("RUNTIME_CONFIG")) ||
-         (name == kSourceVariable && written("RUNTIME_CONFIG_SOURCES"));
-}
-
 std::string_view valueFor(const Layout& layout, std::string_view variable) {
   if (layout.id == "stock" || layout.confidence != Confidence::High) return {};
   return variable == kSocketVariable ? layout.socket
@@ -79,8 +85,14 @@ std::string_view valueFor(const Layout& layout, std::string_view variable) {
 bool mayStillNeed(const Context& context, std::string_view variable, std::string_view value) {
   if (variable == kSourceVariable && !mayReadSource(context.catalog(), context.toolkitVersion())) return false;
   if (!context.known(Kind::Node) || context.gpuNodes().empty() || context.gpuNodesMayCome()) return true;
-  return containerdTargets(context).any(
-      [&](const NodeProfile& node) { return valueFor(layoutOf(context.catalog(), node), variable) == value; });
+  const auto needs = [&](const NodeProfile& node) {
+    return valueFor(layoutOf(context.catalog(), node), variable) == value;
+  };
+  const NodeSet targets = containerdTargets(context);
+  // Once other nodes have joined, the pod repair serves these, and the value would only break the others.
+  const bool servedAnyway = targets.where(needs).all(
+      [&](const NodeProfile& node) { return layoutOf(context.catalog(), node).detectsToolkit; });
+  return targets.any(needs) && (targets.all(needs) || !servedAnyway);
 }
 
 Edits asEdits(const Variables& variables) {
@@ -103,7 +115,7 @@ Variables safeAdditions(const Context& context) {
     return node.runtime == "containerd" && !node.inContainer &&
            layoutOf(context.catalog(), node).socket == layout.socket;
   });
-  if (!agree || !rowIsRepairable(context, layout)) return {};
+  if (!agree || targets.any(hasOwnWorkingRuntime) || !rowIsRepairable(context, layout)) return {};
 
   Variables additions = pathsToSet(context, layout, context.toolkitVersion());
   const bool overwrites =
@@ -111,12 +123,21 @@ Variables safeAdditions(const Context& context) {
   return overwrites ? Variables() : additions;
 }
 
+bool podRepairServes(const Context& context, const NodeProfile& node) {
+  const Policy& policy = context.policy();
+  return layoutOf(context.catalog(), node).detectsToolkit && !node.inContainer && !ignoresPaths(context.release()) &&
+         !context.waived(kConfigRule) && !policy.variable("toolkit", kSocketVariable).present() &&
+         policyAllowsDetection(policy);
+}
+
+bool hasOwnWorkingRuntime(const NodeProfile& node) {
+  return node.allocatableGpu && node.defaultRuntime.starts_with("nvidia");
+}
+
 Json safePodPatch(const Context& context, const ToolkitMounts& mounts, const NodeProfile& node) {
   const Layout& layout = layoutOf(context.catalog(), node);
-  const Policy& policy = context.policy();
-  const bool safe = layout.detectsToolkit && !node.inContainer && !ignoresPaths(context.release()) &&
-                    !context.waived(kConfigRule) && mounts.socket == context.catalog().layout("stock").socket &&
-                    !policy.variable("toolkit", kSocketVariable).present() && policyAllowsDetection(policy) &&
+  const bool safe = podRepairServes(context, node) && !hasOwnWorkingRuntime(node) &&
+                    mounts.socket == context.catalog().layout("stock").socket &&
                     detectionWillWork(mounts.installDir, mounts.runtimeClass, mounts.configFile);
   if (!safe) return nullptr;
   const auto directory = layout.socket.substr(0, layout.socket.rfind('/'));
@@ -135,6 +156,9 @@ Candidate pathsCandidate(const Context& context, const Layout& layout) {
     toolkit = Version::parse(harmlessToolkit(release));
   }
   std::ranges::move(asEdits(pathsToSet(context, layout, toolkit)), std::back_inserter(candidate.edits));
+  if (!layout.configSource.empty() && !hasFileSource(context.policy()) &&
+      context.policy().variable("toolkit", "RUNTIME_CONFIG_SOURCES").present())
+    candidate.edits.push_back(removeVariable("toolkit", "RUNTIME_CONFIG_SOURCES"));
   const auto* mended = context.catalog().releaseAfter(release.version, [&](const OperatorRelease& row) {
     return !context.catalog().has(Trait::IgnoresToolkitPaths, row.version);
   });
@@ -170,6 +194,14 @@ Variables droppedVariables(const Context& context) {
     if (context.waived(kSocketRule) || (together && context.waived(kConfigRule))) continue;
     dropped.push_back({std::string(name), value});
   }
+  // The config that came with a socket comes back with it.
+  const auto oldConfig = old.value("toolkit", kConfigVariable);
+  const auto cameWithSocket = [&](const Layout& row) {
+    return !row.ownConfig.empty() && row.socket == dropped.front().value && oldConfig.ends_with(row.ownConfig);
+  };
+  if (dropped.size() == 1 && !isWrittenByUser(context.policy(), kConfigVariable) &&
+      std::ranges::any_of(context.catalog().layouts, cameWithSocket))
+    dropped.push_back({std::string(kConfigVariable), oldConfig});
   return dropped;
 }
 

@@ -5,7 +5,7 @@ namespace {
 
 void findVulnerableToolkit(const Context& context, Findings& findings) {
   const Version toolkit = context.toolkitVersion();
-  if (!context.policy().on("toolkit") || toolkit.count != 3) return;
+  if (!context.policy().on("toolkit") || toolkit.count != 3 || context.runsNowhere(kToolkit)) return;
   const std::string_view mode = context.policy().on("cdi") ? "cdi" : "legacy";
   Strings advisories;
   Version fixed;
@@ -27,7 +27,7 @@ void findVulnerableToolkit(const Context& context, Findings& findings) {
       .candidates = {{.step =
                           fmt::format("use toolkit {} or later{}", fixed.str(),
                                       first == releases.end() ? "" : fmt::format(", as chart {} does", first->name)),
-                      .effect = std::string(kRestartsToolkit)}},
+                      .effect = "restarts containerd"}},
   });
 }
 
@@ -43,7 +43,7 @@ Rule toolkitVulnerable() {
           "operator's.",
       .symptoms = {"CVE-2024-0132", "CVE-2025-23266"},
       .fix = "Upgrade the chart, or set toolkit.version.",
-      .checks = {{{Subject::ClusterPolicy}, findVulnerableToolkit}},
+      .checks = {{{Subject::ClusterPolicy}, findVulnerableToolkit, {}, {}, {Kind::Node}}},
   };
 }
 

@@ -31,6 +31,8 @@ void findMissingClass(const Context& context, Findings& findings) {
                          ? fmt::format("set runtimeClassName: {}, the policy's class, or create this one",
                                        clip(context.policy().runtimeClass()))
                          : "install the GPU Operator first, create the RuntimeClass, or remove runtimeClassName";
+    if (!context.policy().exists() && !context.objects(Kind::GpuCluster).empty())
+      finding.advice = "remove runtimeClassName; a GPUCluster makes no class, and needs none";
   }
   findings.push_back(std::move(finding));
 }
@@ -47,7 +49,8 @@ Rule runtimeClassMissing() {
           "applies classes after workloads. It is never raised on a ClusterPolicy: the operator creates its own class.",
       .symptoms = {"pod rejected: RuntimeClass \"nvidia\" not found"},
       .fix = "Name the policy's class, create the missing one, or under NRI name none.",
-      .checks = {{{Subject::Workload}, findMissingClass, {Kind::RuntimeClass, Kind::ClusterPolicy}}},
+      .checks =
+          {{{Subject::Workload}, findMissingClass, {Kind::RuntimeClass, Kind::ClusterPolicy}, {}, {Kind::GpuCluster}}},
   };
 }
 

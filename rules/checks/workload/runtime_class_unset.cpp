@@ -6,7 +6,9 @@ namespace {
 void findWorkloadWithoutClass(const Context& context, Findings& findings) {
   const Policy& policy = context.policy();
   const PodTemplate workload = podTemplateOf(context.object());
-  if (!policy.exists() || policy.on("cdi") || !workload.pod.at("spec.runtimeClassName").str().empty()) return;
+  if (!policy.exists() || policy.on("cdi") || !asksForGpu(workload.pod["spec"]) ||
+      !workload.pod.at("spec.runtimeClassName").str().empty())
+    return;
   const NodeSet nodes = context.gpuNodes()
                             .where([&](const NodeProfile& node) {
                               return layoutOf(context.catalog(), node).detectsToolkit && node.defaultRuntime.empty();

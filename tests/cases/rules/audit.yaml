@@ -23,7 +23,7 @@ operand-failing:
     expect: error
     row: toolkit-cannot-dial
     also: [containerd-socket]
-    adds: [CONTAINERD_SOCKET]
+    adds: [CONTAINERD_SOCKET, CONTAINERD_CONFIG]
     says: CONTAINERD_SOCKET=/run/k3s/containerd/containerd.sock
   containerd is down: {crash: [validator-pod, validation, "dial unix /run/containerd.sock: connection refused"], expect: error, row: containerd-down}
   no free GPU: {crash: [validator-pod, validation, "devices unavailable for nvidia.com/gpu"], expect: error, row: no-free-gpu, says: WITH_WORKLOAD=false}

@@ -68,7 +68,8 @@ field-invalid:
   a field of a later release: {spec: {future: {enabled: 1}}, expect: pass}
   a field that the CRD prunes: {object: {base: nvidia-driver, spec: {verison: x}}, cluster: [crd], expect: error, says: rename it to version}
   a required field: {object: {base: nvidia-driver, spec: {driverType: null}}, cluster: [crd], expect: error, says: requires driverType}
-  a required field with a default: {object: {base: nvidia-driver, spec: {image: null, repository: null, version: null}}, cluster: [crd], expect: pass}
+  a required field with a default:
+    {object: {base: nvidia-driver, spec: {image: null, repository: null, version: null}}, cluster: [crd], expect: pass, also: [image-reference-invalid]}
 
 release-unlisted:
   a newer release: {operatorVersion: v27.3.0, expect: warning, says: judged as v26.7.0}
@@ -109,3 +110,7 @@ values-key-unknown:
 values-number-unquoted:
   a lost zero: {values: {driver: {version: 550.90}}, numbersAsWritten: {driver.version: "550.90"}, expect: warning}
   a branch: {values: {driver: {version: 580}}, numbersAsWritten: {driver.version: "580"}, expect: pass}
+
+waiver-unknown:
+  a rule's ID: {metadata: {annotations: {gpu-preflight/ignore: containerd-socket}}, expect: pass}
+  a misspelt one: {metadata: {annotations: {gpu-preflight/ignore: containerd-sockets}}, expect: warning, first: write containerd-socket}

@@ -62,8 +62,8 @@ known-issue:
 
 containerd-socket:
   a list with a password in it:
-    {env: {HTTPS_PROXY: "http://me:hunter2@proxy.example"}, nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET], first: set CONTAINERD_SOCKET=, lacks: hunter2, gives: none}
-  a list with a placeholder in it: {env: {NO_PROXY: withheld}, nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET], gives: none}
+    {env: {HTTPS_PROXY: "http://me:hunter2@proxy.example"}, nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET, CONTAINERD_CONFIG], first: set CONTAINERD_SOCKET=, lacks: hunter2, gives: none}
+  a list with a placeholder in it: {env: {NO_PROXY: withheld}, nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET, CONTAINERD_CONFIG], gives: none}
 
 field-invalid:
   a variable gets its quotes: {env: {DEBUG: true}, expect: error, gives: {toolkit: {env: [{name: DEBUG, value: "true"}]}}}

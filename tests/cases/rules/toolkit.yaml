@@ -1,9 +1,9 @@
 containerd-socket:
   a stock node: {expect: pass}
-  k3s without a socket: {nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET], says: /run/k3s/containerd/containerd.sock}
+  k3s without a socket: {nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET, CONTAINERD_CONFIG], says: /run/k3s/containerd/containerd.sock}
   k3s beside RKE2, with other variables: {env: {DEBUG: "1"}, nodes: [k3s, rke2], expect: error, adds: [CONTAINERD_SOCKET]}
-  k3s with no toolkit section: {spec: {toolkit: null}, nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET]}
-  k3s on a first install: {nodes: [{base: k3s, gpu: false}], expect: error, adds: [CONTAINERD_SOCKET]}
+  k3s with no toolkit section: {spec: {toolkit: null}, nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET, CONTAINERD_CONFIG]}
+  k3s on a first install: {nodes: [{base: k3s, gpu: false}], expect: error, adds: [CONTAINERD_SOCKET, CONTAINERD_CONFIG]}
   k3s with its socket: {env: &k3s {CONTAINERD_SOCKET: /run/k3s/containerd/containerd.sock}, nodes: [k3s], expect: pass}
   the same through /var/run: {env: {CONTAINERD_SOCKET: /var/run/k3s//containerd/containerd.sock}, nodes: [k3s], expect: pass}
   a wrong socket is not overwritten: {env: {CONTAINERD_SOCKET: /run/containerd/containerd.sock}, nodes: [k3s], expect: error}
@@ -18,7 +18,7 @@ containerd-socket:
     {env: {RUNTIME_CONFIG_SOURCE: file=/etc/containerd/config.toml}, nodes: [microk8s], expect: error, also: [containerd-config]}
   a toolkit that restarts nothing: {env: {RUNTIME_RESTART_MODE: none}, nodes: [k3s], expect: warning, says: does not dial}
   the same by the older name: {release: v24.6.2, env: {CONTAINERD_RESTART_MODE: none}, nodes: [k3s], expect: warning}
-  the older name once it is ignored: {env: {CONTAINERD_RESTART_MODE: none}, nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET]}
+  the older name once it is ignored: {env: {CONTAINERD_RESTART_MODE: none}, nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET, CONTAINERD_CONFIG]}
   a toolkit Pod that restarts nothing:
     object: {base: toolkit-pod, spec: {containers: [{name: nvidia-container-toolkit-ctr, env: [{name: RUNTIME_RESTART_MODE, value: none}]}]}}
     nodes: [k3s]

@@ -15,6 +15,7 @@ from .wait import until
 
 POLICIES = "/apis/nvidia.com/v1/clusterpolicies"
 DRIVERS = "/apis/nvidia.com/v1alpha1/nvidiadrivers"
+GPU_CLUSTERS = "/apis/nvidia.com/v1alpha1/gpuclusters"
 NODES = "/api/v1/nodes"
 RUNTIME_CLASSES = "/apis/node.k8s.io/v1/runtimeclasses"
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
@@ -108,7 +109,7 @@ class ControlPlane:
 
     def clear(self) -> None:
         """Deletes the policies, RuntimeClasses and Nodes, so that tests can share a control plane."""
-        for path in (POLICIES, DRIVERS, RUNTIME_CLASSES, NODES):
+        for path in (POLICIES, DRIVERS, GPU_CLUSTERS, RUNTIME_CLASSES, NODES):
             self.request("DELETE", path)
 
     def account_token(self, space: str, name: str) -> str:

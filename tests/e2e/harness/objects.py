@@ -8,11 +8,14 @@ import yaml
 Object = dict[str, Any]
 
 K3S_SOCKET = "/run/k3s/containerd/containerd.sock"
+K3S_ENV = {"CONTAINERD_SOCKET": K3S_SOCKET,
+           "CONTAINERD_CONFIG": "/var/lib/rancher/k3s/agent/etc/containerd/config.toml"}
 MICROK8S_ENV = {
     "CONTAINERD_SOCKET": "/var/snap/microk8s/common/run/containerd.sock",
     "CONTAINERD_CONFIG": "/var/snap/microk8s/current/args/containerd-template.toml",
     "RUNTIME_CONFIG_SOURCE": "file=/var/snap/microk8s/current/args/containerd.toml",
 }
+KERNEL_LABEL = "feature.node.kubernetes.io/kernel-version.full"
 WORKLOAD_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob")
 
 
@@ -42,10 +45,24 @@ def toolkit_env(policy: Object) -> dict[str, str]:
     return {entry["name"]: entry.get("value") for entry in policy["spec"]["toolkit"].get("env", [])}
 
 
+def _system_labels(system: str, version: str) -> dict[str, str]:
+    prefix = "feature.node.kubernetes.io/system-os_release"
+    return {f"{prefix}.ID": system, f"{prefix}.VERSION_ID": version}
+
+
+def running(node: Object, image: str, system: str, version: str) -> Object:
+    """The node on another OS. Only one with a GPU has been scanned by Node Feature Discovery."""
+    scanned = "feature.node.kubernetes.io/pci-10de.present" in node["metadata"]["labels"]
+    return merged(node, {"metadata": {"labels": _system_labels(system, version) if scanned else {}},
+                         "status": {"nodeInfo": {"osImage": image}}})
+
+
 def ubuntu_node(name: str = "ubuntu", gpu: bool = True) -> Object:
     labels = {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
     if gpu:
         labels["feature.node.kubernetes.io/pci-10de.present"] = "true"
+        labels[KERNEL_LABEL] = "5.15.0-119-generic"
+        labels.update(_system_labels("ubuntu", "22.04"))
     info = {"architecture": "amd64", "operatingSystem": "linux", "osImage": "Ubuntu 22.04.4 LTS",
             "kernelVersion": "5.15.0-119-generic", "kubeletVersion": "v1.30.4",
             "containerRuntimeVersion": "containerd://1.7.20"}
@@ -54,7 +71,7 @@ def ubuntu_node(name: str = "ubuntu", gpu: bool = True) -> Object:
 
 
 def debian_node(name: str = "debian", gpu: bool = True) -> Object:
-    return merged(ubuntu_node(name, gpu), {"status": {"nodeInfo": {"osImage": "Debian GNU/Linux 12 (bookworm)"}}})
+    return running(ubuntu_node(name, gpu), "Debian GNU/Linux 12 (bookworm)", "debian", "12")
 
 
 def kind_node(name: str = "kind-worker", gpu: bool = True) -> Object:
@@ -91,6 +108,12 @@ def cluster_policy(name: str = "cluster-policy", release: str = "v24.6.2", **spe
 def nvidia_driver(name: str = "default", **spec: Any) -> Object:
     defaults = {"driverType": "gpu", "repository": "nvcr.io/nvidia", "image": "driver", "version": "550.90.07"}
     return {"apiVersion": "nvidia.com/v1alpha1", "kind": "NVIDIADriver", "metadata": {"name": name},
+            "spec": merged(defaults, spec)}
+
+
+def gpu_cluster(**spec: Any) -> Object:
+    defaults = {"draDriver": {"repository": "nvcr.io/nvidia", "image": "dra-driver-nvidia-gpu", "version": "v0.5.0"}}
+    return {"apiVersion": "nvidia.com/v1alpha1", "kind": "GPUCluster", "metadata": {"name": "gpu-cluster"},
             "spec": merged(defaults, spec)}
 
 

@@ -3,7 +3,7 @@ import base64
 import json
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, Mapping
 
 from . import objects, web
 from .control_plane import ControlPlane
@@ -63,19 +63,21 @@ class Release:
     def upgrade(self, **values: Any) -> None:
         self.helm("upgrade", NAME, CHART, *_value_flags({**self._values, **values}))
 
-    def spawn(self, *overrides: str | Path) -> Webhook:
+    def spawn(self, *overrides: str | Path, mounted: Mapping[str, Path] | None = None) -> Webhook:
         """A replica with the Deployment's arguments and the chart's account, not yet ready."""
         deployment = self.plane.get(f"/apis/apps/v1/namespaces/{NAME}/deployments/{NAME}")
         command, *args = deployment["spec"]["template"]["spec"]["containers"][0]["args"]
         assert command == "serve"
+        for mount, folder in (mounted or {}).items():
+            args = [argument.replace(mount, str(folder)) for argument in args]
         replica = Webhook(*args, f"--kubeconfig={self.kubeconfig}", f"--listen={self.address}",
                           "--metrics-listen=127.0.0.1:0", *overrides)
         self._replicas.callback(replica.stop)
         return replica
 
-    def start(self, *overrides: str | Path) -> Webhook:
+    def start(self, *overrides: str | Path, mounted: Mapping[str, Path] | None = None) -> Webhook:
         """A replica that the API server is calling."""
-        replica = self.spawn(*overrides).wait_ready()
+        replica = self.spawn(*overrides, mounted=mounted).wait_ready()
         self.wait_called(replica)
         return replica
 
