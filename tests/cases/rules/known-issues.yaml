@@ -35,7 +35,7 @@ known-issue:
     nodes: [{base: rhel, os: Red Hat Enterprise Linux 8.10 (Ootpa)}]
     expect: warning
     row: mig-manager-glibc
-  SELinux: {release: v25.10.1, nodes: [{base: rhel, labels: {feature.node.kubernetes.io/selinux.enabled: "true"}}], expect: warning, row: selinux-hides-mig}
+  SELinux: {release: v25.10.1, nodes: [{base: rhel, labels: {feature.node.kubernetes.io/kernel-selinux.enabled: "true"}}], expect: warning, row: selinux-hides-mig}
   toolkit 1.18.0: {release: v25.10.0, expect: warning, row: toolkit-drops-imports}
   CRI-O: {release: v25.10.0, nodes: [crio], expect: warning, row: crio-init-errors}
   vGPU on an RTX PRO 6000:
@@ -56,8 +56,126 @@ known-issue:
     {release: v24.3.0, spec: {sandboxWorkloads: {enabled: true}, vgpuManager: {enabled: true}}, nodes: [gh200], expect: warning, row: vgpu-manager-open-modules}
   an old EKS: {release: v23.9.2, nodes: [{base: eks, kubelet: v1.24.17-eks-5e0fdde}], expect: warning, row: eks-pod-security-policy}
   the MIG profiles of 525: {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.10gb}}], expect: warning, row: r525-mig-profiles}
+  gke-old-toolkit:
+    {release: v25.3.2, nodes: [gke], expect: warning, row: gke-old-toolkit}
+  development-validator:
+    {spec: {validator: {repository: nvcr.io/nvidia/cloud-native, image: gpu-operator-validator, version: devel-ubi8}}, expect: warning, row: development-validator}
+  default-runtime-under-cdi:
+    {env: {CONTAINERD_SET_AS_DEFAULT: "true"}, expect: warning, row: default-runtime-under-cdi}
+  os-version-not-a-number:
+    {release: v26.3.0, spec: {driver: {enabled: false}}, nodes: [talos], expect: warning, row: os-version-not-a-number}
+  vgpu-validation-without-sriov:
+    {release: v26.3.3, spec: {sandboxWorkloads: {enabled: true}, vgpuManager: {enabled: true}}, nodes: [{base: ubuntu, labels: {nvidia.com/gpu.workload.config: vm-vgpu}}], expect: warning, row: vgpu-validation-without-sriov}
+  vgpu-device-manager-host-driver:
+    {release: v25.10.1, spec: {driver: {enabled: false}, sandboxWorkloads: {enabled: true}, vgpuDeviceManager: {enabled: true}}, nodes: [{base: ubuntu, labels: {nvidia.com/gpu.workload.config: vm-vgpu}}], expect: warning, row: vgpu-device-manager-host-driver}
+  nri-read-only-host:
+    {release: v26.3.3, spec: {driver: {enabled: false}, cdi: {enabled: true, nriPluginEnabled: true}}, nodes: [{base: talos, runtime: "containerd://2.1.3"}], expect: warning, row: nri-read-only-host}
+  nri-hook-needs-shell:
+    {release: v26.3.3, spec: {driver: {enabled: false}, cdi: {enabled: true, nriPluginEnabled: true}}, nodes: [{base: bottlerocket, runtime: "containerd://2.1.3"}], expect: warning, row: nri-hook-needs-shell}
+  nri-on-crio:
+    {release: v26.3.1, spec: {driver: {enabled: false}, cdi: {enabled: true, nriPluginEnabled: true}}, nodes: [{base: crio, runtime: "cri-o://1.34.1"}], expect: warning, row: nri-on-crio}
+  exporter-without-token:
+    {release: v26.3.2, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_CONFIGMAP_DATA, value: "gpu-operator:metrics"}]}}, expect: warning, row: exporter-without-token}
+  exporter-pod-labels-without-token:
+    {release: v26.3.2, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_KUBERNETES_ENABLE_POD_LABELS, value: "true"}]}}, expect: warning, row: exporter-pod-labels-without-token}
+  exporter-pod-uid-without-token:
+    {release: v26.3.2, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_KUBERNETES_ENABLE_POD_UID, value: "true"}]}}, expect: warning, row: exporter-pod-uid-without-token}
+  exporter-configmap-rbac:
+    {release: v23.9.2, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_CONFIGMAP_DATA, value: "gpu-operator:metrics"}]}}, expect: warning, row: exporter-configmap-rbac}
+  exporter-env-ignored:
+    {release: v25.3.4, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_CONFIGMAP_DATA, value: "gpu-operator:metrics"}]}}, expect: warning, row: exporter-env-ignored}
+  upgrade-policy-without-drain:
+    {release: v26.3.3, spec: {driver: {upgradePolicy: {autoUpgrade: true}}}, expect: warning, row: upgrade-policy-without-drain}
+  stale-paused-labels:
+    {release: v26.3.1, nodes: [{base: ubuntu, labels: {nvidia.com/gpu.deploy.operator-validator: paused-for-driver-upgrade, nvidia.com/gpu-driver-upgrade-state: upgrade-done}}], expect: warning, row: stale-paused-labels}
+  olm-sandbox-plugin-arm:
+    {release: v26.3.0, spec: {sandboxWorkloads: {enabled: true, defaultWorkload: vm-passthrough}, sandboxDevicePlugin: {enabled: true}}, nodes: [{base: ubuntu, labels: {kubernetes.io/arch: arm64, node.openshift.io/os_id: rhcos}}], expect: warning, row: olm-sandbox-plugin-arm}
+  suse-precompiled-modules:
+    {release: v26.3.0, spec: {driver: {usePrecompiled: true, version: "580", repository: registry.example/suse}}, nodes: [{base: ubuntu, os: SUSE Linux Enterprise Server 15 SP7}], expect: warning, row: suse-precompiled-modules}
+  nvidiadriver-despite-driver-off:
+    {release: v25.3.4, spec: {driver: {enabled: false, useNvidiaDriverCRD: true}}, expect: warning, row: nvidiadriver-despite-driver-off}
+  nvidiadriver-wrong-pool-image:
+    {release: v25.10.0, spec: {driver: {useNvidiaDriverCRD: true}}, object: {base: nvidia-driver, spec: {version: 580.95.05}}, nodes: [ubuntu, noble], expect: warning, row: nvidiadriver-wrong-pool-image}
+  host-mofed-wait:
+    {release: v25.10.0, spec: {driver: {rdma: {enabled: true, useHostMofed: true}, manager: {repository: nvcr.io/nvidia/cloud-native, image: k8s-driver-manager, version: v0.9.0}}}, expect: warning, row: host-mofed-wait}
+  host-mofed-mounts:
+    {release: v1.11.0, spec: {driver: {rdma: {enabled: true, useHostMofed: true}}}, expect: warning, row: host-mofed-mounts}
+  gfd-nodefeature-rbac:
+    {release: v25.3.4, spec: {gfd: {env: [{name: USE_NODE_FEATURE_API, value: "true"}]}}, expect: warning, row: gfd-nodefeature-rbac}
+  manager-env-enables-drain:
+    {release: v24.9.2, spec: {driver: {manager: {env: [{name: ENABLE_GPU_POD_EVICTION, value: "true"}]}}}, expect: warning, row: manager-env-enables-drain}
+  status-exporter-rbac:
+    {release: v24.6.0, spec: {nodeStatusExporter: {enabled: true}}, expect: warning, row: status-exporter-rbac}
+  nvidiadriver-gdrcopy-repo:
+    {release: v24.3.0, spec: {driver: {useNvidiaDriverCRD: true}}, object: {base: nvidia-driver, spec: {version: 550.54.15, gdrcopy: {enabled: true, repository: nvcr.io/nvidia/cloud-native, image: gdrdrv, version: v2.4.1}, repoConfig: {name: settings}}}, cluster: [settings], expect: warning, row: nvidiadriver-gdrcopy-repo}
+  nvidiadriver-gdrcopy-cert:
+    {release: v24.3.0, spec: {driver: {useNvidiaDriverCRD: true}}, object: {base: nvidia-driver, spec: {version: 550.54.15, gdrcopy: {enabled: true, repository: nvcr.io/nvidia/cloud-native, image: gdrdrv, version: v2.4.1}, certConfig: {name: settings}}}, cluster: [settings], expect: warning, row: nvidiadriver-gdrcopy-cert}
+  nvidiadriver-preview-licence:
+    {release: v23.9.1, spec: {driver: {useNvidiaDriverCRD: true}}, object: {base: nvidia-driver, spec: {version: 535.129.03, licensingConfig: {name: settings}}}, cluster: [settings], expect: warning, row: nvidiadriver-preview-licence}
+  nvidiadriver-preview-gds:
+    {release: v23.9.1, spec: {driver: {useNvidiaDriverCRD: true}}, object: {base: nvidia-driver, spec: {version: 535.129.03, useOpenKernelModules: true, gds: {enabled: true, repository: nvcr.io/nvidia/cloud-native, image: nvidia-fs, version: 2.17.5}}}, expect: warning, row: nvidiadriver-preview-gds}
+  nvidiadriver-preview-rhel:
+    {release: v23.9.1, spec: {driver: {useNvidiaDriverCRD: true}}, object: {base: nvidia-driver, spec: {version: 535.129.03, repository: registry.example/own}}, nodes: [rhel], expect: warning, row: nvidiadriver-preview-rhel}
+  cuda-workload-not-optional:
+    {release: v23.9.1, spec: {validator: {cuda: {env: [{name: WITH_WORKLOAD, value: "false"}]}}}, expect: warning, row: cuda-workload-not-optional}
+  sandbox-plugin-glibc:
+    {release: v23.9.0, spec: {sandboxWorkloads: {enabled: true}, sandboxDevicePlugin: {enabled: true, repository: nvcr.io/nvidia, image: kubevirt-gpu-device-plugin, version: v1.2.3}}, nodes: [{base: ubuntu, labels: {nvidia.com/gpu.workload.config: vm-vgpu}}], expect: warning, row: sandbox-plugin-glibc}
+  unknown-pci-id:
+    {release: v23.6.0, nodes: [{base: ubuntu, labels: {nvidia.com/gpu.product: NVIDIA-L40S}}], expect: warning, row: unknown-pci-id}
+  driver-550-dev-char:
+    {release: v23.9.1, spec: {driver: {version: 550.54.15}}, expect: warning, row: driver-550-dev-char}
+  gds-env-ignored:
+    {release: v23.3.2, spec: {gds: {enabled: true, env: [{name: HTTPS_PROXY, value: "http://proxy.example"}]}}, expect: warning, row: gds-env-ignored}
+  gds-outside-openshift:
+    {release: v23.3.1, spec: {gds: {enabled: true}}, expect: warning, row: gds-outside-openshift}
+  certconfig-not-installed:
+    {release: v22.9.2, spec: {driver: {certConfig: {name: settings}}}, cluster: [settings], expect: warning, row: certconfig-not-installed}
+  daemonset-annotations-lost:
+    {release: v22.9.2, spec: {daemonsets: {annotations: {team: ml}}}, expect: warning, row: daemonset-annotations-lost}
+  toolkit-restarts-containerd-1.6.9:
+    {release: v22.9.0, expect: warning, row: toolkit-restarts-containerd-1.6.9}
+  beta-runtime-class:
+    {release: v1.11.1, expect: warning, row: beta-runtime-class}
+  pod-security-policy-removed:
+    {release: v22.9.0, spec: {psp: {enabled: true}}, expect: warning, row: pod-security-policy-removed}
+  cdi-spec-0.7-containerd:
+    {nodes: [{base: ubuntu, runtime: "containerd://1.7.12"}], expect: warning, row: cdi-spec-0.7-containerd}
+  cdi-spec-0.7-cri-o:
+    {nodes: [{base: ubuntu, runtime: "cri-o://1.29.1"}], expect: warning, row: cdi-spec-0.7-cri-o}
+  cdi-mig-1.16.0:
+    {release: v24.6.1, spec: {cdi: {enabled: true}, toolkit: {version: v1.16.0-ubuntu20.04}}, nodes: [*balanced], expect: warning, row: cdi-mig-1.16.0}
+  cdi-two-part-driver:
+    {release: v23.3.2, spec: {cdi: {enabled: true}, driver: {version: "525.60", repository: registry.example/own}}, expect: warning, row: cdi-two-part-driver}
+  mig-profile-of-v23.3.0:
+    {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.5gb.me}}], expect: warning, row: mig-profile-of-v23.3.0}
+  mig-profile-of-v23.6.0:
+    {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.12gb.me}}], expect: warning, row: mig-profile-of-v23.6.0}
+  mig-profile-of-v24.3.0:
+    {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-enabled}}], expect: warning, row: mig-profile-of-v24.3.0}
+  mig-profile-of-v24.6.0:
+    {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.18gb}}], expect: warning, row: mig-profile-of-v24.6.0}
+  mig-profile-of-v24.9.0:
+    {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.36gb}}], expect: warning, row: mig-profile-of-v24.9.0}
+  mig-profile-of-v25.3.0:
+    {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.23gb}}], expect: warning, row: mig-profile-of-v25.3.0}
+  mig-profile-of-v25.3.3:
+    {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.24gb-me}}], expect: warning, row: mig-profile-of-v25.3.3}
+  mig-profile-of-v25.10.0:
+    {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.34gb}}], expect: warning, row: mig-profile-of-v25.10.0}
+  a row about the driver, for an NVIDIADriver:
+    {release: v23.9.1, object: {base: nvidia-driver, spec: {version: 550.54.15}}, expect: warning, row: driver-550-dev-char}
+  a row about the driver, for the default NVIDIADriver:
+    {object: {base: nvidia-driver, spec: {default: true, version: 580.65.06}}, nodes: [*balanced], expect: warning, row: cdmm-with-mig}
+  the empty name that the chart writes: {release: v22.9.2, spec: {driver: {certConfig: {name: ""}}}, expect: pass}
+  a MIG profile of one's own:
+    {release: v25.3.2, spec: {migManager: {config: {name: settings}}}, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.34gb}}], expect: pass}
+  a row that a working node refutes: {nodes: [{base: working, kubelet: v1.33.2-gke.100}], running: {}, expect: pass}
+  the same node under other settings: {nodes: [{base: working, kubelet: v1.33.2-gke.100}], running: {env: {RUNTIME_CONFIG_SOURCE: file}}, expect: warning}
 
 platform-owns-stack:
+  Talos 1.13 with its own link: {spec: {driver: {enabled: false}, toolkit: {enabled: false}}, nodes: [{base: talos, os: Talos (v1.13.8)}], expect: pass}
+  an old release on Talos: {release: v24.9.0, spec: {driver: {enabled: false}, toolkit: {enabled: false}}, nodes: [talos], expect: warning, row: talos-old-validator}
+  COS without the toolkit: {spec: {driver: {enabled: false}, toolkit: {enabled: false}}, nodes: [cos], expect: warning, row: cos-without-toolkit}
   a stock node: {expect: pass}
   the toolkit on Talos: {spec: &no-driver {driver: {enabled: false}}, nodes: [talos], expect: warning, row: talos-toolkit}
   the driver on Talos: {nodes: [talos], expect: warning, row: talos-driver, also: [driver-image-missing]}
