@@ -25,6 +25,15 @@ void followDefaults(const Chart& from, const Chart& to, Json& object) {
 }  // namespace
 
 bool Draft::assign(const Chart& from, const Chart& to, const Assignments& assignments) {
+  bool byModel = givenValues()["modelled"].flag();
+  // Values that account for the whole policy tell better than the policy what another release would make.
+  if (const auto policy = find(Subject::ClusterPolicy);
+      !byModel && policy && givenValues().present() && from.version() != to.version()) {
+    const auto made =
+        render(from, givenValues()["values"], cluster_.installSpace(), original_->configuration.parseYaml);
+    byModel = std::ranges::any_of(made.objects,
+                                  [&](View object) { return object["spec"] == (*this)[*policy].object["spec"]; });
+  }
   if (const auto index = find(Subject::HelmValues)) {
     Json given = copyOf((*this)[*index].object);
     for (const auto& [key, value] : assignments) {
@@ -33,7 +42,7 @@ bool Draft::assign(const Chart& from, const Chart& to, const Assignments& assign
     }
     replace(*index, std::move(given));
   }
-  if (!givenValues()["modelled"].flag()) return patchChartObjects(from, to, assignments);
+  if (!byModel) return patchChartObjects(from, to, assignments);
   renderAgain(to);
   return true;
 }
