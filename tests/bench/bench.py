@@ -69,15 +69,12 @@ def main() -> int:
               [[f"{NODE_COUNTS[-1]:,}", f"{peak:.0f}", f"{ready:.1f}"]])
 
     small, large = (rows["gpu-preflight", count].costs for count in (NODE_COUNTS[0], NODE_COUNTS[-1]))
-    admitted, denied = (min(cost.cpu_us / ours[name].cpu_us for ours in (small, large)
-                            for name, cost in rows["OPA, grouped", 0].costs.items()
-                            if name.endswith(verdict) and not name.startswith("Pod"))
-                        for verdict in ("admitted", "denied"))
+    saving = min(cost.cpu_us / ours[name].cpu_us for ours in (small, large)
+                 for name, cost in rows["OPA, grouped", 0].costs.items() if not name.startswith("Pod"))
     growth = max(large[name].cpu_us / small[name].cpu_us for name in small)
     speed = commands["conftest, grouped", 0][0] / commands["gpu-preflight check", NODE_COUNTS[0]][0]
     targets = [
-        ("CPU for an admitted ClusterPolicy against grouped OPA", "3x less", f"{admitted:.1f}x", admitted >= 3),
-        ("CPU for a denied one, which proves its fix", "2x less", f"{denied:.1f}x", denied >= 2),
+        ("CPU per ClusterPolicy review against grouped OPA, worst case", "3x less", f"{saving:.1f}x", saving >= 3),
         ("CPU per review at 5,000 nodes against 10, worst case", "at most 1.2x", f"{growth:.2f}x", growth <= 1.2),
         ("Peak memory, listing and watching 5,000 nodes", "48 MiB", f"{peak:.0f} MiB", peak <= 48),
         ("`check` with 10 nodes against grouped conftest", "3x faster", f"{speed:.1f}x", speed >= 3)]
