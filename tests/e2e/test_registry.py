@@ -52,7 +52,8 @@ def test_a_mirror_confirms_and_refutes(registry, judge):
 
 def test_a_precompiled_kernel_is_certain(registry, judge):
     assert rules(judge(registry.address, version="550", usePrecompiled=True)) == []
-    newer = objects.merged(objects.ubuntu_node(), {"metadata": {"labels": {objects.KERNEL_LABEL: "5.15.0-120-generic"}}})
+    newer = objects.merged(objects.ubuntu_node(),
+                           {"metadata": {"labels": {objects.KERNEL_LABEL: "5.15.0-120-generic"}}})
     assert errors(judge(registry.address, node=newer, version="550", usePrecompiled=True)) == ["driver-image-missing"]
 
 
