@@ -60,7 +60,7 @@ class LiveCluster:
 
 
 def measure_relabelling(cluster: LiveCluster, drivers: int) -> dict[str, float]:
-    """The webhook's median CPU milliseconds for one label change, by kind. Each raises or clears a finding."""
+    """The webhook's median CPU milliseconds for one label change, by what it does to the findings."""
     stored = fleet.drivers(fleet.POOL, (f"pool-{number}" for number in range(drivers)))
     for subject in stored:
         cluster.plane.create(subject)
@@ -74,12 +74,16 @@ def measure_relabelling(cluster: LiveCluster, drivers: int) -> dict[str, float]:
             assert stored_findings == findings, (label, value)
             return spent * 1e3
         time.sleep(2 * SETTLE_SECONDS)
-        system = [cost(SYSTEM, *change) for change in [("debian", 1), ("ubuntu", 0)] * 2 + [("debian", 1)]]
-        pool = [cost(fleet.POOL, *change) for change in [("none", 0), ("pool-0", 1)] * 2 + [("none", 0)]]
+        # Each label's two directions cost differently, so a median of both would show only the cheaper.
+        changes = {"Its OS, which raises a finding and writes an Event": (SYSTEM, "debian", 1),
+                   "Its pool, which clears that": (fleet.POOL, "none", 0),
+                   "Its pool back, which raises it again": (fleet.POOL, "pool-0", 1),
+                   "Its OS back, which clears it": (SYSTEM, "ubuntu", 0)}
+        rounds = [{name: cost(*change) for name, change in changes.items()} for _ in range(7)]
     cluster.relabel(0, fleet.node(0)["metadata"]["labels"])
     for subject in stored:
         cluster.plane.call("DELETE", path_of(subject))
-    return {"Its OS": statistics.median(system), "Its pool": statistics.median(pool)}
+    return {name: statistics.median(costs[name] for costs in rounds) for name in changes}
 
 
 def measure_watching(cluster: LiveCluster) -> tuple[float, float]:
