@@ -8,6 +8,11 @@ namespace {
 
 constexpr std::size_t kWordBits = 64;
 
+// From 1 to 64 bits.
+std::uint64_t lowest(std::size_t count) {
+  return ~std::uint64_t() >> (kWordBits - count);
+}
+
 }  // namespace
 
 void NodeBits::insert(const Word& word) {
@@ -20,13 +25,15 @@ void NodeBits::insert(const Word& word) {
   }
 }
 
+void NodeBits::insertAt(std::size_t position, Bits bits) {
+  const std::size_t offset = position % kWordBits;
+  if (const Bits low = bits << offset; low != 0) insert({position / kWordBits, low});
+  if (const Bits high = offset > 0 ? bits >> (kWordBits - offset) : 0; high != 0)
+    insert({position / kWordBits + 1, high});
+}
+
 void NodeBits::add(std::size_t begin, std::size_t end) {
-  while (begin < end) {
-    const std::size_t offset = begin % kWordBits;
-    const std::size_t length = std::min(end - begin, kWordBits - offset);
-    insert({begin / kWordBits, (~Bits() >> (kWordBits - length)) << offset});
-    begin += length;
-  }
+  for (; begin < end; begin += kWordBits) insertAt(begin, lowest(std::min(end - begin, kWordBits)));
 }
 
 NodeBits& NodeBits::operator|=(const NodeBits& other) {
@@ -58,6 +65,21 @@ NodeBits NodeBits::masked(const NodeBits& other, Bits flip) const {
 
 bool NodeBits::anyMasked(const NodeBits& other, Bits flip) const {
   return visitMasked(other, flip, [](const Word&) { return true; });
+}
+
+NodeBits NodeBits::after(std::span<const Move> moves) const {
+  NodeBits moved;
+  moved.words_.reserve(words_.size());
+  for (const auto& word : words_) {
+    const std::size_t first = word.index * kWordBits;
+    auto move = std::ranges::upper_bound(moves, first, {}, [](const Move& some) { return some.from + some.count; });
+    for (; move != moves.end() && move->from < first + kWordBits; ++move) {
+      const std::size_t begin = std::max(move->from, first);
+      const std::size_t end = std::min(move->from + move->count, first + kWordBits);
+      moved.insertAt(move->to + begin - move->from, (word.bits >> (begin - first)) & lowest(end - begin));
+    }
+  }
+  return moved;
 }
 
 std::size_t NodeBits::count() const {

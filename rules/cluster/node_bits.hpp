@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace preflight::rules {
@@ -9,6 +10,13 @@ namespace preflight::rules {
 // host name, and plain bitsets would make those take memory by the square of the nodes.
 class NodeBits {
  public:
+  // Neighbouring positions that are neighbours in another index too.
+  struct Move {
+    std::size_t from = 0;
+    std::size_t to = 0;
+    std::size_t count = 0;
+  };
+
   NodeBits() = default;
   // From `begin`, and short of `end`.
   NodeBits(std::size_t begin, std::size_t end) { add(begin, end); }
@@ -20,6 +28,8 @@ class NodeBits {
   NodeBits operator-(const NodeBits& other) const { return masked(other, ~Bits()); }
   bool meets(const NodeBits& other) const { return anyMasked(other, 0); }
   bool isWithin(const NodeBits& other) const { return !anyMasked(other, ~Bits()); }
+  // Where these positions are after the moves, which are in order of `from`. One that none covers is dropped.
+  NodeBits after(std::span<const Move> moves) const;
 
   bool empty() const { return words_.empty(); }
   std::size_t count() const;
@@ -35,6 +45,8 @@ class NodeBits {
   };
 
   void insert(const Word& word);
+  // The lowest bit stands for `position`.
+  void insertAt(std::size_t position, Bits bits);
   // Gives `visit` what each word has in common with the other set, or with `flip` its complement, until it returns
   // true.
   template <typename Visit>

@@ -20,7 +20,8 @@ void Holders::add(std::string_view value, std::size_t begin, std::size_t end) {
   byValue[value].add(begin, end);
 }
 
-NodeIndex::NodeIndex(const NodesByName& nodes, const LabelKeys& keys) : byName_(nodes.size()), all_(0, nodes.size()) {
+NodeIndex::NodeIndex(const NodesByName& nodes, const LabelKeys& keys, const NodeIndex& earlier)
+    : byName_(nodes.size()), all_(0, nodes.size()) {
   std::unordered_map<const NodeProfile*, std::size_t> groupOfProfile;
   // Each node with its rank by name.
   std::vector<std::vector<std::pair<std::size_t, std::shared_ptr<const Node>>>> grouped;
@@ -44,19 +45,48 @@ NodeIndex::NodeIndex(const NodesByName& nodes, const LabelKeys& keys) : byName_(
     }
   }
   for (const auto& entry : keys) labels_.try_emplace(labels_.end(), entry.first);
+  inheritLabels(earlier);
+}
+
+// Reading a label of every node again would be most of what one node's change costs.
+void NodeIndex::inheritLabels(const NodeIndex& earlier) {
+  std::vector<NodeBits::Move> moves;
+  for (std::size_t from = 0; const std::size_t to : earlier.positionsIn(*this)) {
+    if (!moves.empty() && moves.back().from + moves.back().count == from &&
+        moves.back().to + moves.back().count == to) {
+      ++moves.back().count;
+    } else if (to != NodeBits::kNone) {
+      moves.push_back({from, to, 1});
+    }
+    ++from;
+  }
+  const NodeBits fresh = all_ - earlier.all_.after(moves);
+  for (auto& [key, lazy] : labels_) {
+    const auto theirs = earlier.labels_.find(key);
+    if (theirs == earlier.labels_.end() || !theirs->second.wanted) continue;
+    Holders& holders = lazy.holders;
+    holders.all = theirs->second.holders.all.after(moves);
+    for (const auto& [value, nodes] : theirs->second.holders.byValue) {
+      // A value's text lives only as long as a node that has it.
+      if (NodeBits left = nodes.after(moves); !left.empty()) holders.byValue.emplace(value, std::move(left));
+    }
+    for (auto position = fresh.next(); position != NodeBits::kNone; position = fresh.next(position + 1)) {
+      if (const auto value = at(position).label(key)) holders.add(*value, position, position + 1);
+    }
+    std::call_once(lazy.filled, [] {});
+  }
 }
 
 void NodeIndex::fill(std::string_view key, Holders& holders) const {
-  for (std::size_t begin = 0, end = 0; begin < nodes_.size(); begin = end) {
-    const NodeLabels& labels = at(begin).labels;
-    const auto value = labels.valueOf(key);
-    end = begin + 1;
-    if (!value) continue;
-    // Neighbours mostly have the same run in the same place, and so the same value.
-    const std::size_t place = labels.placeOf(key);
-    const auto agrees = [&](const auto& runs) { return place < runs.size() && runs[place] == labels.runs[place]; };
-    while (end < nodes_.size() && agrees(at(end).labels.runs)) ++end;
-    holders.add(*value, begin, end);
+  NodeLabels::Place place;
+  // Equal labels are one object, and neighbours that have it are added together.
+  const Label* shared = nullptr;
+  for (std::size_t begin = 0, end = 0; end <= nodes_.size(); ++end) {
+    const Label* label = end < nodes_.size() ? at(end).labels.find(key, place) : nullptr;
+    if (label == shared) continue;
+    if (shared != nullptr) holders.add(shared->value, begin, end);
+    shared = label;
+    begin = end;
   }
 }
 
@@ -77,21 +107,27 @@ const Holders& NodeIndex::label(std::string_view key) const {
   if (found == labels_.end()) return none;
   LazyHolders& lazy = found->second;
   std::call_once(lazy.filled, [&] { fill(key, lazy.holders); });
+  if (!lazy.wanted) lazy.wanted = true;
   return lazy.holders;
 }
 
 // A builder keeps a node's record for as long as the node stays the same.
-NodeBits NodeIndex::differingFrom(const NodeIndex& other) const {
-  NodeBits differing;
+std::vector<std::size_t> NodeIndex::positionsIn(const NodeIndex& other) const {
+  std::vector<std::size_t> positions(nodes_.size(), NodeBits::kNone);
   auto theirs = other.byName_.begin();
   for (const std::size_t position : byName_) {
     const Node* node = &at(position);
     while (theirs != other.byName_.end() && &other.at(*theirs) != node && other.at(*theirs).name < node->name) ++theirs;
-    if (theirs != other.byName_.end() && &other.at(*theirs) == node) {
-      ++theirs;
-    } else {
-      differing.add(position, position + 1);
-    }
+    if (theirs != other.byName_.end() && &other.at(*theirs) == node) positions[position] = *theirs++;
+  }
+  return positions;
+}
+
+NodeBits NodeIndex::differingFrom(const NodeIndex& other) const {
+  NodeBits differing;
+  for (std::size_t position = 0; const std::size_t theirs : positionsIn(other)) {
+    if (theirs == NodeBits::kNone) differing.add(position, position + 1);
+    ++position;
   }
   return differing;
 }

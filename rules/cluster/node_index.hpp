@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -54,8 +55,8 @@ class NodeIndex {
   using Taints = std::map<std::pair<std::string_view, std::string_view>, Holders>;
 
   NodeIndex() = default;
-  // `keys` has every label key that the nodes use.
-  NodeIndex(const NodesByName& nodes, const LabelKeys& keys);
+  // `keys` has every label key that the nodes use. `earlier` is the same builder's last index.
+  NodeIndex(const NodesByName& nodes, const LabelKeys& keys, const NodeIndex& earlier);
 
   const std::vector<NodeGroup>& groups() const { return groups_; }
   const Node* find(std::string_view name) const;
@@ -76,10 +77,15 @@ class NodeIndex {
   // Filled on first use: every change of a node makes a new index, and selectors name few of the labels.
   struct LazyHolders {
     std::once_flag filled;
+    // Set once filled. The next index inherits only these, so a label that nobody names any more costs nothing.
+    std::atomic<bool> wanted = false;
     Holders holders;
   };
 
   void fill(std::string_view key, Holders& holders) const;
+  void inheritLabels(const NodeIndex& earlier);
+  // For each position, where the other index has that very record, or else NodeBits::kNone.
+  std::vector<std::size_t> positionsIn(const NodeIndex& other) const;
 
   std::vector<std::shared_ptr<const Node>> nodes_;
   // Positions, in order of name.

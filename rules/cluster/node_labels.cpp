@@ -13,16 +13,21 @@ std::string_view keyOfLabel(const std::shared_ptr<const Label>& label) {
 
 }  // namespace
 
-std::size_t NodeLabels::placeOf(std::string_view key) const {
-  const auto found = std::ranges::lower_bound(runs, key, {}, [](const auto& run) { return keyOfLabel(run->back()); });
-  return static_cast<std::size_t>(found - runs.begin());
+const Label* NodeLabels::find(std::string_view key, Place& hint) const {
+  if (hint.run < runs.size() && hint.offset < runs[hint.run]->size()) {
+    if (const auto& label = (*runs[hint.run])[hint.offset]; label->key == key) return label.get();
+  }
+  const auto run = std::ranges::lower_bound(runs, key, {}, [](const auto& some) { return keyOfLabel(some->back()); });
+  if (run == runs.end()) return nullptr;
+  const auto label = std::ranges::lower_bound(**run, key, {}, keyOfLabel);
+  hint = {static_cast<std::size_t>(run - runs.begin()), static_cast<std::size_t>(label - (*run)->begin())};
+  return (*label)->key == key ? label->get() : nullptr;
 }
 
 std::optional<std::string_view> NodeLabels::valueOf(std::string_view key) const {
-  const std::size_t place = placeOf(key);
-  if (place == runs.size()) return std::nullopt;
-  const Label& label = **std::ranges::lower_bound(*runs[place], key, {}, keyOfLabel);
-  return label.key == key ? std::optional<std::string_view>(label.value) : std::nullopt;
+  Place anywhere;
+  const Label* label = find(key, anywhere);
+  return label != nullptr ? std::optional<std::string_view>(label->value) : std::nullopt;
 }
 
 Labels NodeLabels::all() const {

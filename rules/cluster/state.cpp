@@ -163,7 +163,7 @@ std::shared_ptr<const ClusterState> StateBuilder::snapshot() {
     const auto index = indexOf(info.id);
     if (!std::exchange(dirty_[index], false)) continue;
     if (info.id == Kind::Node) {
-      state_.nodes_ = std::make_shared<const NodeIndex>(nodes_, reducer_.keys());
+      state_.nodes_ = std::make_shared<const NodeIndex>(nodes_, reducer_.keys(), *state_.nodes_);
       reducer_.sweep();
       hosts_.sweep();
     } else {

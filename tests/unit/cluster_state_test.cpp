@@ -76,6 +76,44 @@ BOOST_AUTO_TEST_CASE(the_index_selects_what_a_look_at_each_node_would) {
   expectNodes(all.byKernel().at("5.15.0-242-generic"), "a kernel", [](int n) { return n % 100 == 42; });
 }
 
+BOOST_AUTO_TEST_CASE(labels_stay_right_while_nodes_come_change_and_go) {
+  rules::StateBuilder builder(stockConfiguration().catalog, "are unknown");
+  std::map<std::string, Json> stored;
+  std::size_t draws = 0;
+  const auto below = [&](std::size_t limit) { return std::hash<std::string>()(std::to_string(++draws)) % limit; };
+  for (std::size_t round = 0; round < 60; ++round) {
+    for (std::size_t changes = round % 20 == 0 ? 200 : 1 + below(3); changes > 0; --changes) {
+      const auto name = std::to_string(1000 + below(300));
+      Json node = {{"base", std::array{"ubuntu", "noble", "k3s"}.at(below(3))},
+                   {"labels", {{"zone", std::to_string(below(4))}, {"stamp", std::to_string(draws)}}}};
+      if (below(2) == 0) node["labels"]["some"] = "";
+      builder.put(rules::Kind::Node, nodeObject(node, name));
+      stored[name] = node["labels"];
+      if (below(4) > 0) continue;
+      builder.erase(rules::Kind::Node, nested("metadata.name", name));
+      stored.erase(name);
+    }
+    const auto cluster = builder.snapshot();
+    const rules::NodeSet all(cluster->nodes());
+    for (const auto* key : {"zone", "stamp", "some"}) {
+      // A label that goes unasked is read afresh in the next round.
+      if (below(5) == 0) continue;
+      std::map<std::string, Strings> wanted;
+      std::map<std::string, Strings> found;
+      Strings holders;
+      for (const auto& [name, labels] : stored) {
+        if (!labels.contains(key)) continue;
+        wanted[View(labels)[key].text()].push_back(name);
+        holders.push_back(name);
+      }
+      for (const auto& [value, nodes] : cluster->nodes().label(key).byValue)
+        found[std::string(value)] = all.among(nodes).names(stored.size());
+      expectEqual(found, wanted, key);
+      expectEqual(all.among(cluster->nodes().label(key).all).names(stored.size()), holders, key);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(like_nodes_share_a_profile_and_snapshots_never_change) {
   rules::StateBuilder builder(stockConfiguration().catalog, "are unknown");
   for (const auto* name : {"g", "f", "e", "d", "c", "b", "a"})
