@@ -170,12 +170,14 @@ NodeSet Context::probed(const NodeSet& candidates, std::string_view sign) const 
   NodeSet seen = nodes.where([&](const NodeProfile& node) { return node.host().knows(sign); });
   if (!blindSpots_) return seen;
   const NodeSet unprobed = nodes.where([](const NodeProfile& node) { return !node.host().probed; });
-  if (!unprobed.empty()) {
-    blindSpots_->push_back(takesHostFacts() ? fmt::format("there are no host facts for {}", unprobed.describe())
-                                            : "there are no host facts (see --probe)");
+  using Lack = Skipped::Lack;
+  if (!unprobed.empty() && takesHostFacts()) {
+    blindSpots_->emplace(fmt::format("there are no host facts for {}", unprobed.describe()), Lack::Evidence);
+  } else if (!unprobed.empty()) {
+    blindSpots_->emplace("there are no host facts (see --probe)", Lack::Option);
   }
   if (const NodeSet unseen = nodes.outside(seen.bits()).outside(unprobed.bits()); !unseen.empty())
-    blindSpots_->push_back(fmt::format("the host facts of {} do not show {}", unseen.describe(), sign));
+    blindSpots_->emplace(fmt::format("the host facts of {} do not show {}", unseen.describe(), sign), Lack::Evidence);
   return seen;
 }
 

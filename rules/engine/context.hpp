@@ -119,12 +119,13 @@ class Context {
   }
 
   // For the engine.
+  using BlindSpots = std::map<std::string, Skipped::Lack>;
   void waive(RuleIds rules) { waived_ = std::move(rules); }
   void assume(const Version& version);
   // The kinds that were read since the last call.
   Kinds takeKindsRead() { return std::exchange(read_, {}); }
   // Why probed() has left nodes out since the last call. Nothing is noted before the first.
-  Strings takeBlindSpots() { return std::exchange(blindSpots_, Strings()).value_or(Strings()); }
+  BlindSpots takeBlindSpots() { return std::exchange(blindSpots_, BlindSpots()).value_or(BlindSpots()); }
 
  private:
   const ClusterState& reading(Kind kind) const;
@@ -139,7 +140,7 @@ class Context {
   NodeSet gpuNodes_;
   RuleIds waived_;
   mutable Kinds read_;
-  mutable std::optional<Strings> blindSpots_;
+  mutable std::optional<BlindSpots> blindSpots_;
   mutable std::map<std::string, NodeSet, std::less<>> targets_;
   // By function, with the kinds that it read.
   mutable std::map<std::uintptr_t, std::pair<std::any, Kinds>> results_;

@@ -39,19 +39,18 @@ class Evaluation {
     const Kinds read = context_.takeKindsRead();
     for (const Kind kind : {Kind::ClaimTemplate, Kind::Claim}) {
       if (read[indexOf(kind)] && !cluster_.known(kind) && cluster_.objects(kind).empty())
-        skip("dra-workload-unserved", cluster_.whyUnknown(kind), true);
+        skip("dra-workload-unserved", cluster_.whyUnknown(kind), Skipped::Lack::Kind);
     }
     return false;
   }
 
-  void skip(const std::string& rule, std::string reason, bool lacksKind = false) {
-    if (scope_.skipped != nullptr && !context_.waived(rule))
-      scope_.skipped->insert({rule, std::move(reason), lacksKind});
+  void skip(const std::string& rule, std::string reason, Skipped::Lack lack = Skipped::Lack::Evidence) {
+    if (scope_.skipped != nullptr && !context_.waived(rule)) scope_.skipped->insert({rule, std::move(reason), lack});
   }
 
   bool usable(const Rule& rule, Kind kind) {
     if (!cluster_.known(kind)) {
-      if (scope_.skipped != nullptr) skip(rule.id, cluster_.whyUnknown(kind), true);
+      if (scope_.skipped != nullptr) skip(rule.id, cluster_.whyUnknown(kind), Skipped::Lack::Kind);
       return false;
     }
     const bool scoped = kind == Kind::ConfigMap || kind == Kind::ResourceQuota;
@@ -59,7 +58,7 @@ class Evaluation {
     skip(rule.id,
          fmt::format("{} were read from namespace {}, not {}", infoOf(kind).plural, cluster_.scope(),
                      context_.operatorNamespace()),
-         true);
+         Skipped::Lack::Kind);
     return false;
   }
 
@@ -82,8 +81,8 @@ class Evaluation {
     context_.takeKindsRead();
     if (scope_.skipped != nullptr) context_.takeBlindSpots();
     check.run(context_, findings);
-    for (auto& reason : scope_.skipped != nullptr ? context_.takeBlindSpots() : Strings())
-      skip(rule.id, std::move(reason));
+    for (auto& [reason, lack] : scope_.skipped != nullptr ? context_.takeBlindSpots() : Context::BlindSpots())
+      skip(rule.id, std::move(reason), lack);
     const Kinds read = context_.takeKindsRead();
     for (const Kind kind : check.consults) {
       if (!read[indexOf(kind)] || usable(rule, kind) || kind != Kind::NvidiaDriver) continue;

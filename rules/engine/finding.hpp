@@ -80,10 +80,12 @@ using Findings = std::vector<Finding>;
 
 // A rule that could not run, or only in part.
 struct Skipped {
+  // What it would take, from the slightest gap to the gravest: a feature that is off unless the user asks for it,
+  // something that the input does not show, or a whole kind of the cluster's objects.
+  enum class Lack { Option, Evidence, Kind };
   std::string rule;
   std::string reason;
-  // It would run with more of the cluster known.
-  bool lacksKind = false;
+  Lack lack = Lack::Evidence;
   bool operator==(const Skipped&) const = default;
   bool operator<(const Skipped& other) const { return std::tie(rule, reason) < std::tie(other.rule, other.reason); }
 };

@@ -152,8 +152,34 @@ def test_quiet_keeps_only_findings_and_fixes():
     failed = sample("text", "--quiet")
     assert failed.returncode == 1 and "containerd-socket" in failed.stdout and "Helm values to add" in failed.stdout
     assert "skipped" not in failed.stdout and "catalog" not in failed.stdout
-    passed = preflight("check", "-q", EXAMPLES / "policies" / "accepted.yaml")
-    assert (passed.returncode, passed.stdout, passed.stderr) == (0, "", "")
+
+
+def test_a_quiet_pass_is_silent_only_if_it_saw_the_cluster(tmp_path):
+    blind = preflight("check", "-q", EXAMPLES / "policies" / "rejected.yaml")
+    assert (blind.returncode, blind.stdout) == (0, "")
+    assert "no cluster was given" in blind.stderr and "--live or --cluster" in blind.stderr
+
+    snapshot = list(yaml.safe_load_all((GOLDEN.parent / "stored" / "snapshot-v1.yaml").read_text()))
+    lists = [{**kind, "items": []} for kind in snapshot if kind["kind"].endswith("List") and kind["kind"] != "NodeList"]
+    cluster = objects.write(tmp_path / "cluster.txt", objects.ubuntu_node(), *lists)
+    policy = objects.write(tmp_path / "policy.yaml", objects.cluster_policy())
+    flags = ["--quiet", "--operator-version=v24.6.2", "--cluster", cluster]
+    whole = preflight("check", policy, *flags)
+    assert (whole.returncode, whole.stdout, whole.stderr) == (0, "", "")
+
+    (tmp_path / "neighbour.yaml").write_text("a: [")
+    partial = preflight("check", tmp_path, *flags)
+    assert (partial.returncode, partial.stdout) == (0, "") and "passed over 1 file" in partial.stderr
+
+
+@pytest.mark.parametrize("output", FORMATS)
+def test_every_format_has_a_note_on_the_input_and_calls_it_no_rule(tmp_path, output):
+    objects.write(tmp_path / "policy.yaml", objects.cluster_policy())
+    (tmp_path / "neighbour.yaml").write_text("a: [")
+    text = preflight("check", tmp_path, "--output", output).stdout
+    assert "passed over 1 file" in text and not re.search(r"all was skipped|::all,|all, because", text)
+    if output == "json":
+        assert [entry["rule"] for entry in json.loads(text)["skipped"] if "passed over" in entry["reason"]] == ["all"]
 
 
 @pytest.mark.parametrize("days, warned", [(89, False), (91, True)])

@@ -64,7 +64,9 @@ report::Report explainFiles(const Arguments& arguments, const rules::Configurati
   }
   constexpr std::size_t mostOmissions = 10;
   for (const auto& omission : std::span(bundle.omissions).first(std::min(bundle.omissions.size(), mostOmissions)))
-    report.skipped.insert({"all", omission});
+    report.notes.insert({omission});
+  if (bundle.omissions.size() > mostOmissions)
+    report.notes.insert({fmt::format("{} more could not be read in full", bundle.omissions.size() - mostOmissions)});
   return report;
 }
 

@@ -85,7 +85,9 @@ CLI::Option* addProbeRunFlags(CLI::App& command, kube::ProbeRun& run) {
 }
 
 void addDetailFlags(CLI::App& command, Arguments& arguments) {
-  auto* quiet = command.add_flag("-q,--quiet", arguments.quiet, "In a text report, only the findings and their fixes");
+  auto* quiet =
+      command.add_flag("-q,--quiet", arguments.quiet,
+                       "In a text report, only findings and fixes; what was not judged goes to standard error");
   command.add_flag("-v,--verbose", arguments.verbose, "In a text report, each skipped rule and why")->excludes(quiet);
 }
 

@@ -24,7 +24,7 @@ std::string someOf(const Strings& names, std::size_t most) {
 }  // namespace
 
 void Reporter::note(std::string_view text) {
-  report_.skipped.insert({"all", hideSecrets(text, secrets_)});
+  report_.notes.insert({hideSecrets(text, secrets_)});
 }
 
 void Reporter::addInstall(const gitops::Install& install, const gitops::Outcome& outcome) {
@@ -87,6 +87,7 @@ void Reporter::add(const gitops::Case& judged, gitops::Outcome outcome) {
   std::ranges::move(outcome.checked, std::back_inserter(report_.checked));
   std::ranges::move(outcome.waived, std::back_inserter(report_.waived));
   report_.skipped.merge(outcome.skipped);
+  for (const auto& text : outcome.notes) note(text);
   if (outcome.merged.values.empty()) return;
   if (install == nullptr || install->label.empty()) {
     const auto policy = std::ranges::find_if(

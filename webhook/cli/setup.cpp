@@ -168,7 +168,8 @@ report::Report emptyReport(const Arguments& arguments, const rules::Configuratio
                         .catalogDate = configuration.catalog.date,
                         .catalogWarning = configuration.catalog.ageWarning(currentTime()),
                         .failOn = rules::errorIf(arguments.failOn == "error")};
-  if (arguments.registry.hosts.empty()) report.skipped.insert({"image-missing", "no --registry HOST may be asked"});
+  if (arguments.registry.hosts.empty())
+    report.skipped.insert({"image-missing", "no --registry HOST may be asked", rules::Skipped::Lack::Option});
   return report;
 }
 
@@ -184,6 +185,7 @@ int deliver(const report::Report& report, const Arguments& arguments, bool toStd
   const std::string text =
       arguments.output == "text" ? report::asText(report, terminal, detail) : formats.at(arguments.output)(report);
   toStderr ? writeStderr(text) : writeStdout(text);
+  if (arguments.output == "text" && arguments.quiet) writeStderr(report::unjudgedAsText(report, Terminal::ofStderr()));
   return report.failed() ? 1 : 0;
 }
 

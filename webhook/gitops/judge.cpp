@@ -7,6 +7,8 @@
 namespace preflight::gitops {
 namespace {
 
+constexpr std::string_view kUnrendered = "the chart does not render, so it has no objects to judge";
+
 rules::ObjectName valuesIn(const Spot& spot) {
   return {.kind = "Values", .name = spot.file != nullptr ? clip(spot.file->source.name, 253) : "--set"};
 }
@@ -88,9 +90,8 @@ Outcome judge(const Case& judged, const rules::Environment& environment, rules::
   const Doubts doubts(judged, staging, environment);
   outcome.skipped = doubts.skipped();
   for (const auto& key : staging.rendering().unrendered)
-    outcome.skipped.insert({"all", key + " holds template code or several documents, which only Helm can render"});
-  if (!staging.rendering().refusals.empty())
-    outcome.skipped.insert({"all", "the chart does not render, so it has no objects to judge"});
+    outcome.notes.push_back(key + " holds template code or several documents, which only Helm can render");
+  if (!staging.rendering().refusals.empty()) outcome.notes.emplace_back(kUnrendered);
 
   scope.skipped = &outcome.skipped;
   scope.waived = &outcome.waived;
@@ -115,7 +116,7 @@ Outcome judge(const Case& judged, const rules::Environment& environment, rules::
 void addRefusal(Outcome& outcome, const Install& install, const std::string& words) {
   const Spot spot = install.values.spotOf("").file != nullptr ? install.values.spotOf("") : install.spot;
   const std::string fix = "change the values that Helm names";
-  outcome.skipped.insert({"all", "the chart does not render, so it has no objects to judge"});
+  outcome.notes.emplace_back(kUnrendered);
   outcome.findings.push_back({{.severity = rules::Severity::Error,
                                .message = words,
                                .rule = "values-refused",

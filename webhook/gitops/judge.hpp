@@ -18,6 +18,8 @@ struct Outcome {
   rules::MergedValues merged;
   std::vector<rules::ObjectName> checked;
   std::set<rules::Skipped> skipped;
+  // What else was not judged.
+  Strings notes;
   rules::Findings waived;
   // The release that it was judged as; unknown for manifests.
   Version release;

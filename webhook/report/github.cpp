@@ -22,10 +22,13 @@ std::string asGithub(const Report& report) {
     text += fmt::format("::{} {}title={}::{}\n", toString(finding.severity), where, finding.rule,
                         commandData(summaryOf(finding)));
   }
-  // A step shows only ten annotations of each level, so the skipped rules share one.
+  // A step shows only ten annotations of each level, so the notes share one, and the skipped rules another.
+  Strings notes;
+  for (const auto& note : report.notes) notes.push_back(note.text);
+  if (!notes.empty()) text += fmt::format("::notice title=not judged::{}\n", commandData(join(notes, "; ")));
   std::set<std::string> ids;
   std::set<std::string> reasons;
-  for (const auto& [rule, reason, lacksKind] : report.skipped) {
+  for (const auto& [rule, reason, lack] : report.skipped) {
     ids.insert(rule);
     reasons.insert(reason);
   }

@@ -63,7 +63,7 @@ std::string asJson(const Report& report) {
                    {"waived", Json::array()},
                    {"catalogDate", formatDate(report.catalogDate)}};
   if (!report.catalogWarning.empty()) document["catalogWarning"] = report.catalogWarning;
-  for (const auto& [rule, reason, lacksKind] : report.skipped)
+  for (const auto& [rule, reason, lack] : skippedWithNotes(report))
     document["skipped"].push_back({{"rule", rule}, {"reason", reason}});
   for (const auto& finding : report.waived) document["waived"].push_back(findingAsJson(finding));
   if (!report.merged.values.empty()) document["values"] = report.merged.values;

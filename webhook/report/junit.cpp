@@ -40,13 +40,14 @@ std::string asJunit(const Report& report) {
   for (const auto& object : report.checked) {
     if (!flagged.contains(object)) add(object.describe(), "no findings", {}, "");
   }
-  for (const auto& [rule, reason, lacksKind] : report.skipped)
+  const auto skipped = skippedWithNotes(report);
+  for (const auto& [rule, reason, lack] : skipped)
     add("skipped", rule, {}, fmt::format("<skipped message=\"{}\"/>", xml(reason)));
 
   const auto remark =
       report.catalogWarning.empty() ? "" : fmt::format("    <system-out>{}</system-out>\n", xml(report.catalogWarning));
   const auto totals = fmt::format(R"(name="gpu-preflight" tests="{}" failures="{}" errors="0" skipped="{}")",
-                                  cases.size(), failures, report.skipped.size());
+                                  cases.size(), failures, skipped.size());
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}  "
       "</testsuite>\n</testsuites>\n",

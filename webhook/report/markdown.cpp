@@ -56,11 +56,11 @@ std::string asMarkdown(const Report& report) {
     for (const auto& line : paste.lines) lines += inert(line) + "\n";
     text += fmt::format("\n### {0}\n\n{2}yaml\n{1}{2}\n", prose(paste.heading), lines, fenceFor(lines, 3));
   }
-  if (report.skipped.empty()) return text;
+  if (report.skipped.empty() && report.notes.empty()) return text;
   text += "\n<details><summary>Not judged</summary>\n\n";
+  for (const auto& note : report.notes) text += fmt::format("- {}\n", prose(note.text));
   for (const auto& [reason, ids] : skippedByReason(report))
-    text += ids == Strings{"all"} ? fmt::format("- {}\n", prose(reason))
-                                  : fmt::format("- {}, because {}\n", join(ids), prose(reason));
+    text += fmt::format("- {}, because {}\n", join(ids), prose(reason));
   return text + "\n</details>\n";
 }
 

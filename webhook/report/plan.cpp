@@ -25,6 +25,7 @@ class PlanWriter {
     if (!unjudged.empty())
       comment(fmt::format("{} could not run in full; --output json says which, and why.",
                           counted(unjudged.size(), "rule")));
+    for (const auto& note : report.notes) comment(fmt::format("Note: {}.", note.text));
     if (!report.catalogWarning.empty()) comment(fmt::format("Note: {}.", report.catalogWarning));
     for (std::size_t index = 0; index < plan_.steps.size(); ++index) writeStep(plan_.steps[index], index + 1);
     return std::move(text_);

@@ -40,6 +40,12 @@ std::map<std::string, Strings> skippedByReason(const Report& report) {
   return byReason;
 }
 
+std::set<rules::Skipped> skippedWithNotes(const Report& report) {
+  std::set<rules::Skipped> all = report.skipped;
+  for (const auto& [text, topic] : report.notes) all.insert({std::string(topic), text});
+  return all;
+}
+
 std::vector<PasteText> pastesOf(const Report& report, std::string_view indent) {
   std::vector<PasteText> texts;
   const auto add = [&](const std::string& whither, const rules::MergedValues& merged, const Paste& paste,

@@ -46,6 +46,14 @@ struct Install {
   std::string describe() const;
 };
 
+// Something about the input that was not judged, and that is no one rule's affair.
+struct Note {
+  std::string text;
+  // JSON and JUnit list it among the skipped rules, under this name.
+  std::string_view topic = "all";
+  auto operator<=>(const Note&) const = default;
+};
+
 // The outcome of check, audit or explain.
 struct Report {
   std::vector<Entry> entries;
@@ -61,6 +69,7 @@ struct Report {
   // An install could not be read.
   bool incomplete = false;
   std::set<rules::Skipped> skipped;
+  std::set<Note> notes;
   std::vector<rules::Chain> chains;
   // Only audit and explain have one.
   std::optional<rules::Health> health;
@@ -82,6 +91,8 @@ enum class Detail { Quiet, Usual, Verbose };
 
 // In every format, text from the input stays text.
 std::string asText(const Report& report, Terminal terminal, Detail detail);
+// What a quiet report owes its reader besides: the notes, and the skipped rules unless they only lack an option.
+std::string unjudgedAsText(const Report& report, Terminal terminal);
 std::string asJson(const Report& report);
 std::string asSarif(const Report& report);
 std::string asJunit(const Report& report);
@@ -90,8 +101,8 @@ std::string asMarkdown(const Report& report);
 
 // "1 error, 0 warnings in 2 objects (catalog of ...)".
 std::string tallyOf(const Report& report);
-// The rule "all" marks a remark on the input.
 std::map<std::string, Strings> skippedByReason(const Report& report);
+std::set<rules::Skipped> skippedWithNotes(const Report& report);
 // The lines are YAML, comments included, so that they can be pasted whole.
 struct PasteText {
   std::string heading;

@@ -8,7 +8,7 @@ std::string fileUri(std::string_view file) {
   std::string uri = file.starts_with('/') ? "file://" : "";
   for (const char c : file) {
     const auto byte = static_cast<unsigned char>(c);
-    uri += std::isalnum(byte) != 0 || contains("/-._~", {&c, 1}) ? std::string(1, c) : fmt::format("%{:02X}", byte);
+    uri += isAlphanumeric(c) || contains("/-._~", {&c, 1}) ? std::string(1, c) : fmt::format("%{:02X}", byte);
   }
   return uri;
 }
@@ -64,12 +64,12 @@ std::string asSarif(const Report& report) {
     results.push_back(sarifResult(entry, index->second));
   }
   Json notifications = Json::array();
-  for (const auto& [rule, reason, lacksKind] : report.skipped) {
-    notifications.push_back(
-        {{"level", "note"}, {"message", sarifMessage(inert(fmt::format("{} was skipped: {}", rule, reason)))}});
-  }
-  if (!report.catalogWarning.empty())
-    notifications.push_back({{"level", "note"}, {"message", sarifMessage(report.catalogWarning)}});
+  const auto notify = [&](std::string_view text) {
+    notifications.push_back({{"level", "note"}, {"message", sarifMessage(inert(text))}});
+  };
+  for (const auto& note : report.notes) notify(note.text);
+  for (const auto& [rule, reason, lack] : report.skipped) notify(fmt::format("{} was skipped: {}", rule, reason));
+  if (!report.catalogWarning.empty()) notify(report.catalogWarning);
   const Json run = {
       {"tool", {{"driver", {{"name", "gpu-preflight"}, {"version", PREFLIGHT_VERSION}, {"rules", descriptors}}}}},
       {"invocations",

@@ -4,6 +4,8 @@
 namespace preflight::report {
 namespace {
 
+using Lack = rules::Skipped::Lack;
+
 // Every line starts with words of ours or with an indent, so that input can never start one.
 class TextWriter {
  public:
@@ -26,6 +28,13 @@ class TextWriter {
       if (!pastes.empty()) text_ += '\n';
       writeLine(inert(report.health->summary) + ".");
     }
+    return std::move(text_);
+  }
+
+  std::string writeUnjudged(const Report& report) {
+    for (const auto& note : report.notes) writeNote(note.text);
+    if (std::ranges::any_of(report.skipped, [](const auto& entry) { return entry.lack != Lack::Option; }))
+      foldSkipped(report);
     return std::move(text_);
   }
 
@@ -95,42 +104,37 @@ class TextWriter {
 
   void writeSummary(const Report& report) {
     for (const auto& install : report.installs) writeLine("judged " + inert(install.describe()));
-    auto skipped = skippedByReason(report);
-    for (auto entry = skipped.begin(); entry != skipped.end();) {
-      const bool isRemark = entry->second == Strings{"all"} || entry->second == Strings{"host-facts"};
-      if (isRemark) writeNote(entry->first);
-      entry = isRemark ? skipped.erase(entry) : std::next(entry);
-    }
-    const bool lacksKinds = std::ranges::any_of(report.skipped, &rules::Skipped::lacksKind);
-    if (!skipped.empty()) detail_ == Detail::Verbose ? listSkipped(skipped, lacksKinds) : foldSkipped(report, skipped);
+    for (const auto& note : report.notes) writeNote(note.text);
+    if (!report.skipped.empty()) detail_ == Detail::Verbose ? listSkipped(report) : foldSkipped(report);
     if (!report.catalogWarning.empty()) writeNote(report.catalogWarning);
     writeLine(tallyOf(report));
   }
 
   void writeNote(std::string_view text) { writeLine(fmt::format("{} {}", paint("2", "note:"), inert(text))); }
 
-  void listSkipped(const std::map<std::string, Strings>& skipped, bool lacksKinds) {
-    for (const auto& [reason, ids] : skipped)
+  void listSkipped(const Report& report) {
+    for (const auto& [reason, ids] : skippedByReason(report))
       writeLine(fmt::format("{} {}: {}", paint("2", "skipped, because"), inert(reason), join(ids)));
-    if (lacksKinds)
+    if (std::ranges::count(report.skipped, Lack::Kind, &rules::Skipped::lack) > 0)
       writeLine(
           "To run those in full, use --live under a login that may list those kinds, or give them with --cluster "
           "(see gpu-preflight snapshot).");
   }
 
-  // Of the reasons it gives the weightiest: a part of the cluster that is unknown, and then the most rules.
-  void foldSkipped(const Report& report, const std::map<std::string, Strings>& skipped) {
+  // Of the reasons it gives the weightiest: by what is lacking, and then by the number of rules.
+  void foldSkipped(const Report& report) {
     std::set<std::string> ids;
-    for (const auto& entry : skipped) ids.insert(entry.second.begin(), entry.second.end());
-    std::set<std::string> lacking;
-    for (const auto& entry : report.skipped) {
-      if (entry.lacksKind) lacking.insert(entry.reason);
+    std::map<std::string, std::pair<Lack, std::size_t>> weights;
+    for (const auto& [rule, reason, lack] : report.skipped) {
+      ids.insert(rule);
+      ++weights.try_emplace(reason, lack, 0).first->second.second;
     }
-    const auto weightiest = std::ranges::max_element(
-        skipped, {}, [&](const auto& entry) { return std::pair(lacking.contains(entry.first), entry.second.size()); });
-    writeLine(fmt::format("{} {}, in whole or in part, because {}{}; --verbose lists them", paint("2", "skipped"),
-                          counted(ids.size(), "rule"), inert(weightiest->first),
-                          skipped.size() > 1 ? ", and for " + counted(skipped.size() - 1, "more reason") : ""));
+    const auto& [reason, weight] =
+        *std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; });
+    writeLine(fmt::format("{} {}, in whole or in part, because {}{}; {}--verbose lists them", paint("2", "skipped"),
+                          counted(ids.size(), "rule"), inert(reason),
+                          weights.size() > 1 ? ", and for " + counted(weights.size() - 1, "more reason") : "",
+                          weight.first == Lack::Kind ? "--live or --cluster can supply what is missing, and " : ""));
   }
 
   Terminal terminal_;
@@ -142,6 +146,10 @@ class TextWriter {
 
 std::string asText(const Report& report, Terminal terminal, Detail detail) {
   return TextWriter(terminal, detail).write(report);
+}
+
+std::string unjudgedAsText(const Report& report, Terminal terminal) {
+  return TextWriter(terminal, Detail::Quiet).writeUnjudged(report);
 }
 
 }  // namespace preflight::report
