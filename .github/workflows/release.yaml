@@ -1,10 +1,13 @@
 # On a tag vX.Y.Z, publishes the binaries, the image and the chart under this repository's own name.
+# The variable REGISTRY names the host that takes the last two, and that must accept the workflow's token.
 name: Release
 on:
   push:
     tags: ['v*']
 permissions:
   contents: read
+env:
+  REGISTRY: ${{ vars.REGISTRY }}
 defaults:
   run:
     shell: bash
@@ -20,7 +23,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/debian
-      - run: scripts/package "ghcr.io/${GITHUB_REPOSITORY,,}"
+      - run: scripts/package "${REGISTRY:?set this variable of the repository}/${GITHUB_REPOSITORY,,}"
       - name: Hold the program, the chart and the tag to one version
         run: ls dist/gpu-preflight-"${GITHUB_REF_NAME#v}"{.tgz,-linux-*.tar.gz}
       - name: Run the unit tests on this architecture
@@ -51,9 +54,9 @@ jobs:
       - name: Publish the image and the chart
         run: |
           version=${GITHUB_REF_NAME#v}
-          image=ghcr.io/${GITHUB_REPOSITORY,,}
-          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
-          helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+          image=$REGISTRY/${GITHUB_REPOSITORY,,}
+          docker login "$REGISTRY" --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+          helm registry login "$REGISTRY" --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
           for architecture in amd64 arm64; do
             docker load --input "dist/gpu-preflight-image-$version-$architecture.tar"
             docker tag "$image:$version" "$image:$version-$architecture"
