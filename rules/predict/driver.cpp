@@ -114,6 +114,11 @@ std::map<std::string, NodeSet> DriverRequest::byReference(const Release& release
   return references;
 }
 
+NodeSet driverTargets(const Context& context) {
+  const auto& request = DriverRequest::of(context);
+  return request ? request->targets : NodeSet();
+}
+
 OperatingSystem taggedOs(const OperatingSystem& os, const Release& release) {
   const bool shortened = std::ranges::any_of(release.catalog->shortTags, [&](const ShortTag& row) {
     return row.os == os.id && row.release.contains(release.version) &&

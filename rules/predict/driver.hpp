@@ -32,6 +32,8 @@ struct DriverRequest {
   std::map<std::string, NodeSet> byReference(const Release& release) const;
 };
 
+// Those of its request, if it has one.
+NodeSet driverTargets(const Context& context);
 // The OS as this release spells it in a tag.
 OperatingSystem taggedOs(const OperatingSystem& os, const Release& release);
 // The reference that the operator builds from a section's repository, image and version, before any suffix.

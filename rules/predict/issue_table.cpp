@@ -145,7 +145,7 @@ NodeSet withCustomPaths(const Context& context, const NodeSet& nodes, std::strin
 }
 
 NodeSet nodesJudged(const Context& context, const NodeCondition& where) {
-  if (context.subject() == Subject::NvidiaDriver) return DriverRequest::of(context).value_or(DriverRequest()).targets;
+  if (context.subject() == Subject::NvidiaDriver) return driverTargets(context);
   if (!where.of.empty()) return context.targets(where.of);
   // The chart's own pods may run anywhere.
   return context.subject() == Subject::HelmValues ? context.allNodes() : context.gpuNodes();

@@ -98,12 +98,6 @@ end
 complete -c gpu-preflight -f -a '(__gpu_preflight)'
 )script"}};
 
-Strings namesUnder(const CLI::App& parent) {
-  Strings names;
-  for (const CLI::App* command : commandsOf(parent)) names.push_back(command->get_name());
-  return names;
-}
-
 std::string offerFor(const CLI::Option& option, const CLI::App& app) {
   const auto value = valueOf(option);
   if (isOneOf(value, {"FILE", "DIR", "PATH"})) return std::string(kFiles);

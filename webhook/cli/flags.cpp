@@ -3,6 +3,10 @@
 namespace preflight::cli {
 namespace {
 
+std::string durationFault(const std::string& text) {
+  return parseDuration(text) ? "" : "takes a time such as 90s, 30m or 1h30m";
+}
+
 const CLI::Validator& dnsLabel() {
   static const CLI::Validator validator(
       [](const std::string& text) { return isDnsLabel(text) ? "" : "is not a valid Kubernetes name"; }, "");
@@ -78,7 +82,7 @@ CLI::Option* addProbeRunFlags(CLI::App& command, kube::ProbeRun& run) {
       ->needs(probe);
   command.add_option("--probe-timeout", run.timeout, "How long each pod may take")
       ->type_name("DURATION")
-      ->check([](const std::string& text) { return parseDuration(text) ? "" : "takes a time such as 90s or 5m"; })
+      ->check(durationFault)
       ->capture_default_str()
       ->needs(probe);
   return probe;
@@ -162,8 +166,7 @@ void addAuditFlags(CLI::App& command, Arguments& arguments) {
   command.add_flag("-A,--all-namespaces", arguments.allNamespaces, "Judge users' GPU pods too, in every namespace");
   command.add_option("--wait", arguments.wait, "Wait this long for the stack to be ready or to fail")
       ->type_name("DURATION")
-      ->check(
-          [](const std::string& text) { return parseDuration(text) ? "" : "takes a time such as 90s, 30m or 1h30m"; })
+      ->check(durationFault)
       ->excludes("--cluster");
   command.add_option("--save", arguments.saveFile, "Write all that was read, less secrets, as a file for --cluster")
       ->type_name("FILE")

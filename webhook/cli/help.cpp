@@ -98,6 +98,12 @@ std::vector<const CLI::App*> commandsOf(const CLI::App& parent) {
   return parent.get_subcommands([](const CLI::App*) { return true; });
 }
 
+Strings namesUnder(const CLI::App& parent) {
+  Strings names;
+  for (const CLI::App* command : commandsOf(parent)) names.push_back(command->get_name());
+  return names;
+}
+
 std::vector<const CLI::App*> commandTree(const CLI::App& top) {
   std::vector tree{&top};
   for (const CLI::App* command : commandsOf(top)) std::ranges::copy(commandTree(*command), std::back_inserter(tree));

@@ -14,6 +14,7 @@ std::string helpOf(const CLI::App& command, std::size_t width);
 std::string manualPage(const CLI::App& app);
 
 std::vector<const CLI::App*> commandsOf(const CLI::App& parent);
+Strings namesUnder(const CLI::App& parent);
 // A command and all those under it, parents first.
 std::vector<const CLI::App*> commandTree(const CLI::App& top);
 // "gpu-preflight catalog show".

@@ -34,12 +34,10 @@ int print(std::string_view text) {
 }
 
 const CLI::App& requireCommand(const CLI::App& parent, const std::string& name) {
-  Strings names;
   for (const CLI::App* command : commandsOf(parent)) {
     if (command->get_name() == name) return *command;
-    names.push_back(command->get_name());
   }
-  const auto meant = nearMiss(name, names);
+  const auto meant = nearMiss(name, namesUnder(parent));
   throw UserError(fmt::format("there is no command \"{}\"; {}", clip(name),
                               meant ? fmt::format("did you mean {}?", *meant) : "see --help"));
 }

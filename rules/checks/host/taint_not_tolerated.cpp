@@ -11,8 +11,7 @@ void findUntoleratedTaints(const Context& context, Findings& findings) {
   const bool resource = context.subject() == Subject::NvidiaDriver;
   const bool dra = context.subject() == Subject::GpuCluster;
   const std::string_view field = resource ? "spec.tolerations" : "spec.daemonsets.tolerations";
-  const NodeSet targets = resource ? DriverRequest::of(context).value_or(DriverRequest()).targets
-                                   : context.targets(dra ? kDraDriver : kValidator);
+  const NodeSet targets = resource ? driverTargets(context) : context.targets(dra ? kDraDriver : kValidator);
   // A tainted node that is only guessed to have GPUs is most likely set aside for something else.
   if (targets.guessed() || (!resource && !dra && !context.policy().at("daemonsets").present())) return;
 

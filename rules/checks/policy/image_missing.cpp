@@ -40,8 +40,7 @@ void findMissingImages(const Context& context, Findings& findings) {
     if (component.isDriver() || base.empty()) continue;
     const bool ownDriver = context.subject() == Subject::NvidiaDriver;
     if (!ownDriver && context.runsNowhere(component.label)) continue;
-    const NodeSet targets =
-        ownDriver ? DriverRequest::of(context).value_or(DriverRequest()).targets : context.targets(component.label);
+    const NodeSet targets = ownDriver ? driverTargets(context) : context.targets(component.label);
     if (!component.perSystem || contains(base, "sha256:")) {
       askAbout(context, component, base, targets, findings);
       continue;
