@@ -37,6 +37,10 @@ rules:
   - apiGroups: [nvidia.com]
     resources: [clusterpolicies, nvidiadrivers, gpuclusters]
     verbs: [list, watch]
+  # Read only before a HelmChart of the operator is denied.
+  - apiGroups: [helm.cattle.io]
+    resources: [helmchartconfigs]
+    verbs: [get]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [gpu-preflight]

@@ -71,6 +71,45 @@ def test_a_helm_chart_is_denied_and_the_others_are_warned(plane, webhook):
         assert reply.ok and reply.warnings[0].startswith("driver-image-missing: ")
 
 
+@pytest.fixture
+def chart_configs(plane, cleanup):
+    definition = crd("HelmChartConfig", GROUPS["HelmChart"])
+    plane.create(definition)
+    cleanup.callback(plane.call, "DELETE", path_of(definition))
+
+    def store(values, **metadata):
+        config = merged(with_spec("HelmChart", {"valuesContent": yaml.safe_dump(values)}),
+                        {"kind": "HelmChartConfig", "metadata": metadata})
+        plane.request("DELETE", path_of(config))
+        until(lambda: plane.request("POST", path_of(config).rsplit("/", 1)[0], config).ok, "the kind to be served")
+    return store
+
+
+def test_a_helm_chart_that_its_config_mends_is_admitted(plane, webhook, chart_configs):
+    chart, mended = release_of("HelmChart", BROKEN), {"driver": {"version": "580.126.20"}}
+    chart_configs(mended, name="another")
+    chart_configs(mended, namespace="default")
+    assert "apply that first" in " ".join(denial(plane.dry_run(chart)).split())
+    chart_configs({"dcgmExporter": {"enabled": False}})
+    assert "those of its HelmChartConfig" in " ".join(denial(plane.dry_run(chart)).split())
+    chart_configs(mended)
+    reply = plane.dry_run(chart)
+    assert reply.ok and MALFORMED not in str(reply.warnings)
+    assert MALFORMED in denial(plane.dry_run(merged(chart, {"spec": {"set": {
+        "driver.version": BROKEN["driver"]["version"]}}})))
+
+
+def test_a_helm_chart_is_not_denied_while_its_config_cannot_be_read(plane, webhook, cleanup):
+    role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/gpu-preflight"
+    rules, chart = plane.get(role)["rules"], release_of("HelmChart", BROKEN)
+    plane.call("PATCH", role, {"rules": [rule for rule in rules if rule["resources"] != ["helmchartconfigs"]]})
+    try:
+        until(lambda: "not denied" in str(plane.dry_run(chart).warnings), "an excuse")
+    finally:
+        plane.call("PATCH", role, {"rules": rules})
+    until(lambda: not plane.dry_run(chart).ok, "the right to return")
+
+
 def test_what_the_repair_will_mend_is_a_warning(plane, webhook):
     add_nodes(plane, objects.k3s_node())
     reply = plane.dry_run(release_of("HelmChart", {}))

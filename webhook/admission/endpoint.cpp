@@ -1,6 +1,7 @@
 #include "webhook/admission/endpoint.hpp"
 
 #include "webhook/admission/messages.hpp"
+#include "webhook/admission/release.hpp"
 
 namespace preflight::admission {
 namespace {
@@ -21,7 +22,8 @@ class Exchange {
         verdict_(judge(*cluster_)) {}
 
   bool settlesAtOnce() {
-    return !inquiry_.wantsMore() && (!needsConfirming() || endpoint_.confirmer->repeats({review_, verdict_, cluster_}));
+    return !inquiry_.wantsMore() && !needsChartConfig() &&
+           (!needsConfirming() || endpoint_.confirmer->repeats({review_, verdict_, cluster_}));
   }
 
   void askOutside() {
@@ -34,6 +36,14 @@ class Exchange {
     if (inquiry_.wantsMore()) {
       inquiry_.fetchWanted(arrived_ + registry::kLookupTime);
       verdict_ = judge(*cluster_);
+    }
+    if (needsChartConfig()) {
+      review_.chartConfig = endpoint_.readChartConfig(review_.object(), arrived_ + kReviewTime);
+      if (!review_.chartConfig) {
+        verdict_.excused = std::exchange(verdict_.blocking, {});
+      } else if (!review_.chartConfig->is_null()) {
+        verdict_ = withAnswers(*cluster_);
+      }
     }
     if (needsConfirming())
       endpoint_.confirmer->confirm({review_, verdict_, cluster_}, withAnswers, arrived_, arrived_ + kReviewTime);
@@ -60,12 +70,17 @@ class Exchange {
     return verdict;
   }
 
+  // Its values override the HelmChart's own, and may be what makes those right.
+  bool needsChartConfig() const {
+    return endpoint_.readChartConfig && !verdict_.allowed() && startsHelmJob(review_.object());
+  }
+
   bool needsConfirming() const { return endpoint_.confirmer != nullptr && !verdict_.allowed(); }
 
   const Endpoint& endpoint_;
   const Phase phase_;
   const Clock::time_point arrived_;
-  const Review review_;
+  Review review_;
   registry::Inquiry inquiry_;
   kube::Snapshot cluster_;
   Verdict verdict_;

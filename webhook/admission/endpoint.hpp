@@ -17,6 +17,8 @@ struct Endpoint {
   registry::Lookups* lookups = nullptr;
   // Without one, the state is taken as it is.
   Confirmer* confirmer = nullptr;
+  // Gives a HelmChart's HelmChartConfig, null if it has none, or nothing if that cannot be told by the deadline.
+  std::function<std::optional<Json>(View chart, Clock::time_point deadline)> readChartConfig;
   std::function<void(Phase, const Review&, const Verdict&, Clock::duration)> onVerdict;
 
   // The body must outlive the response's `later`.

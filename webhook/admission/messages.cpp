@@ -69,6 +69,13 @@ std::string warningLine(std::string_view rule, std::string_view text) {
   return clip(printable(fmt::format("{}: {}", rule, text)), kLongestWarning);
 }
 
+std::string_view aboutChartConfig(const Review& review) {
+  if (!startsHelmJob(review.object())) return "";
+  if (!review.chartConfig) return ", and no HelmChartConfig";
+  return review.chartConfig->is_null() ? "; if a HelmChartConfig is to override them, apply that first"
+                                       : ", with those of its HelmChartConfig over them";
+}
+
 std::string denialText(const Review& review, const Verdict& verdict, const rules::Environment& environment) {
   const rules::Findings& blocking = verdict.blocking;
   const auto& object = blocking.front().object;
@@ -85,8 +92,7 @@ std::string denialText(const Review& review, const Verdict& verdict, const rules
         "\n" +
         paragraph(fmt::format("Only its inline values were read{}. A waiver below holds for this {} alone; one in its "
                               "values, as daemonsets.annotations.{}, holds for its ClusterPolicy too.",
-                              startsHelmJob(review.object()) ? ", and no HelmChartConfig" : "", object.kind,
-                              rules::kIgnoreAnnotation),
+                              aboutChartConfig(review), object.kind, rules::kIgnoreAnnotation),
                   "");
   }
   const std::string_view what = object.kind == "ClusterPolicy" ? "policy" : std::string_view(object.kind);

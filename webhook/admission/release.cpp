@@ -37,12 +37,13 @@ rules::Finding unjudged(std::string rule, rules::Severity severity, std::string 
           .fix = fix};
 }
 
-rules::Findings judgeInstalls(View release, const rules::Environment& environment, const rules::RuleIds& waived,
-                              bool repairs) {
-  // It has no files, so whatever the release refers to is unknown.
+rules::Findings judgeInstalls(View release, View config, const rules::Environment& environment,
+                              const rules::RuleIds& waived, bool repairs) {
+  // It has no files, so whatever else the release refers to is unknown.
   gitops::Repository nothing;
   gitops::Surroundings around{nothing, environment.configuration};
   gitops::Site site(around);
+  if (config.present()) site.own.add(gitops::Written(config));
   rules::Findings findings;
   for (auto& install : gitops::installsIn(gitops::Written(release), site)) {
     if (install.space.empty())
@@ -72,13 +73,14 @@ bool isRelease(View object) {
          gitops::isA(object, "argoproj.io", "Application");
 }
 
-rules::Findings judgeRelease(View release, const rules::Environment& environment, const rules::RuleIds& waived,
-                             bool repairs) {
+rules::Findings judgeRelease(View release, View config, const rules::Environment& environment,
+                             const rules::RuleIds& waived, bool repairs) {
   const std::string refused = "values-refused";
   rules::Findings findings;
   try {
-    if (dump(release["spec"]).size() > kLargestRelease) throw std::length_error("it is over 128 KiB");
-    findings = judgeInstalls(release, environment, waived, repairs);
+    if (dump(release["spec"]).size() + dump(config["spec"]).size() > kLargestRelease)
+      throw std::length_error("it is over 128 KiB");
+    findings = judgeInstalls(release, config, environment, waived, repairs);
   } catch (const UserError& error) {
     // Some releases of Helm take several documents.
     findings = {unjudged(refused, rules::errorIf(!contains(error.what(), "second document")),

@@ -10,9 +10,9 @@ bool isRelease(View object);
 // Only k3s's HelmChart is followed by a job that nobody watches. Denying the others would stop a whole sync.
 bool startsHelmJob(View object);
 
-// Judges it by its inline values. Each finding is the release's own, with the Helm key as its path. With `repairs`,
-// what the repair of its ClusterPolicy will mend is a warning.
-rules::Findings judgeRelease(View release, const rules::Environment& environment, const rules::RuleIds& waived,
-                             bool repairs);
+// Judges it by its inline values, and those of a HelmChart's config if that is present. Each finding is the release's
+// own, with the Helm key as its path. With `repairs`, what the repair of its ClusterPolicy will mend is a warning.
+rules::Findings judgeRelease(View release, View config, const rules::Environment& environment,
+                             const rules::RuleIds& waived, bool repairs);
 
 }  // namespace preflight::admission

@@ -26,6 +26,9 @@ class Review {
   // All of it. This reads the body again, which a clean update never needs.
   View oldObject() const;
 
+  // The stored HelmChartConfig of a HelmChart, or null if it has none. Empty until that has been asked.
+  std::optional<Json> chartConfig;
+
  private:
   std::string_view body_;
   Json document_;

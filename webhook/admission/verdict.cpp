@@ -50,7 +50,8 @@ class Judgement {
 
  private:
   Findings judge(View object) const {
-    return release_ ? judgeRelease(object, environment_, waived_, policy_.repair && policy_.mode != Mode::Warn)
+    return release_ ? judgeRelease(object, review_.chartConfig ? View(*review_.chartConfig) : View(), environment_,
+                                   waived_, policy_.repair && policy_.mode != Mode::Warn)
                     : rules::judge({object, subject_}, environment_, {.alsoWaived = waived_});
   }
 

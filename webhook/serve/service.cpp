@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "webhook/admission/endpoint.hpp"
+#include "webhook/kube/chart_config.hpp"
 #include "webhook/kube/watcher.hpp"
 #include "webhook/serve/certificate_keeper.hpp"
 #include "webhook/serve/drift.hpp"
@@ -75,6 +76,7 @@ class Service {
       endpoint_.confirmer = &confirmer_.emplace(configuration, state_, kube::fetchFrom(*api, probes), [this] {
         return std::ranges::find(watchers_, rules::Kind::Node, &kube::Watcher::kind)->age();
       });
+      endpoint_.readChartConfig = std::bind_front(kube::readChartConfig, std::ref(*api));
       if (options.events) notices_.emplace(*api);
     }
     http::Server& webhook = webhook_.emplace(webhookOptions());
