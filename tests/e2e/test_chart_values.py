@@ -98,8 +98,9 @@ def test_a_new_catalog_replaces_the_pods():
 
 def test_with_its_own_secret_and_no_events_the_account_only_reads():
     rendered = render(**EVERYTHING)
-    verbs = {verb for item in rendered for rule in item.get("rules", []) for verb in rule["verbs"]}
-    assert verbs == {"list", "watch"}
+    beyond_watching = [(rule["resources"], rule["verbs"]) for item in rendered for rule in item.get("rules", [])
+                       if rule["verbs"] != ["list", "watch"]]
+    assert beyond_watching == [(["helmchartconfigs"], ["get"])]
     for kind in ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"):
         assert only(rendered, kind)["metadata"]["annotations"]["cert-manager.io/inject-ca-from"] == "gpu-preflight/mine"
     assert {entry["sideEffects"] for entry in entries(rendered)} == {"None"}
