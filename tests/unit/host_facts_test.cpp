@@ -2,6 +2,7 @@
 #include "tests/support/scenario.hpp"
 #include "tests/unit/expect.hpp"
 #include "webhook/kube/probe_pods.hpp"
+#include "webhook/probe/toml.hpp"
 
 namespace preflight::tests {
 namespace {
@@ -111,6 +112,15 @@ BOOST_AUTO_TEST_CASE(an_old_pod_does_not_take_its_successors_report_away) {
   expect(!sieve.sift(old, false, fixedNow())->gone && !sieve.sift(next, false, fixedNow())->gone, "both report");
   expect(!sieve.sift(old, true, fixedNow()), "the old one goes");
   expect(sieve.sift(next, true, fixedNow())->gone, "the last one goes");
+}
+
+// The sanitizers' build tells whether the right answer is luck.
+BOOST_AUTO_TEST_CASE(a_letter_of_any_script_is_no_space_in_toml) {
+  for (const std::string_view letter : {"é", "д", "あ", "\uFB50", "𝄞"}) {
+    expectEqual(probe::parseToml(fmt::format("root = \"\"\"/\\\n  {}\"\"\"", letter)),
+                {{"root", fmt::format("/{}", letter)}}, "after a folded line");
+    expectEqual(probe::parseToml(fmt::format("version{}= 3", letter)), nullptr, "in a bare key");
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
