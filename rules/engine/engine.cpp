@@ -81,8 +81,8 @@ class Evaluation {
     context_.takeKindsRead();
     if (scope_.skipped != nullptr) context_.takeBlindSpots();
     check.run(context_, findings);
-    for (auto& [reason, lack] : scope_.skipped != nullptr ? context_.takeBlindSpots() : Context::BlindSpots())
-      skip(rule.id, std::move(reason), lack);
+    for (const auto& [reason, lack] : scope_.skipped != nullptr ? context_.takeBlindSpots() : Context::BlindSpots())
+      skip(rule.id, reason, lack);
     const Kinds read = context_.takeKindsRead();
     for (const Kind kind : check.consults) {
       if (!read[indexOf(kind)] || usable(rule, kind) || kind != Kind::NvidiaDriver) continue;
