@@ -48,7 +48,7 @@ NodeIndex::NodeIndex(const NodesByName& nodes, const LabelKeys& keys, const Node
   inheritLabels(earlier);
 }
 
-// Reading a label of every node again would be most of what one node's change costs.
+// Reading a label of every node again would be much of what one node's change costs.
 void NodeIndex::inheritLabels(const NodeIndex& earlier) {
   std::vector<NodeBits::Move> moves;
   for (std::size_t from = 0; const std::size_t to : earlier.positionsIn(*this)) {

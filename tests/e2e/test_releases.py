@@ -99,7 +99,7 @@ def test_a_helm_chart_that_its_config_mends_is_admitted(plane, webhook, chart_co
         "driver.version": BROKEN["driver"]["version"]}}})))
 
 
-def test_a_helm_chart_is_not_denied_while_its_config_cannot_be_read(plane, webhook, cleanup):
+def test_a_helm_chart_is_not_denied_while_its_config_cannot_be_read(plane, webhook):
     role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/gpu-preflight"
     rules, chart = plane.get(role)["rules"], release_of("HelmChart", BROKEN)
     plane.call("PATCH", role, {"rules": [rule for rule in rules if rule["resources"] != ["helmchartconfigs"]]})
