@@ -12,9 +12,9 @@ if(PREFLIGHT_PROMETHEUS_SOURCE)
   find_library(PREFLIGHT_STATIC_SSL libssl.a REQUIRED)
   find_library(PREFLIGHT_STATIC_CRYPTO libcrypto.a REQUIRED)
 
-  add_executable(gpu-preflight-static "${PROJECT_SOURCE_DIR}/webhook/main.cpp")
+  add_executable(gpu-preflight-static "${PROJECT_SOURCE_DIR}/cli/main.cpp")
   target_link_libraries(gpu-preflight-static PRIVATE
-    preflight_allocator preflight_webhook preflight_certs preflight_prometheus
+    preflight_allocator preflight_cli preflight_certs preflight_prometheus
     "${PREFLIGHT_STATIC_SSL}" "${PREFLIGHT_STATIC_CRYPTO}")
   # The linker warns about getaddrinfo, but glibc 2.34 and later have the hosts file and DNS built in.
   target_link_options(gpu-preflight-static PRIVATE -static -s -Wl,--gc-sections)

@@ -5,7 +5,7 @@ find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS unit_test_framework)
 add_library(preflight_test_support STATIC)
 add_source_group(preflight_test_support support support/*.cpp fuzz/targets.cpp)
 target_compile_definitions(preflight_test_support PUBLIC PREFLIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(preflight_test_support PUBLIC preflight_webhook preflight_shared_libraries)
+target_link_libraries(preflight_test_support PUBLIC preflight_cli preflight_shared_libraries)
 
 add_executable(unit-tests)
 add_source_group(unit-tests unit unit/*.cpp)

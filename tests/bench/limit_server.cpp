@@ -4,8 +4,8 @@
 #include <iostream>
 #include <span>
 
-#include "webhook/http/server.hpp"
-#include "webhook/system/system.hpp"
+#include "io/http/server.hpp"
+#include "io/system/system.hpp"
 
 int main(int argc, char** argv) {
   using namespace preflight;

@@ -1,7 +1,7 @@
 #include <cstdlib>
 
+#include "io/system/system.hpp"
 #include "tests/fuzz/targets.hpp"
-#include "webhook/system/system.hpp"
 
 namespace {
 

@@ -1,16 +1,16 @@
 #include "tests/fuzz/targets.hpp"
 
+#include "io/system/error.hpp"
 #include "rules/catalog/driver_images.hpp"
+#include "sources/bundle/bundle.hpp"
+#include "sources/bundle/describe.hpp"
+#include "sources/kube/event_splitter.hpp"
+#include "sources/manifest/documents.hpp"
+#include "sources/manifest/objects.hpp"
+#include "sources/probe/formats.hpp"
+#include "sources/probe/toml.hpp"
 #include "tests/support/scenario.hpp"
 #include "webhook/admission/endpoint.hpp"
-#include "webhook/bundle/bundle.hpp"
-#include "webhook/bundle/describe.hpp"
-#include "webhook/kube/event_splitter.hpp"
-#include "webhook/manifest/documents.hpp"
-#include "webhook/manifest/objects.hpp"
-#include "webhook/probe/formats.hpp"
-#include "webhook/probe/toml.hpp"
-#include "webhook/system/error.hpp"
 
 namespace preflight::tests {
 namespace {

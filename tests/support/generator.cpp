@@ -1,7 +1,7 @@
 #include "tests/support/generator.hpp"
 
+#include "io/system/system.hpp"
 #include "tests/support/scenario.hpp"
-#include "webhook/system/system.hpp"
 
 namespace preflight::tests {
 

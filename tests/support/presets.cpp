@@ -1,7 +1,7 @@
 #include "tests/support/presets.hpp"
 
-#include "webhook/manifest/documents.hpp"
-#include "webhook/manifest/yaml.hpp"
+#include "sources/manifest/documents.hpp"
+#include "sources/manifest/yaml.hpp"
 
 namespace preflight::tests {
 

@@ -1,10 +1,10 @@
 #include <future>
 
+#include "io/http/client.hpp"
+#include "io/http/server.hpp"
 #include "tests/support/scenario.hpp"
 #include "tests/unit/expect.hpp"
 #include "webhook/admission/endpoint.hpp"
-#include "webhook/http/client.hpp"
-#include "webhook/http/server.hpp"
 
 namespace preflight::tests {
 namespace {

@@ -1,9 +1,9 @@
 #include "rules/base/secrets.hpp"
 #include "rules/cluster/withhold.hpp"
 #include "rules/diagnosis/findings.hpp"
+#include "sources/bundle/digest.hpp"
 #include "tests/support/scenario.hpp"
 #include "tests/unit/expect.hpp"
-#include "webhook/bundle/digest.hpp"
 
 namespace preflight::tests {
 namespace {

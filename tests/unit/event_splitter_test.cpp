@@ -1,4 +1,4 @@
-#include "webhook/kube/event_splitter.hpp"
+#include "sources/kube/event_splitter.hpp"
 
 #include "tests/unit/expect.hpp"
 

@@ -1,7 +1,7 @@
+#include "sources/kube/claim_sieve.hpp"
 #include "tests/support/scenario.hpp"
 #include "tests/unit/expect.hpp"
 #include "webhook/admission/endpoint.hpp"
-#include "webhook/kube/claim_sieve.hpp"
 
 namespace preflight::tests {
 namespace {

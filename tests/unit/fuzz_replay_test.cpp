@@ -1,6 +1,6 @@
+#include "io/system/system.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/unit/expect.hpp"
-#include "webhook/system/system.hpp"
 
 namespace preflight::tests {
 

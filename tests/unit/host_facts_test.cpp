@@ -1,8 +1,8 @@
 #include "rules/cluster/node_set.hpp"
+#include "sources/kube/probe_pods.hpp"
+#include "sources/probe/toml.hpp"
 #include "tests/support/scenario.hpp"
 #include "tests/unit/expect.hpp"
-#include "webhook/kube/probe_pods.hpp"
-#include "webhook/probe/toml.hpp"
 
 namespace preflight::tests {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <future>
 
+#include "io/http/client.hpp"
+#include "io/http/connection_table.hpp"
+#include "io/http/server.hpp"
+#include "io/http/url.hpp"
 #include "tests/unit/expect.hpp"
-#include "webhook/http/client.hpp"
-#include "webhook/http/connection_table.hpp"
-#include "webhook/http/server.hpp"
-#include "webhook/http/url.hpp"
 
 namespace preflight::tests {
 namespace {

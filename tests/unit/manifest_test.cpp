@@ -1,8 +1,8 @@
+#include "sources/manifest/documents.hpp"
+#include "sources/manifest/json_reader.hpp"
+#include "sources/manifest/objects.hpp"
+#include "sources/manifest/yaml.hpp"
 #include "tests/unit/expect.hpp"
-#include "webhook/manifest/documents.hpp"
-#include "webhook/manifest/json_reader.hpp"
-#include "webhook/manifest/objects.hpp"
-#include "webhook/manifest/yaml.hpp"
 
 namespace preflight::tests {
 namespace {

@@ -1,10 +1,10 @@
 #include <random>
 
+#include "io/system/system.hpp"
 #include "rules/chart/user_values.hpp"
 #include "tests/support/generator.hpp"
 #include "tests/support/install.hpp"
 #include "tests/unit/expect.hpp"
-#include "webhook/system/system.hpp"
 
 namespace preflight::tests {
 namespace {

@@ -1,6 +1,6 @@
+#include "io/system/system.hpp"
 #include "tests/support/scenario.hpp"
 #include "tests/unit/expect.hpp"
-#include "webhook/system/system.hpp"
 
 namespace preflight::tests {
 namespace {

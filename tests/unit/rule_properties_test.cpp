@@ -1,8 +1,8 @@
+#include "io/system/system.hpp"
 #include "rules/remedy/standing.hpp"
 #include "tests/support/generator.hpp"
 #include "tests/support/scenario.hpp"
 #include "tests/unit/expect.hpp"
-#include "webhook/system/system.hpp"
 
 namespace preflight::tests {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "rules/engine/context.hpp"
+#include "sources/kube/rereader.hpp"
 #include "webhook/admission/review.hpp"
-#include "webhook/kube/rereader.hpp"
 
 namespace preflight::admission {
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "io/http/server.hpp"
+#include "sources/kube/live_state.hpp"
+#include "sources/registry/lookups.hpp"
 #include "webhook/admission/confirmer.hpp"
 #include "webhook/admission/verdict.hpp"
-#include "webhook/http/server.hpp"
-#include "webhook/kube/live_state.hpp"
-#include "webhook/registry/lookups.hpp"
 
 namespace preflight::admission {
 

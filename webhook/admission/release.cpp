@@ -2,9 +2,9 @@
 
 #include "rules/base/secrets.hpp"
 #include "rules/engine/waivers.hpp"
-#include "webhook/gitops/forms.hpp"
-#include "webhook/gitops/judge.hpp"
-#include "webhook/gitops/relevance.hpp"
+#include "sources/gitops/forms.hpp"
+#include "sources/gitops/judge.hpp"
+#include "sources/gitops/relevance.hpp"
 
 namespace preflight::admission {
 namespace {

@@ -1,8 +1,8 @@
 #include "webhook/admission/review.hpp"
 
+#include "io/system/system.hpp"
 #include "rules/objects/kind.hpp"
-#include "webhook/manifest/json_reader.hpp"
-#include "webhook/system/system.hpp"
+#include "sources/manifest/json_reader.hpp"
 
 namespace preflight::admission {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "webhook/system/log.hpp"
+#include "io/system/log.hpp"
 
 namespace preflight::serve {
 namespace {

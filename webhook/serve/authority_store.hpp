@@ -1,7 +1,7 @@
 #pragma once
 
 #include "certs/rotation.hpp"
-#include "webhook/kube/api.hpp"
+#include "sources/kube/api.hpp"
 
 namespace preflight::serve {
 

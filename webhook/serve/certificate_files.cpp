@@ -1,8 +1,8 @@
 #include "webhook/serve/certificate_files.hpp"
 
-#include "webhook/system/error.hpp"
-#include "webhook/system/log.hpp"
-#include "webhook/system/system.hpp"
+#include "io/system/error.hpp"
+#include "io/system/log.hpp"
+#include "io/system/system.hpp"
 
 namespace preflight::serve {
 

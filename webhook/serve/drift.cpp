@@ -1,6 +1,6 @@
 #include "webhook/serve/drift.hpp"
 
-#include "webhook/system/log.hpp"
+#include "io/system/log.hpp"
 
 namespace preflight::serve {
 namespace {

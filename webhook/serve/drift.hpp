@@ -1,9 +1,9 @@
 #pragma once
 
 #include "rules/remedy/standing.hpp"
-#include "webhook/kube/api.hpp"
-#include "webhook/kube/live_state.hpp"
-#include "webhook/registry/lookups.hpp"
+#include "sources/kube/api.hpp"
+#include "sources/kube/live_state.hpp"
+#include "sources/registry/lookups.hpp"
 #include "webhook/serve/metrics.hpp"
 
 namespace preflight::serve {

@@ -6,7 +6,7 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
-#include "webhook/system/log.hpp"
+#include "io/system/log.hpp"
 
 namespace preflight::serve {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "io/system/system.hpp"
 #include "webhook/admission/verdict.hpp"
-#include "webhook/system/system.hpp"
 
 namespace preflight::serve {
 

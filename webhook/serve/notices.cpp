@@ -1,7 +1,7 @@
 #include "webhook/serve/notices.hpp"
 
+#include "io/system/log.hpp"
 #include "webhook/admission/messages.hpp"
-#include "webhook/system/log.hpp"
 
 namespace preflight::serve {
 namespace {

@@ -3,8 +3,8 @@
 #include <condition_variable>
 #include <thread>
 
+#include "sources/kube/api.hpp"
 #include "webhook/admission/review.hpp"
-#include "webhook/kube/api.hpp"
 
 namespace preflight::serve {
 

@@ -5,14 +5,14 @@
 #include <csignal>
 #include <deque>
 
+#include "io/system/error.hpp"
+#include "io/system/log.hpp"
+#include "sources/kube/chart_config.hpp"
+#include "sources/kube/watcher.hpp"
 #include "webhook/admission/endpoint.hpp"
-#include "webhook/kube/chart_config.hpp"
-#include "webhook/kube/watcher.hpp"
 #include "webhook/serve/certificate_keeper.hpp"
 #include "webhook/serve/drift.hpp"
 #include "webhook/serve/notices.hpp"
-#include "webhook/system/error.hpp"
-#include "webhook/system/log.hpp"
 
 namespace preflight::serve {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "sources/kube/api.hpp"
+#include "sources/registry/lookups.hpp"
 #include "webhook/admission/verdict.hpp"
-#include "webhook/kube/api.hpp"
-#include "webhook/registry/lookups.hpp"
 
 namespace preflight::serve {
 

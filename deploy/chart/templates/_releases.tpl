@@ -1,4 +1,4 @@
-{{/* Takes the path of a string. As webhook/gitops/relevance.cpp tells the operator's chart. */}}
+{{/* Takes the path of a string. As sources/gitops/relevance.cpp tells the operator's chart. */}}
 {{- define "preflight.namesChart" -}}
 ({{ include "preflight.present" . | indent 1 | trim }} && type({{ . }}) == string &&
  {{ . }}.matches("(^|/)(nvidia-)?gpu-operator([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$"))

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cli/kind_slips.hpp"
+#include "cli/setup.hpp"
+#include "sources/gitops/discovery.hpp"
+
+namespace preflight::cli {
+
+// What check finds under its paths. Throws UserError, also when there is nothing to judge and that is not allowed.
+class Input {
+ public:
+  Input(const Arguments& arguments, const rules::Configuration& configuration);
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+
+  gitops::Repository& repository() { return repository_; }
+  gitops::Discovery& found() { return found_; }
+
+ private:
+  void observe(const gitops::File& file, const manifest::Object& object);
+  void requireSomething() const;
+
+  const Arguments& arguments_;
+  const Strings chartKeys_;
+  KindSlips slips_;
+  // Files of the operator's Helm values, each with a line.
+  std::map<const gitops::File*, std::size_t> valuesFiles_;
+  Strings misfits_;
+  Strings unread_;
+  std::string otherRelease_;
+  bool anyObject_ = false;
+  gitops::Repository repository_;
+  gitops::Discovery found_;
+};
+
+}  // namespace preflight::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <set>
+
+#include "sources/manifest/objects.hpp"
+
+namespace preflight::cli {
+
+// Points out objects that just miss being of a kind that rules read, once for each file and spelling.
+class KindSlips {
+ public:
+  void note(const manifest::Object& object);
+
+ private:
+  std::set<std::tuple<const manifest::Source*, std::string, std::string>> seen_;
+};
+
+}  // namespace preflight::cli

@@ -1,0 +1,69 @@
+#include "cli/real_chart.hpp"
+
+#include "io/system/error.hpp"
+#include "io/system/process.hpp"
+#include "io/system/system.hpp"
+#include "rules/base/secrets.hpp"
+#include "rules/cluster/essentials.hpp"
+#include "sources/gitops/doubts.hpp"
+
+namespace preflight::cli {
+
+// Helm would take a path that is not there for the name of a chart to fetch.
+RealChart::RealChart(const std::string& path, const rules::Catalog& catalog)
+    : catalog_(catalog), path_(gitops::realPath(path)) {
+  if (path_.empty())
+    throw UserError(fmt::format("--chart takes a chart's folder or archive, and {} is not there", clip(path)));
+  const auto show = [&](const char* part) {
+    return manifest::readSingleDocument(manifest::Source::fromBytes(path, outputOf({"helm", "show", part, path_})))
+        .value;
+  };
+  defaults_ = show("values");
+  const Json chart = show("chart");
+  const View dependency = View(chart)["dependencies"].named("gpu-operator");
+  prefix_ = dependency[dependency["alias"].present() ? "alias" : "name"].str();
+  for (const auto* field : {"version", "appVersion"}) {
+    const auto version = Version::parse((dependency.present() ? dependency : View(chart))[field].str());
+    if (version.count == 3 &&
+        (catalog.has(rules::Trait::DatedRelease, version) || catalog.releaseAt(version).version == version))
+      release_ = version;
+  }
+}
+
+std::string RealChart::render(gitops::Case& judged) const {
+  const gitops::Install& install = *judged.install;
+  judged.maker = gitops::Case::Maker::Helm;
+  judged.chartDefaults = defaults_;
+  const Json values =
+      valuesToJudge(install, {catalog_, release_.known() ? release_ : catalog_.releases.back().version});
+  const TemporaryFolder folder;
+  Json whole = prefix_ == install.values.prefix() ? copyOf(install.values.ofRelease()) : Json::object();
+  (prefix_.empty() ? whole : whole[prefix_]) = values;
+  replaceFile(folder.path() + "/values.json", dump(whole));
+  std::string output;
+  try {
+    // As with the model, whether the cluster serves the DRA API is left to the rules.
+    output = outputOf({"helm", "template", "gpu-operator", path_, "--namespace", install.space, "--include-crds",
+                       "--api-versions=resource.k8s.io/v1,resource.k8s.io/v1/DeviceClass", "--values",
+                       folder.path() + "/values.json"});
+  } catch (const UserError& error) {
+    std::string words = hideSecrets(error.what(), secretsIn(values));
+    if (!contains(words, "/templates/") || !install.values.unknowns().empty()) throw UserError(words);
+    return words;
+  }
+  const auto take = [&](manifest::Object object) {
+    const auto kind = rules::kindOf(object.view());
+    if (rules::subjectOf(object.view()) != rules::Subject::None) {
+      judged.madeByHelm.push_back(std::move(object.tree.value));
+    } else if (Json kept = kind ? rules::essentials(*kind, object.view()) : Json(); !kept.is_null()) {
+      judged.madeByHelm.push_back(std::move(kept));
+    }
+  };
+  manifest::readObjects(manifest::Source::fromBytes("helm template", std::move(output)), {.onObject = take});
+  if (std::ranges::none_of(judged.madeByHelm,
+                           [](View object) { return rules::subjectOf(object) != rules::Subject::None; }))
+    throw UserError(fmt::format("{} renders no ClusterPolicy, NVIDIADriver or GPUCluster", path_));
+  return {};
+}
+
+}  // namespace preflight::cli

@@ -1,0 +1,57 @@
+#include "cli/report/report.hpp"
+
+namespace preflight::report {
+namespace {
+
+std::string xml(std::string_view text) {
+  std::string escaped = inert(text);
+  for (const auto& [character, entity] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
+    escaped = replaceAll(std::move(escaped), character, entity);
+  }
+  return escaped;
+}
+
+}  // namespace
+
+// A case for each finding, for each object without one, and for each skipped rule.
+std::string asJunit(const Report& report) {
+  Strings cases;
+  std::map<std::pair<std::string, std::string>, std::size_t> uses;
+  const auto add = [&](std::string_view group, std::string_view name, const Location& at, std::string_view body) {
+    // GitLab keeps one case of each name, so repeats are numbered.
+    std::pair key(xml(group), xml(name));
+    for (std::size_t use = ++uses[key]; use > 1; use = ++uses[key]) key.second += fmt::format(" ({})", use);
+    cases.push_back(fmt::format("    <testcase classname=\"{}\" name=\"{}\"{}>{}</testcase>\n", key.first, key.second,
+                                at.file.empty() ? "" : fmt::format(R"( file="{}" line="{}")", xml(at.file), at.line),
+                                body));
+  };
+  std::size_t failures = 0;
+  std::set<rules::ObjectName> flagged;
+  for (const auto& [finding, at, install] : report.entries) {
+    const bool fails = report.fails(finding);
+    const auto text = xml(summaryOf(finding));
+    add(finding.object.describe(), fmt::format("{} {}", finding.rule, finding.path), at,
+        fails ? fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", toString(finding.severity),
+                            xml(finding.message), text)
+              : fmt::format("<system-out>warning: {}</system-out>", text));
+    failures += fails ? 1 : 0;
+    flagged.insert(finding.object);
+  }
+  for (const auto& object : report.checked) {
+    if (!flagged.contains(object)) add(object.describe(), "no findings", {}, "");
+  }
+  const auto skipped = skippedWithNotes(report);
+  for (const auto& [rule, reason, lack] : skipped)
+    add("skipped", rule, {}, fmt::format("<skipped message=\"{}\"/>", xml(reason)));
+
+  const auto remark =
+      report.catalogWarning.empty() ? "" : fmt::format("    <system-out>{}</system-out>\n", xml(report.catalogWarning));
+  const auto totals = fmt::format(R"(name="gpu-preflight" tests="{}" failures="{}" errors="0" skipped="{}")",
+                                  cases.size(), failures, skipped.size());
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}  "
+      "</testsuite>\n</testsuites>\n",
+      totals, join(cases, "") + remark);
+}
+
+}  // namespace preflight::report

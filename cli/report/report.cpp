@@ -1,0 +1,92 @@
+#include "cli/report/report.hpp"
+
+#include "sources/manifest/yaml.hpp"
+
+namespace preflight::report {
+namespace {
+
+PasteText pasteText(std::string heading, const rules::MergedValues& merged, const Paste& paste,
+                    std::string_view indent) {
+  PasteText text{std::move(heading)};
+  for (const auto& step : merged.steps) text.lines.push_back(fmt::format("{}# First {}.", indent, step));
+  for (const auto& place : std::set(paste.overrides.begin(), paste.overrides.end()))
+    text.lines.push_back(fmt::format("{}# First remove the setting at {}, which would override this.", indent, place));
+  for (const auto& effect : merged.effects) text.lines.push_back(fmt::format("{}# This {}.", indent, effect));
+  for (std::size_t start = 0, end = 0; (end = paste.yaml.find('\n', start)) != std::string::npos; start = end + 1)
+    text.lines.push_back(fmt::format("{}{}", indent, paste.yaml.substr(start, end - start)));
+  return text;
+}
+
+}  // namespace
+
+std::string Install::describe() const {
+  return fmt::format("{} at {}:{}: chart {} in namespace {}{}{}", name, location.file, location.line,
+                     version.empty() ? "of unknown version" : version, space, remarks.empty() ? "" : "; ",
+                     join(remarks, "; "));
+}
+
+std::string tallyOf(const Report& report) {
+  return fmt::format("{}, {}{}{} in {}{} (catalog of {})", counted(report.count(rules::Severity::Error), "error"),
+                     counted(report.count(rules::Severity::Warning), "warning"),
+                     report.repairs.empty() ? "" : ", " + counted(report.repairs.size(), "repair"),
+                     report.waived.empty() ? "" : fmt::format(", {} waived", report.waived.size()),
+                     counted(report.checked.size(), "object"), report.incomplete ? ", but not all could be read" : "",
+                     formatDate(report.catalogDate));
+}
+
+std::map<std::string, Strings> skippedByReason(const Report& report) {
+  std::map<std::string, Strings> byReason;
+  for (const auto& entry : report.skipped) byReason[entry.reason].push_back(entry.rule);
+  return byReason;
+}
+
+std::set<rules::Skipped> skippedWithNotes(const Report& report) {
+  std::set<rules::Skipped> all = report.skipped;
+  for (const auto& [text, topic] : report.notes) all.insert({std::string(topic), text});
+  return all;
+}
+
+std::vector<PasteText> pastesOf(const Report& report, std::string_view indent) {
+  std::vector<PasteText> texts;
+  const auto add = [&](const std::string& whither, const rules::MergedValues& merged, const Paste& paste,
+                       std::string_view by) {
+    auto text = pasteText(fmt::format("Helm values to add{}, for the same chart version", whither), merged, paste, by);
+    // Overlays share their base's fixes.
+    if (std::ranges::none_of(
+            texts, [&](const auto& other) { return other.heading == text.heading && other.lines == text.lines; }))
+      texts.push_back(std::move(text));
+  };
+  for (const auto& install : report.installs) {
+    for (const auto& paste : install.pastes)
+      add(paste.place.empty() ? " to " + install.name : " at " + paste.place, install.merged, paste, "");
+  }
+  for (const auto& [place, merged] : report.policyFixes)
+    add(place.empty() ? "" : " for the policy at " + place, merged, {.yaml = manifest::toYaml(merged.values)}, indent);
+  if (texts.empty() && !report.merged.values.empty())
+    add("", report.merged, {.yaml = manifest::toYaml(report.merged.values)}, indent);
+  return texts;
+}
+
+std::size_t Report::count(rules::Severity severity) const {
+  return static_cast<std::size_t>(
+      std::ranges::count(entries, severity, [](const Entry& entry) { return entry.finding.severity; }));
+}
+
+bool Report::failed() const {
+  return std::ranges::any_of(entries, [&](const Entry& entry) { return fails(entry.finding); });
+}
+
+std::string inert(std::string_view text) {
+  return replaceAll(replaceAll(printable(text), "##[", "#\\u0023["), "##vso[", "#\\u0023vso[");
+}
+
+std::string prettyJson(const Json& json) {
+  // A # can stand only within a string, where its escape means the same.
+  return replaceAll(json.dump(2, ' ', true, Json::error_handler_t::replace), "##", "#\\u0023") + "\n";
+}
+
+std::string summaryOf(const rules::Finding& finding) {
+  return inert(fmt::format("{}: {}. Fix: {}", finding.object.describe(), finding.message, finding.fix));
+}
+
+}  // namespace preflight::report

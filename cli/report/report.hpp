@@ -1,0 +1,120 @@
+#pragma once
+
+#include "io/system/terminal.hpp"
+#include "rules/diagnosis/audit.hpp"
+
+namespace preflight::report {
+
+struct Location {
+  // Empty for an object that came from no file.
+  std::string file;
+  std::size_t line = 0;
+  std::size_t column = 0;
+  // That line's text, less any secret, and how far into it the column is.
+  std::string excerpt;
+  std::size_t caret = 0;
+};
+
+struct Entry {
+  rules::Finding finding;
+  Location location;
+  // The install that it was found in, if any.
+  std::string install;
+};
+
+// Values to add to one file, nested and indented for it.
+struct Paste {
+  // FILE:LINE, or empty; and likewise what would override them.
+  std::string place;
+  Strings overrides;
+  std::string yaml;
+};
+
+// A release of the operator's chart that check has found.
+struct Install {
+  std::string name;
+  Location location;
+  // Empty if it is unknown.
+  std::string version;
+  std::string space;
+  Strings remarks;
+  // Keys or fields, and why. An empty key stands for all that is not set after it.
+  std::vector<std::pair<std::string, std::string>> unknown;
+  rules::MergedValues merged;
+  std::vector<Paste> pastes;
+
+  std::string describe() const;
+};
+
+// Something about the input that was not judged, and that is no one rule's affair.
+struct Note {
+  std::string text;
+  // JSON and JUnit list it among the skipped rules, under this name.
+  std::string_view topic = "all";
+  auto operator<=>(const Note&) const = default;
+};
+
+// The outcome of check, audit or explain.
+struct Report {
+  std::vector<Entry> entries;
+  // What --fix repaired.
+  std::vector<Entry> repairs;
+  // Only if just one install or policy has any.
+  rules::MergedValues merged;
+  std::vector<Install> installs;
+  // Of policies that are among several things judged, by FILE:LINE.
+  std::vector<std::pair<std::string, rules::MergedValues>> policyFixes;
+  // The faults of the files that were passed over.
+  Strings passedOver;
+  // An install could not be read.
+  bool incomplete = false;
+  std::set<rules::Skipped> skipped;
+  std::set<Note> notes;
+  std::vector<rules::Chain> chains;
+  // Only audit and explain have one.
+  std::optional<rules::Health> health;
+  std::vector<rules::ObjectName> checked;
+  // What waivers hid.
+  rules::Findings waived;
+  const std::vector<rules::Rule>* ruleList = nullptr;
+  Time catalogDate;
+  // Empty unless the catalog is old.
+  std::string catalogWarning;
+  rules::Severity failOn = rules::Severity::Error;
+
+  std::size_t count(rules::Severity severity) const;
+  bool fails(const rules::Finding& finding) const { return finding.severity >= failOn; }
+  bool failed() const;
+};
+
+enum class Detail { Quiet, Usual, Verbose };
+
+// In every format, text from the input stays text.
+std::string asText(const Report& report, Terminal terminal, Detail detail);
+// What a quiet report owes its reader besides: the notes, and the skipped rules unless they only lack an option.
+std::string unjudgedAsText(const Report& report, Terminal terminal);
+std::string asJson(const Report& report);
+std::string asSarif(const Report& report);
+std::string asJunit(const Report& report);
+std::string asGithub(const Report& report);
+std::string asMarkdown(const Report& report);
+
+// "1 error, 0 warnings in 2 objects (catalog of ...)".
+std::string tallyOf(const Report& report);
+std::map<std::string, Strings> skippedByReason(const Report& report);
+std::set<rules::Skipped> skippedWithNotes(const Report& report);
+// The lines are YAML, comments included, so that they can be pasted whole.
+struct PasteText {
+  std::string heading;
+  Strings lines;
+};
+std::vector<PasteText> pastesOf(const Report& report, std::string_view indent = "");
+
+// Printable, and with nothing that a CI runner would take for a command anywhere in a line.
+std::string inert(std::string_view text);
+// Indented ASCII, which is harmless on a terminal too.
+std::string prettyJson(const Json& json);
+// "ClusterPolicy cluster-policy: message. Fix: fix", on one printable line.
+std::string summaryOf(const rules::Finding& finding);
+
+}  // namespace preflight::report

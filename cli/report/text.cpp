@@ -1,0 +1,155 @@
+#include "cli/report/report.hpp"
+#include "rules/base/wrap.hpp"
+
+namespace preflight::report {
+namespace {
+
+using Lack = rules::Skipped::Lack;
+
+// Every line starts with words of ours or with an indent, so that input can never start one.
+class TextWriter {
+ public:
+  TextWriter(Terminal terminal, Detail detail) : terminal_(terminal), detail_(detail) {}
+
+  std::string write(const Report& report) {
+    const bool quiet = detail_ == Detail::Quiet;
+    if (!quiet) writeChains(report.chains);
+    for (const auto& entry : report.repairs)
+      writeEntry(entry, paint("32", fmt::format("repaired[{}]", entry.finding.rule)));
+    for (const auto& entry : report.entries) {
+      const auto& finding = entry.finding;
+      writeEntry(entry, paint(finding.isError() ? "31" : "33",
+                              fmt::format("{}[{}]", toString(finding.severity), finding.rule)));
+    }
+    if (!quiet) writeSummary(report);
+    const auto pastes = pastesOf(report, "  ");
+    for (const auto& paste : pastes) writePaste(paste);
+    if (report.health && (!quiet || report.health->state != rules::Health::State::Ready)) {
+      if (!pastes.empty()) text_ += '\n';
+      writeLine(inert(report.health->summary) + ".");
+    }
+    return std::move(text_);
+  }
+
+  std::string writeUnjudged(const Report& report) {
+    for (const auto& note : report.notes) writeNote(note.text);
+    if (std::ranges::any_of(report.skipped, [](const auto& entry) { return entry.lack != Lack::Option; }))
+      foldSkipped(report);
+    return std::move(text_);
+  }
+
+ private:
+  std::string paint(std::string_view code, std::string_view text) const {
+    return terminal_.colour ? fmt::format("\033[1;{}m{}\033[0m", code, text) : std::string(text);
+  }
+
+  void writeLine(std::string_view line, std::string_view indent = "    ") {
+    text_ += wrapped(line, terminal_.width, indent) + '\n';
+  }
+
+  void writeChains(const std::vector<rules::Chain>& chains) {
+    for (const auto& chain : chains) {
+      Strings links;
+      for (const auto& [name, state] : chain.links) {
+        const auto link = fmt::format("{} ({})", name, state);
+        links.push_back(state == "failing" ? paint("31", link) : link);
+      }
+      writeLine(fmt::format("On {}: {}{}", inert(chain.nodes.describe()), join(links, " > "),
+                            chain.stopsAt.empty() ? "" : "; stops at the " + chain.stopsAt));
+    }
+    if (!chains.empty()) text_ += '\n';
+  }
+
+  void writeExcerpt(const Location& at) {
+    text_ += fmt::format("  --> {}:{}:{}\n", inert(at.file), at.line, at.column);
+    if (at.excerpt.empty()) return;
+    const auto number = std::to_string(at.line);
+    const auto excerpt = fmt::format("  {} | {}", number, inert(at.excerpt));
+    const auto margin = fmt::format("  {} | {}", std::string(number.size(), ' '), std::string(at.caret, ' '));
+    // Cut, not wrapped, so that the caret stays under its place.
+    const bool cuts = margin.size() + 8 < terminal_.width;
+    text_ += fmt::format("{}\n{}{}\n", cuts ? clip(excerpt, terminal_.width) : excerpt, margin, paint("34", "^"));
+  }
+
+  void writeEntry(const Entry& entry, const std::string& label) {
+    const auto& finding = entry.finding;
+    writeLine(fmt::format("{} {}, {}{}", label, inert(finding.object.describe()), inert(finding.path),
+                          entry.install.empty() ? "" : fmt::format(" (from {})", inert(entry.install))));
+    if (!entry.location.file.empty()) writeExcerpt(entry.location);
+    writeLine(fmt::format("  cause: {}.", inert(finding.message)));
+    for (const auto& quote : finding.evidence) {
+      if (!contains(finding.message, quote.text)) {
+        writeLine(fmt::format("  seen: {}: {}", inert(quote.source), inert(quote.text)));
+      } else if (quote.line == 0) {
+        writeLine("  from: " + inert(quote.source));
+      }
+    }
+    writeLine(fmt::format("  {} {}", paint("32", "fix:"), inert(finding.fix)));
+    for (const auto& other : std::span(finding.remedies).subspan(1)) writeLine("   or: " + inert(other.describe()));
+    text_ += '\n';
+  }
+
+  void writePaste(const PasteText& paste) {
+    if (!text_.ends_with("\n\n")) text_ += '\n';
+    writeLine(paint("32", inert(paste.heading) + ":"));
+    for (const auto& line : paste.lines) {
+      // Of YAML, only a comment can be broken.
+      if (trim(line).starts_with("# ")) {
+        writeLine(inert(line), line.substr(0, line.find('#') + 2));
+      } else {
+        text_ += inert(line) + '\n';
+      }
+    }
+  }
+
+  void writeSummary(const Report& report) {
+    for (const auto& install : report.installs) writeLine("judged " + inert(install.describe()));
+    for (const auto& note : report.notes) writeNote(note.text);
+    if (!report.skipped.empty()) detail_ == Detail::Verbose ? listSkipped(report) : foldSkipped(report);
+    if (!report.catalogWarning.empty()) writeNote(report.catalogWarning);
+    writeLine(tallyOf(report));
+  }
+
+  void writeNote(std::string_view text) { writeLine(fmt::format("{} {}", paint("2", "note:"), inert(text))); }
+
+  void listSkipped(const Report& report) {
+    for (const auto& [reason, ids] : skippedByReason(report))
+      writeLine(fmt::format("{} {}: {}", paint("2", "skipped, because"), inert(reason), join(ids)));
+    if (std::ranges::count(report.skipped, Lack::Kind, &rules::Skipped::lack) > 0)
+      writeLine(
+          "To run those in full, use --live under a login that may list those kinds, or give them with --cluster "
+          "(see gpu-preflight snapshot).");
+  }
+
+  // Of the reasons it gives the weightiest: by what is lacking, and then by the number of rules.
+  void foldSkipped(const Report& report) {
+    std::set<std::string> ids;
+    std::map<std::string, std::pair<Lack, std::size_t>> weights;
+    for (const auto& [rule, reason, lack] : report.skipped) {
+      ids.insert(rule);
+      ++weights.try_emplace(reason, lack, 0).first->second.second;
+    }
+    const auto& [reason, weight] =
+        *std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; });
+    writeLine(fmt::format("{} {}, in whole or in part, because {}{}; {}--verbose lists them", paint("2", "skipped"),
+                          counted(ids.size(), "rule"), inert(reason),
+                          weights.size() > 1 ? ", and for " + counted(weights.size() - 1, "more reason") : "",
+                          weight.first == Lack::Kind ? "--live or --cluster can supply what is missing, and " : ""));
+  }
+
+  Terminal terminal_;
+  Detail detail_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string asText(const Report& report, Terminal terminal, Detail detail) {
+  return TextWriter(terminal, detail).write(report);
+}
+
+std::string unjudgedAsText(const Report& report, Terminal terminal) {
+  return TextWriter(terminal, Detail::Quiet).writeUnjudged(report);
+}
+
+}  // namespace preflight::report

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cli/report/report.hpp"
+#include "sources/gitops/judge.hpp"
+
+namespace preflight::cli {
+
+// Puts the outcomes of check's units into one report.
+class Reporter {
+ public:
+  Reporter(report::Report& report, const gitops::Discovery& found) : report_(report), found_(found) {}
+
+  void add(const gitops::Case& judged, gitops::Outcome outcome);
+  void addRepair(gitops::Placed repair);
+  void finish();
+
+ private:
+  void addInstall(const gitops::Install& install, const gitops::Outcome& outcome);
+  void note(std::string_view text);
+
+  report::Report& report_;
+  const gitops::Discovery& found_;
+  // For each finding, the last unit that had it and how many did.
+  std::map<std::string, std::pair<std::size_t, std::size_t>> seen_;
+  std::set<const gitops::Manifest*> counted_;
+  std::vector<rules::MergedValues> merged_;
+  Strings secrets_;
+  std::size_t units_ = 0;
+};
+
+}  // namespace preflight::cli

@@ -1,0 +1,7 @@
+add_library(preflight_io STATIC)
+add_source_group(preflight_io system system/*.cpp http/url.cpp http/connection_table.cpp)
+add_source_group(preflight_io http_client http/channel.cpp http/client.cpp http/proxy.cpp)
+add_source_group(preflight_io http_server http/server.cpp http/session.cpp)
+target_include_directories(preflight_io SYSTEM PRIVATE "${SPDLOG_INCLUDE_DIR}")
+target_compile_definitions(preflight_io PRIVATE SPDLOG_FMT_EXTERNAL)
+target_link_libraries(preflight_io PUBLIC preflight_rules preflight_certs Threads::Threads PRIVATE Boost::url)

@@ -1,0 +1,7 @@
+add_library(preflight_sources STATIC)
+add_source_group(preflight_sources probe probe/*.cpp)
+add_source_group(preflight_sources manifest manifest/*.cpp bundle/*.cpp)
+add_source_group(preflight_sources clients kube/*.cpp registry/*.cpp)
+add_source_group(preflight_sources gitops gitops/*.cpp)
+target_include_directories(preflight_sources SYSTEM PRIVATE "${TOML_INCLUDE_DIR}")
+target_link_libraries(preflight_sources PUBLIC preflight_io PRIVATE Boost::json "${YAML_CPP_LIBRARY}" preflight_archive)

@@ -1,0 +1,289 @@
+#include "sources/gitops/discovery.hpp"
+
+#include "sources/gitops/forms.hpp"
+#include "sources/gitops/grouping.hpp"
+#include "sources/gitops/kustomize.hpp"
+#include "sources/gitops/relevance.hpp"
+
+namespace preflight::gitops {
+namespace {
+
+bool isOperatorPolicy(View object) {
+  return isPolicyKind(object["kind"].str()) && rules::kindOf(object);
+}
+
+bool isForRules(View object) {
+  return rules::kindOf(object) || rules::subjectOf(object) != rules::Subject::None || !foreignPodSpecs(object).empty();
+}
+
+// What reading the releases among some objects gave.
+struct Reading {
+  Installs installs;
+  Strings faults;
+  Strings unjudged;
+  // The operator's objects: its policies, its releases and what those refer to.
+  std::vector<Written> concerned;
+};
+
+// A patch that changes the operator's objects, and the scope that must be built to see the result.
+struct Touch {
+  const Patch* patch = nullptr;
+  std::size_t scope = 0;
+};
+
+std::optional<Touch> touchOf(const Build& build, const std::vector<Written>& concerned) {
+  const auto bringsChart = [](const Written::Writer& writer) {
+    return namesOperatorChart(writer.value.at("spec.chart.spec.chart").str()) ||
+           namesOperatorChart(writer.value.at("spec.source.chart").str());
+  };
+  std::optional<Touch> touch;
+  for (const auto& entry : build.patches) {
+    const Patch& patch = *entry.first;
+    const auto touches = [&](const Written& object) {
+      return !object["helmCharts"].present() && patch.matters(object.view()) &&
+             build.reaches(entry.second, object.file());
+    };
+    // What a remote base holds is not known, but the patch shows what it aims at.
+    const bool remote =
+        !build.remote.empty() && concerned.empty() &&
+        (isPolicyKind(patch.kind) || (patch.name.ends_with("gpu-operator") && patch.kind != "Namespace"));
+    if (!remote && std::ranges::none_of(concerned, touches) && std::ranges::none_of(patch.writers, bringsChart))
+      continue;
+    // Later patches are those of outer scopes, or else of one beside it.
+    const bool beside = touch && build.scopes[touch->scope].begin >= build.scopes[entry.second].end;
+    touch = {&patch, beside || (touch && touch->scope == 0) ? 0 : entry.second};
+  }
+  const auto outside = [&](const Written& object) {
+    return build.reaches(0, object.file()) && !build.reaches(touch->scope, object.file());
+  };
+  if (touch && std::ranges::any_of(concerned, outside)) touch->scope = 0;
+  return touch;
+}
+
+class Discoverer {
+ public:
+  Discoverer(Repository& repository, const rules::Configuration& configuration, Variables given)
+      : around_{repository, configuration, std::move(given)}, kustomizations_(repository) {}
+
+  Discovery run() {
+    const auto& builds = kustomizations_.builds();
+    for (std::size_t index = 0; index < builds.size(); ++index) {
+      for (const auto& [file, space] : builds[index].files) around_.builds[file].insert(index);
+    }
+    for (const auto& file : around_.repository.files()) {
+      for (const auto& object : objectsOf(file)) around_.everything.add(object);
+    }
+    for (std::size_t index = 0; index < builds.size(); ++index) readBuild(index);
+    // A chart is judged by itself only once no release is found to install it.
+    for (const bool charts : {false, true}) {
+      for (const auto& file : around_.repository.files()) {
+        if ((file.baseName() == "Chart.yaml") == charts && !(charts && around_.used.contains(file.path)))
+          readLoose(file);
+      }
+    }
+    for (const auto& file : around_.repository.files()) {
+      if (!file.fault.empty()) weighFault(file);
+      for (const auto& object :
+           around_.used.contains(file.path) ? std::span<const manifest::Object>() : std::span(file.objects)) {
+        if (isA(object.view(), "helm.cattle.io", "HelmChartConfig") && namesOperatorChart(rules::nameOf(object.view())))
+          result_.unjudged.insert(
+              fmt::format("the HelmChartConfig at {}:{} is not judged: no HelmChart has its name and namespace",
+                          file.source.name, object.line()));
+      }
+    }
+    for (const Patch* patch : kustomizations_.idlePatches()) {
+      if (isPolicyKind(patch->kind))
+        result_.unjudged.insert(fmt::format("no overlay includes the component with the patch{}", patch->spot.at()));
+    }
+    result_.used = std::move(around_.used);
+    grouping_.finish(result_);
+    return std::move(result_);
+  }
+
+ private:
+  std::vector<Written> objectsOf(const File& file) const {
+    std::vector<Written> objects = kustomizations_.generatedBy(file);
+    if (kustomizations_.isPatch(file) && !around_.builds.contains(&file)) return objects;
+    for (const auto& object : file.objects) objects.emplace_back(file, object.tree);
+    return objects;
+  }
+
+  static void read(const Written& object, Site& site, Reading& reading) {
+    if (isOperatorPolicy(object.view())) reading.concerned.push_back(object);
+    site.consulted = {object};
+    try {
+      Installs found = installsIn(object, site);
+      std::ranges::move(std::exchange(site.unjudged, {}), std::back_inserter(reading.unjudged));
+      if (found.empty()) return;
+      std::ranges::move(found, std::back_inserter(reading.installs));
+    } catch (const UserError& error) {
+      reading.faults.emplace_back(error.what());
+    }
+    reading.concerned.insert(reading.concerned.end(), site.consulted.begin(), site.consulted.end());
+  }
+
+  void accept(Reading reading, const std::string& folder, std::optional<std::size_t> build) {
+    result_.faults.insert(reading.faults.begin(), reading.faults.end());
+    result_.unjudged.insert(reading.unjudged.begin(), reading.unjudged.end());
+    for (auto& install : reading.installs) {
+      yielded_.insert(install.spot.file);
+      grouping_.addInstall(std::move(install), folder, build);
+    }
+  }
+
+  // In a folder, a placeholder is Flux's or a script's to fill in. In what was named, only --var does.
+  void addManifest(const Written& object, const manifest::Object* read, Site& site, const std::string& folder,
+                   std::set<std::size_t> builds) {
+    Manifest& manifest = result_.manifests.emplace_back(Manifest{object, read, result_.manifests.size()});
+    const bool named = read != nullptr && object.file()->named;
+    const View view = object.view();
+    if ((!named || !around_.given.named.empty()) && contains(dump(view), "${")) {
+      Values filled;
+      const bool exempt = rules::annotationsOf(view)["kustomize.toolkit.fluxcd.io/substitute"].str() == "disabled";
+      filled.lay(object, exempt ? around_.given : site.variables());
+      manifest.object = Written(around_.repository.keep({copyOf(filled.ofRelease())}).value, object.writers());
+      manifest.unknowns = filled.unknowns();
+    }
+    grouping_.addManifest(manifest, named ? "" : folder, std::move(builds));
+  }
+
+  Site siteOf(std::size_t index, const std::vector<Written>& objects) {
+    const Build& build = kustomizations_.builds()[index];
+    Site site(around_);
+    site.build = index;
+    site.findVariables = [this, &build] { return variablesOf(build.applier, around_); };
+    for (const auto& object : objects) site.own.add(object);
+    return site;
+  }
+
+  void readBuild(std::size_t index) {
+    const Build& build = kustomizations_.builds()[index];
+    std::vector<Written> objects;
+    Strings spaces;
+    for (const auto& [file, space] : build.files) {
+      std::ranges::move(objectsOf(*file), std::back_inserter(objects));
+      spaces.resize(objects.size(), space);
+    }
+    Site site = siteOf(index, objects);
+    Reading reading;
+    for (std::size_t place = 0; place < objects.size(); ++place) {
+      site.space = contains(spaces[place], "{") ? expand(spaces[place], site.variables()).text : spaces[place];
+      const std::size_t before = reading.installs.size();
+      read(objects[place], site, reading);
+      if (!objects[place]["helmCharts"].present()) continue;
+      // kustomize would fetch the chart, so its patches cannot be run.
+      for (auto& install : std::span(reading.installs).subspan(before)) {
+        for (const auto& [patch, scope] : build.patches) {
+          if (build.reaches(scope, objects[place].file())) notePatches(install, {*patch});
+        }
+      }
+    }
+    const auto touch = touchOf(build, reading.concerned);
+    if (touch) {
+      readPatched(index, *touch);
+    } else {
+      accept(std::move(reading), build.folder, index);
+    }
+    for (std::size_t place = 0; place < build.files.size(); ++place) {
+      const bool built = touch && build.scopes[touch->scope].begin <= place && place < build.scopes[touch->scope].end;
+      if (!built && asWritten_.insert(build.files[place].first).second)
+        addManifests(*build.files[place].first, site, &build);
+    }
+  }
+
+  void readPatched(std::size_t index, const Touch& touch) {
+    const Build& whole = kustomizations_.builds()[index];
+    const Build::Scope& scope = whole.scopes[touch.scope];
+    const Build part = scope.kustomization != nullptr ? kustomizations_.buildOf(*scope.kustomization) : whole;
+    const Written& top =
+        part.applier.present() || part.kustomizations.empty() ? part.applier : part.kustomizations.front();
+    std::vector<Written> objects;
+    try {
+      for (const auto& [file, space] : part.files) std::ranges::move(objectsOf(*file), std::back_inserter(objects));
+      objects = runKustomize(part, objects, around_.repository);
+    } catch (const UserError& error) {
+      result_.unjudged.insert(
+          fmt::format("the overlay{} is not judged: the patch{} changes the operator's objects, but {}",
+                      top.spot().at(), touch.patch->spot.at(), error.what()));
+      return;
+    }
+    Site site = siteOf(index, objects);
+    if (scope.kustomization != nullptr) site.space = expand(whole.files[scope.begin].second, site.variables()).text;
+    Reading reading;
+    for (const auto& object : objects) {
+      read(object, site, reading);
+      if (isForRules(object.view())) addManifest(object, nullptr, site, whole.folder, {index});
+    }
+    for (auto& install : reading.installs)
+      install.remarks.push_back("as kubectl kustomize builds the overlay" + top.spot().at());
+    accept(std::move(reading), whole.folder, index);
+  }
+
+  void addManifests(const File& file, Site& site, const Build* build) {
+    const auto builds = build != nullptr ? around_.builds[&file] : std::set<std::size_t>();
+    for (const auto& generated : kustomizations_.generatedBy(file)) {
+      if (rules::kindOf(generated.view())) addManifest(generated, nullptr, site, file.folder(), builds);
+    }
+    for (const auto& object : file.templated ? std::span<const manifest::Object>() : std::span(file.objects)) {
+      const View view = object.view();
+      if (!isForRules(view)) continue;
+      const auto changes = [&](const auto& entry) {
+        return entry.first->matters(view) && build->reaches(entry.second, &file) &&
+               std::ranges::any_of(entry.first->fields, [](const auto& field) {
+                 return field.empty() || contains(field, "runtimeClassName") || contains(field, "resourceClaims");
+               });
+      };
+      const bool patched = build != nullptr && rules::subjectOf(view) == rules::Subject::Workload &&
+                           std::ranges::any_of(build->patches, changes);
+      if (patched || (build == nullptr && isOperatorPolicy(view) && kustomizations_.isLeftOut(file))) {
+        result_.unjudged.insert(fmt::format(
+            "{} at {}:{} is not judged: {}", rules::ObjectName::of(view).describe(), file.source.name, object.line(),
+            patched ? "a patch changes how it gets its GPU" : "the kustomization beside it leaves it out"));
+      } else {
+        addManifest(Written(file, object.tree), &object, site, file.folder(), builds);
+      }
+    }
+  }
+
+  void readLoose(const File& file) {
+    if (around_.builds.contains(&file) || kustomizations_.isPatch(file)) return;
+    Site site(around_);
+    Reading reading;
+    for (const auto& object : file.objects) read(Written(file, object.tree), site, reading);
+    accept(std::move(reading), file.folder(), std::nullopt);
+    addManifests(file, site, nullptr);
+  }
+
+  void weighFault(const File& file) {
+    // Masked, it could be read after all.
+    if (yielded_.contains(&file) || (around_.used.contains(file.path) && !file.named)) return;
+    const Concern concern = file.named ? Concern::Install : concernOf(file);
+    const bool code = contains(file.source.text, "{{");
+    if (concern == Concern::Policy && code) {
+      const auto chart = file.path.substr(0, file.path.rfind("/templates/")) + "/Chart.yaml";
+      if (!around_.used.contains(chart) && !contains(file.path, "/gpu-operator/templates/"))
+        result_.unjudged.insert(file.source.name + " is a template of a policy; pipe helm template into check -");
+    } else if (concern != Concern::None && (file.named || !file.templated)) {
+      result_.faults.insert(file.fault);
+    } else if (concern != Concern::None) {
+      result_.unjudged.insert(file.source.name + " is a template that names the operator, but shows no install of it");
+    } else {
+      result_.passedOver.push_back(file.fault);
+    }
+  }
+
+  Surroundings around_;
+  Kustomizations kustomizations_;
+  Grouping grouping_;
+  Discovery result_;
+  std::set<const File*> asWritten_;
+  std::set<const File*> yielded_;
+};
+
+}  // namespace
+
+Discovery discover(Repository& repository, const rules::Configuration& configuration, Variables given) {
+  return Discoverer(repository, configuration, std::move(given)).run();
+}
+
+}  // namespace preflight::gitops

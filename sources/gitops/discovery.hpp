@@ -1,0 +1,41 @@
+#pragma once
+
+#include "sources/gitops/install.hpp"
+#include "sources/gitops/repository.hpp"
+
+namespace preflight::gitops {
+
+struct Manifest {
+  Written object;
+  // Null if kustomize made it.
+  const manifest::Object* read = nullptr;
+  // Its place among the discovery's.
+  std::size_t index = 0;
+  // Its fields that hold placeholders.
+  std::vector<Unknown> unknowns;
+};
+
+// What is judged together: one install or one folder's policy, and the manifests that lie nearest to it.
+struct Unit {
+  std::optional<Install> install;
+  std::vector<const Manifest*> manifests;
+};
+
+struct Discovery {
+  std::deque<Manifest> manifests;
+  // There is always one, if only of manifests without a policy.
+  std::vector<Unit> units;
+  // How many units a manifest is in only because nothing tells whose it is.
+  std::map<const Manifest*, std::size_t> contested;
+  // Sentences: what concerns the operator but is not judged, and what cannot be read at all.
+  std::set<std::string> unjudged;
+  std::set<std::string> faults;
+  // Why each was passed over.
+  Strings passedOver;
+  // The paths of the files that installs take their values from.
+  std::set<std::string> used;
+};
+
+Discovery discover(Repository& repository, const rules::Configuration& configuration, Variables given);
+
+}  // namespace preflight::gitops

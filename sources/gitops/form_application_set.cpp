@@ -1,0 +1,173 @@
+#include "sources/gitops/forms.hpp"
+
+namespace preflight::gitops {
+namespace {
+
+// A matrix of large lists must not run away.
+constexpr std::size_t kMostApplications = 10000;
+
+struct Generated {
+  Variables parameters;
+  // The generator's own template, if it has one.
+  Written overrides;
+};
+using Generation = std::vector<Generated>;
+
+void addParameters(Variables& parameters, const Written& value, const std::string& name) {
+  for (const auto& [key, member] : value.view().entries())
+    addParameters(parameters, value[key], name.empty() ? key : fmt::format("{}.{}", name, key));
+  const auto* place = value.writer().place;
+  // What is itself a template stays unknown.
+  if (!value.view().isObject() && !value.view().isArray() && !contains(value.str(), "{{"))
+    parameters.named[name] = {place != nullptr && !place->number.empty() ? place->number : value.view().text(), value};
+}
+
+Variables parametersOfPath(const std::string& folder) {
+  Variables parameters;
+  const auto segments = split(folder, '/');
+  const std::string base(segments.empty() ? "" : segments.back());
+  for (const auto* name : {"path", "path.path"}) parameters.named[name] = {folder};
+  for (const auto* name : {"path.basename", "path.basenameNormalized"}) parameters.named[name] = {base};
+  for (std::size_t index = 0; index < segments.size(); ++index) {
+    for (const auto& name : {fmt::format("path[{}]", index), fmt::format("index .path.segments {}", index)})
+      parameters.named[name] = {std::string(segments[index])};
+  }
+  return parameters;
+}
+
+Generation fromGit(const Written& git, Site& site) {
+  Repository& repository = site.around.repository;
+  Generation made;
+  const auto rules = git["directories"].items();
+  for (const auto& rule : rules) {
+    if (rule["exclude"].view().flag()) continue;
+    for (const auto& match : repository.matching(git.file(), site.known(rule["path"]))) {
+      const auto excludes = [&](const Written& other) {
+        return other["exclude"].view().flag() && matchesGlob(match.second, other["path"].view().text());
+      };
+      if (isFolder(match.first) && std::ranges::none_of(rules, excludes))
+        made.push_back({parametersOfPath(match.second)});
+    }
+  }
+  for (const auto& rule : git["files"].items()) {
+    for (const auto& [path, relative] : repository.matching(git.file(), site.known(rule["path"]))) {
+      try {
+        const File* file = repository.open(path, *git.file());
+        const Written content = file != nullptr ? repository.documentOf(*file) : Written();
+        for (const auto& entry : content.view().isArray() ? content.items() : std::vector{content}) {
+          made.push_back({parametersOfPath(contains(relative, "/") ? relative.substr(0, relative.rfind('/')) : ".")});
+          addParameters(made.back().parameters, entry, "");
+        }
+      } catch (const UserError&) {
+        // Its parameters stay unknown; it may well be another application's.
+        made.emplace_back();
+      }
+    }
+  }
+  return made;
+}
+
+Generated joined(Generated first, const Generated& second) {
+  for (const auto& [name, variable] : second.parameters.named) first.parameters.named[name] = variable;
+  return first;
+}
+
+Generation generate(const Written& generator, Site& site);
+
+Generation fromMatrix(const Written& matrix, Site& site) {
+  Generation made;
+  for (const auto& first : generate(matrix["generators"].item(0), site)) {
+    site.with(first.parameters, [&] {
+      for (const auto& second : generate(matrix["generators"].item(1), site)) {
+        if (made.size() == kMostApplications) throw faultAt(matrix, "makes too many applications to judge");
+        made.push_back(joined(first, second));
+      }
+    });
+  }
+  return made;
+}
+
+Generation fromMerge(const Written& merge, Site& site) {
+  const auto generators = merge["generators"].items();
+  Generation made = generate(merge["generators"].item(0), site);
+  for (std::size_t index = 1; index < generators.size(); ++index) {
+    for (const auto& later : generate(generators[index], site)) {
+      const auto valueOf = [](const Generated& of, View key) {
+        const auto found = of.parameters.named.find(key.str());
+        return found != of.parameters.named.end() ? std::optional(found->second.text) : std::nullopt;
+      };
+      const auto keys = merge["mergeKeys"].view().items();
+      for (std::size_t place = 0, count = made.size(); place < count && made.size() < kMostApplications; ++place) {
+        const auto agrees = [&](View key) { return valueOf(made[place], key) == valueOf(later, key); };
+        const auto mayAgree = [&](View key) {
+          return !valueOf(made[place], key) || !valueOf(later, key) || agrees(key);
+        };
+        if (!std::ranges::all_of(keys, mayAgree)) continue;
+        const bool certain = std::ranges::all_of(keys, [&](View key) { return valueOf(later, key) && agrees(key); });
+        if (certain) {
+          made[place] = joined(made[place], later);
+        } else {
+          made.push_back(joined(made[place], later));
+        }
+      }
+    }
+  }
+  return made;
+}
+
+// A generator that needs a cluster or a service makes one application, whose parameters are unknown.
+Generation generate(const Written& generator, Site& site) {
+  Generation made;
+  for (const auto& [type, content] : generator.view().entries()) {
+    if (type == "selector") continue;
+    const Written settings = generator[type];
+    for (const auto& element : settings["elements"].items()) addParameters(made.emplace_back().parameters, element, "");
+    if (type == "git") made = fromGit(settings, site);
+    if (type == "matrix") made = fromMatrix(settings, site);
+    if (type == "merge") made = fromMerge(settings, site);
+    if (made.empty() && (type != "list" || content["elementsYaml"].present())) made.emplace_back();
+    for (auto& one : made) {
+      if (content["values"].isObject()) addParameters(one.parameters, settings["values"], "values");
+      if (content["template"].present()) one.overrides = settings["template"];
+    }
+  }
+  std::erase_if(made, [&](const Generated& one) {
+    return std::ranges::any_of(generator.view().at("selector.matchLabels").entries(), [&](const View::Entry& label) {
+      const auto found = one.parameters.named.find(label.first);
+      return found != one.parameters.named.end() && found->second.text != label.second.text();
+    });
+  });
+  return made;
+}
+
+}  // namespace
+
+void readApplicationSet(const Written& set, Site& site, Installs& found) {
+  Repository& repository = site.around.repository;
+  const Written spec = set["spec"];
+  auto generators = spec["generators"].items();
+  for (const auto& generator : generators) {
+    for (const auto& [parameters, overrides] : generate(generator, site)) {
+      Written application = mergedOver(spec["template"], overrides, repository);
+      std::string patchFault;
+      try {
+        if (spec["goTemplate"].view().flag() && spec["templatePatch"].present())
+          application = mergedOver(application, repository.parseText(spec["templatePatch"]), repository);
+      } catch (const UserError&) {
+        patchFault = fmt::format("only Argo CD can run the templatePatch{}", spec["templatePatch"].spot().at());
+      }
+      Installs installs;
+      site.with(parameters, [&] {
+        readApplication(application, site, installs);
+        for (auto& install : installs) {
+          install.label =
+              fmt::format("{} ({})", labelOf(set, site), clip(site.text(application.at("metadata.name")).text));
+          if (!patchFault.empty()) install.values.obscure(patchFault);
+          found.push_back(std::move(install));
+        }
+      });
+    }
+  }
+}
+
+}  // namespace preflight::gitops

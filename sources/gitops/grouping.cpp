@@ -1,0 +1,70 @@
+#include "sources/gitops/grouping.hpp"
+
+namespace preflight::gitops {
+namespace {
+
+bool foundsUnit(const Manifest& manifest) {
+  const auto kind = rules::kindOf(manifest.object.view());
+  return kind == rules::Kind::ClusterPolicy || kind == rules::Kind::GpuCluster;
+}
+
+}  // namespace
+
+void Grouping::place(std::size_t unit, std::string folder, std::optional<std::size_t> build) {
+  if (build) byBuild_[*build].insert(unit);
+  for (; !folder.empty(); folder.erase(folder.rfind('/'))) byFolder_[folder].insert(unit);
+  byFolder_[""].insert(unit);
+}
+
+void Grouping::addInstall(Install install, const std::string& folder, std::optional<std::size_t> build) {
+  Strings identity{install.spot.describe(), install.label, install.space, install.version.release.str(),
+                   dump(install.values.ofRelease())};
+  for (const auto& unknown : install.values.unknowns()) identity.push_back(unknown.reason);
+  for (const auto& patched : install.patched) identity.push_back(patched.reason);
+  const auto [known, isNew] = byIdentity_.emplace(join(identity, "\n"), units_.size());
+  if (isNew) units_.push_back({std::move(install)});
+  place(known->second, folder, build);
+}
+
+void Grouping::addManifest(const Manifest& manifest, std::string folder, std::set<std::size_t> builds) {
+  waiting_.push_back({&manifest, std::move(folder), std::move(builds)});
+}
+
+void Grouping::placePolicy(const Waiting& policy) {
+  const auto join = [&](const std::string& identity, std::optional<std::size_t> build) {
+    const auto [known, isNew] = byIdentity_.emplace(identity, units_.size());
+    if (isNew) units_.emplace_back();
+    place(known->second, policy.folder, build);
+    units_[known->second].manifests.push_back(policy.manifest);
+  };
+  // An overlay that patches it has a version of its own.
+  const bool built = policy.manifest->read == nullptr;
+  join(built ? fmt::format("build {}", *policy.builds.begin()) : "folder " + policy.folder,
+       policy.builds.empty() ? std::nullopt : std::optional(*policy.builds.begin()));
+}
+
+void Grouping::finish(Discovery& discovery) {
+  for (const auto& item : waiting_) {
+    if (foundsUnit(*item.manifest)) placePolicy(item);
+  }
+  if (units_.empty()) {
+    units_.emplace_back();
+    place(0, "", std::nullopt);
+  }
+  const auto named = byIdentity_.find("folder ");
+  for (auto& [manifest, folder, builds] : waiting_) {
+    if (foundsUnit(*manifest)) continue;
+    std::set<std::size_t> owners;
+    for (const auto build : builds) owners.insert(byBuild_[build].begin(), byBuild_[build].end());
+    if (owners.empty() && folder.empty() && named != byIdentity_.end()) owners = {named->second};
+    if (owners.empty()) {
+      while (!byFolder_.contains(folder)) folder.erase(folder.rfind('/'));
+      owners = byFolder_[folder];
+      if (owners.size() > 1) discovery.contested[manifest] = owners.size();
+    }
+    for (const auto owner : owners) units_[owner].manifests.push_back(manifest);
+  }
+  discovery.units = std::move(units_);
+}
+
+}  // namespace preflight::gitops

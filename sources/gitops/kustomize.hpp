@@ -1,0 +1,85 @@
+#pragma once
+
+#include "sources/gitops/patches.hpp"
+#include "sources/gitops/site.hpp"
+
+// Which files are applied together. Only kubectl builds them.
+namespace preflight::gitops {
+
+// One kustomization, with all that it includes, as one thing applies it.
+struct Build {
+  std::string folder;
+  // A Flux Kustomization or an Argo CD Application, and its part that kustomize reads. Absent if none names the folder.
+  Written applier;
+  Written settings;
+  // The outermost first.
+  std::vector<Written> kustomizations;
+  // Each with the namespace that it is given, which may be empty.
+  std::vector<std::pair<const File*, std::string>> files;
+  // The stretch of those that one kustomization includes. The first is the applier's, and has them all.
+  struct Scope {
+    const File* kustomization = nullptr;
+    std::size_t begin = 0;
+    std::size_t end = 0;
+  };
+  std::vector<Scope> scopes{{}};
+  // In the order in which they are applied, each with the index of its scope.
+  std::vector<std::pair<const Patch*, std::size_t>> patches;
+  // What the folder stands for, where it has no kustomization.
+  Strings resources;
+  // The first thing that kustomize would have to fetch.
+  std::string remote;
+
+  bool reaches(std::size_t scope, const File* file) const;
+};
+
+class Kustomizations {
+ public:
+  // Adds the files that are referred to from outside the given paths.
+  explicit Kustomizations(Repository& repository);
+
+  // A base counts only as a part of its overlays.
+  const std::vector<Build>& builds() const { return builds_; }
+  Build buildOf(const File& kustomization) const;
+  bool isPatch(const File& file) const { return patchFiles_.contains(&file); }
+  // The kustomization beside it lists other files, and none lists this one.
+  bool isLeftOut(const File& file) const;
+  // Those of components that nothing includes.
+  std::vector<const Patch*> idlePatches() const;
+  // The ConfigMaps and Secrets that a kustomization generates, less their hashes.
+  const std::vector<Written>& generatedBy(const File& file) const;
+
+ private:
+  struct Kustomization {
+    Written document;
+    std::vector<const File*> includes;
+    std::vector<Patch> patches;
+    std::vector<Written> generated;
+    std::string remote;
+  };
+
+  void discover(const File& file);
+  void readKustomization(const File& file);
+  void addApplier(const Written& applier, const Written& path, const Written& settings);
+  const File* resolve(const std::string& path, const File& from);
+  void gather(Build& build, const File& file, const std::string& space, std::size_t scope,
+              std::set<const File*>& open) const;
+
+  Repository& repository_;
+  std::map<const File*, Kustomization> all_;
+  std::set<const File*> included_;
+  std::set<const File*> patchFiles_;
+  // The folders whose kustomizations include anything.
+  std::set<std::string> listing_;
+  std::deque<std::vector<Patch>> applierPatches_;
+  std::vector<Build> builds_;
+  // For each build, the files that it starts from.
+  std::vector<std::vector<const File*>> starts_;
+};
+
+// The objects that kubectl makes of a build, each with the files and patches that wrote it. Throws UserError.
+std::vector<Written> runKustomize(const Build& build, const std::vector<Written>& originals, Repository& repository);
+// What a Flux Kustomization substitutes.
+Variables variablesOf(const Written& applier, Surroundings& around);
+
+}  // namespace preflight::gitops

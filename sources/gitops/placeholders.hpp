@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+
+#include "sources/gitops/written.hpp"
+
+// ${NAME}, {{ templates }} and the other marks of a value that something else fills in.
+namespace preflight::gitops {
+
+struct Variable {
+  std::string text;
+  // Where it is defined, unless on the command line.
+  Written written;
+};
+
+struct Variables {
+  std::map<std::string, Variable, std::less<>> named;
+  // No others are defined, so ${NAME:=default} gives its default.
+  bool complete = false;
+};
+
+struct Expansion {
+  std::string text;
+  // The first placeholder that is left in the text, if any.
+  std::string unknown;
+  // The one variable that was filled in, if it is only one.
+  const Variable* source = nullptr;
+  // Flux has filled something in, and parses the result again.
+  bool retyped = false;
+};
+Expansion expand(std::string_view text, const Variables& variables);
+// "${NAME} at FILE:LINE has no value; give it with --var".
+std::string explainPlaceholder(std::string_view placeholder, const Spot& spot);
+
+// A template as YAML with the same lines: code that stands alone is gone, and the rest has become plain words.
+struct Masked {
+  std::string text;
+  TemplateLines lines;
+};
+Masked maskTemplates(std::string_view text);
+// Gives the strings of a masked text their code back.
+void unmask(manifest::Tree& tree);
+
+}  // namespace preflight::gitops

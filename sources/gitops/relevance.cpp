@@ -1,0 +1,137 @@
+#include "sources/gitops/relevance.hpp"
+
+#include "io/system/error.hpp"
+#include "io/system/system.hpp"
+#include "rules/cluster/essentials.hpp"
+#include "rules/engine/rule.hpp"
+#include "rules/objects/pod.hpp"
+#include "sources/gitops/forms.hpp"
+
+namespace preflight::gitops {
+namespace {
+
+std::string_view bare(std::string_view word) {
+  const auto begin = std::min(word.find_first_not_of(" \t-\"'{"), word.size());
+  word = word.substr(begin, word.find(" #", begin) - begin);
+  return word.substr(0, word.find_last_not_of(" \t\r\"',}") + 1);
+}
+
+// Even in another encoding, the words that matter here are ASCII.
+std::string textOf(const File& file) {
+  try {
+    std::string text = file.source.text.empty() ? readSmallFile(file.path) : file.source.text;
+    std::erase(text, '\0');
+    return text;
+  } catch (const UserError&) {
+    return {};
+  }
+}
+
+void collectPodSpecs(View value, const std::string& path, std::vector<std::pair<std::string, View>>& found) {
+  const auto containers = value["containers"].items();
+  if (!containers.empty() && containers.front()["image"].isString()) {
+    if (rules::namesNvidia(value)) found.emplace_back(path, value);
+    return;
+  }
+  for (const auto& [key, member] : value.entries()) collectPodSpecs(member, fmt::format("{}.{}", path, key), found);
+  std::size_t index = 0;
+  for (const View item : value.items()) collectPodSpecs(item, fmt::format("{}[{}]", path, index++), found);
+}
+
+bool hasChartField(View value) {
+  return std::ranges::any_of(value.items(), hasChartField) ||
+         std::ranges::any_of(value.entries(), [](const auto& entry) {
+           const View name = entry.second.isObject() ? entry.second["name"] : entry.second;
+           return (isOneOf(entry.first, {"chart", "chartName"}) && namesOperatorChart(name.str())) ||
+                  hasChartField(entry.second);
+         });
+}
+
+}  // namespace
+
+bool isUnreadRelease(View object) {
+  return !object["apiVersion"].str().starts_with("source.toolkit.") && formOf(object, nullptr) == nullptr &&
+         !rules::podTemplateOf(object).pod.present() && hasChartField(object["spec"]);
+}
+
+bool namesOperatorChart(std::string_view reference) {
+  constexpr std::string_view chart = "gpu-operator";
+  // AMD's operator has the same name.
+  if (contains(lowercase(reference), "rocm")) return false;
+  reference = reference.substr(0, std::min(reference.find_last_not_of('/') + 1, reference.find('?')));
+  auto name = reference.substr(reference.rfind('/') + 1);
+  // Mirrors of many vendors' charts add this.
+  if (name.starts_with("nvidia-")) name.remove_prefix(7);
+  if (!name.starts_with(chart)) return false;
+  const auto rest = name.substr(chart.size());
+  return rest.empty() || rest == ".tgz" || rest.starts_with(':') || rest.starts_with('@') ||
+         (rest.ends_with(".tgz") && Version::parse(rest.substr(1)).known());
+}
+
+bool isA(View object, std::string_view group, std::string_view kind) {
+  return object["kind"].str() == kind && rules::groupOf(object["apiVersion"].str()) == group;
+}
+
+bool isKustomization(const File& file) {
+  return isOneOf(file.baseName(), {"kustomization.yaml", "kustomization.yml", "Kustomization"}) &&
+         (file.objects.empty() || !contains(file.objects.front().view()["apiVersion"].str(), "fluxcd.io"));
+}
+
+bool isPolicyKind(std::string_view kind) {
+  return isOneOf(kind, {"ClusterPolicy", "NVIDIADriver", "GPUCluster"});
+}
+
+bool isInputName(std::string_view name) {
+  return manifest::isManifestName(name) || name == "Kustomization" || name.ends_with(".yaml.gotmpl") ||
+         name.ends_with(".yml.gotmpl");
+}
+
+bool isClusterRecord(View object) {
+  return object["apiVersion"].str().starts_with("gpu-preflight/") ||
+         (rules::kindOf(object) == rules::Kind::Node && object.at("status.nodeInfo").present());
+}
+
+bool isRelevant(View object, const File& file) {
+  if (isKustomization(file) || formOf(object, &file) != nullptr) return true;
+  const auto group = rules::groupOf(object["apiVersion"].str());
+  if (file.templated && !isA(object, "", "ConfigMap") && !group.ends_with(".fluxcd.io")) return false;
+  if (isOneOf(group, {"source.toolkit.fluxcd.io", "kustomize.toolkit.fluxcd.io", "helm.cattle.io"}) ||
+      (object["apiVersion"].present() && isA(object, "", "Secret")))
+    return true;
+  if (!object["apiVersion"].present()) return false;
+  const auto kind = rules::kindOf(object);
+  return rules::subjectOf(object) != rules::Subject::None || !foreignPodSpecs(object).empty() ||
+         (kind && kind != rules::Kind::Event && !rules::essentials(*kind, object).is_null());
+}
+
+Concern concernOf(const File& file) {
+  const std::string text = textOf(file);
+  const bool listsCharts = file.baseName() == "Chart.yaml" || contains(text, "helmCharts:");
+  bool release = listsCharts || file.baseName() == "fleet.yaml" || contains(text, "releases:");
+  bool chart = false;
+  std::string_view before;
+  for (const auto line : split(text, '\n')) {
+    const auto key = bare(line.substr(0, line.find(':')));
+    const auto value = contains(line, ":") ? bare(line.substr(line.find(':') + 1)) : "";
+    if (key == "kind" && isPolicyKind(value) && contains(text, "nvidia.com/v1")) return Concern::Policy;
+    release =
+        release || (key == "kind" && isOneOf(value, {"HelmRelease", "OCIRepository", "HelmChart", "HelmChartConfig",
+                                                     "Application", "ApplicationSet", "Bundle", "HelmOp"}));
+    const bool naming = isOneOf(key, {"chart", "url", "repo", "repoURL"}) ||
+                        (key == "name" && (listsCharts || isOneOf(before, {"metadata", "chartRef", "kind"})));
+    chart = chart || (naming && namesOperatorChart(value));
+    before = key;
+  }
+  return release && chart ? Concern::Install : Concern::None;
+}
+
+std::vector<std::pair<std::string, View>> foreignPodSpecs(View object) {
+  std::vector<std::pair<std::string, View>> found;
+  // A release holds another chart's values, and a policy holds patterns.
+  if (!rules::podTemplateOf(object).pod.present() && !rules::kindOf(object) && formOf(object, nullptr) == nullptr &&
+      !object["kind"].str().ends_with("Policy"))
+    collectPodSpecs(object["spec"], "spec", found);
+  return found;
+}
+
+}  // namespace preflight::gitops

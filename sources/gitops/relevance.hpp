@@ -1,0 +1,31 @@
+#pragma once
+
+#include "sources/gitops/written.hpp"
+
+// Which of a repository's files and objects have to do with the operator.
+namespace preflight::gitops {
+
+// Whether a chart's name, path or URL ends in gpu-operator, nvidia-gpu-operator or an archive of those.
+bool namesOperatorChart(std::string_view reference);
+// Whether it is of this kind, in a group that ends in `group`.
+bool isA(View object, std::string_view group, std::string_view kind);
+bool isKustomization(const File& file);
+bool isPolicyKind(std::string_view kind);
+
+bool isInputName(std::string_view name);
+// A snapshot's header, or a Node as a cluster reports it.
+bool isClusterRecord(View object);
+// Whether a rule or a form may read it.
+bool isRelevant(View object, const File& file);
+
+// Whether an object that is of no form names the chart all the same, as another tool's or a misspelt kind does.
+bool isUnreadRelease(View object);
+
+// What a file that does not parse seems to hold, going by its lines.
+enum class Concern { None, Policy, Install };
+Concern concernOf(const File& file);
+
+// The GPU pod specs within an object of a kind that no rule knows, such as a PyTorchJob, by path.
+std::vector<std::pair<std::string, View>> foreignPodSpecs(View object);
+
+}  // namespace preflight::gitops

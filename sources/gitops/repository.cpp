@@ -1,0 +1,282 @@
+#include "sources/gitops/repository.hpp"
+
+#include <glob.h>
+
+#include <filesystem>
+
+#include "io/system/error.hpp"
+#include "sources/gitops/relevance.hpp"
+
+namespace preflight::gitops {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isRegular(const std::string& path) {
+  std::error_code error;
+  return fs::is_regular_file(path, error);
+}
+
+bool isInside(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
+}
+
+// No tool lets a path climb out of its repository.
+bool staysInside(std::string_view relative) {
+  return *fs::path(fmt::format("./{}", relative)).lexically_normal().begin() != "..";
+}
+
+void movePlaces(manifest::Place& place, const std::function<void(manifest::Position&)>& move) {
+  move(place.position);
+  for (auto& part : place.parts) movePlaces(part, move);
+}
+
+// How far a literal block is indented beyond its text; nothing for any other style of string.
+std::optional<std::size_t> blockIndent(const Spot& spot, std::string_view text) {
+  if (spot.file == nullptr || spot.position.line == 0) return std::nullopt;
+  auto header = spot.file->source.line(spot.position.line);
+  header = header.substr(0, header.find(" #"));
+  const auto bar = header.rfind('|');
+  if (bar == std::string_view::npos || header.find_first_not_of("+-123456789 ", bar + 1) != std::string_view::npos)
+    return std::nullopt;
+  const auto first = std::min(text.find_first_not_of(" \r\n"), text.size());
+  const auto skipped = static_cast<std::size_t>(std::ranges::count(text.substr(0, first), '\n'));
+  const auto inFile = spot.file->source.line(spot.position.line + 1 + skipped).find_first_not_of(' ');
+  const auto inText = first - (text.rfind('\n', first) + 1);
+  return inFile != std::string_view::npos && inFile >= inText ? inFile - inText : 0;
+}
+
+}  // namespace
+
+std::string realPath(const std::string& path) {
+  std::error_code error;
+  return fs::canonical(path, error).string();
+}
+
+bool isFolder(const std::string& path) {
+  std::error_code error;
+  return fs::is_directory(path, error);
+}
+
+std::size_t nearness(std::string_view a, std::string_view b) {
+  const auto end = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  const bool whole = (end == a.size() || a[end] == '/') && (end == b.size() || b[end] == '/');
+  return static_cast<std::size_t>(std::ranges::count(a.substr(0, end), '/')) + (whole ? 1 : 0);
+}
+
+Repository::Repository(Options options) : options_(std::move(options)), onDisk_(true), workingFolder_(realPath(".")) {
+  for (const auto& path : options_.clusterFiles) {
+    for (const auto& file : manifest::filesAt(path)) byPath_.emplace(realPath(file), nullptr);
+  }
+}
+
+void Repository::add(const std::string& path) {
+  if (path == "-" || !isFolder(path)) {
+    // A pipe has no path of its own.
+    const auto real = path != "-" && isRegular(path) ? realPath(path) : "";
+    if (byPath_[real] == nullptr || real.empty()) read(path, real.empty() ? workingFolder_ + "/-" : real, true);
+    return;
+  }
+  givenFolders_.push_back(realPath(path));
+  for (const auto& name : manifest::filesAt(path, isInputName, options_.excluded)) {
+    if (const auto real = realPath(name); !real.empty() && !byPath_.contains(real)) read(name, real, false);
+  }
+}
+
+void Repository::readObjects(File& file, const manifest::Source& source) {
+  bool describesCluster = false;
+  const auto take = [&](manifest::Object object) {
+    object.source = &file.source;
+    if (file.templated) unmask(object.tree);
+    describesCluster = describesCluster || (!file.named && isClusterRecord(object.view()));
+    if (describesCluster) return;
+    if (!file.templated) options_.observe(file, object);
+    if (isRelevant(object.view(), file)) file.objects.push_back(std::move(object));
+  };
+  const bool speaks = !file.templated && (file.named || contains(source.text, "nvidia"));
+  file.objects.clear();
+  manifest::readObjects(source, {.onObject = take, .onWarning = speaks ? options_.onWarning : nullptr});
+  if (!describesCluster) return;
+  file.objects.clear();
+  file.source.text.clear();
+}
+
+const File* Repository::read(const std::string& name, const std::string& path, bool named) {
+  File& file = files_.emplace_back(File{.source = {.name = name}, .path = path, .named = named});
+  byPath_[path] = &file;
+  try {
+    file.source = manifest::Source::read(name);
+    readObjects(file, file.source);
+    return &file;
+  } catch (const UserError& error) {
+    file.fault = error.what();
+    file.objects.clear();
+  }
+  if (!contains(file.source.text, "gpu-operator")) return &file;
+  Masked masked = maskTemplates(file.source.text);
+  file.templated = std::make_shared<const TemplateLines>(std::move(masked.lines));
+  try {
+    readObjects(file, {.name = file.source.name, .text = std::move(masked.text)});
+  } catch (const UserError&) {
+    file.templated = nullptr;
+    file.objects.clear();
+  }
+  return &file;
+}
+
+std::string Repository::nameOf(const std::string& path, const File& from) const {
+  return from.source.name.starts_with('/') ? path : fs::path(path).lexically_relative(workingFolder_).string();
+}
+
+bool Repository::excludes(const std::string& path, const File& from) const {
+  if (options_.excluded.globs.empty()) return false;
+  return options_.excluded.covers(nameOf(path, from)) || std::ranges::any_of(givenFolders_, [&](const auto& folder) {
+           return isInside(path, folder) && options_.excluded.covers(path.substr(folder.size()));
+         });
+}
+
+const File* Repository::include(const std::string& path, const File& from) {
+  if (const auto known = byPath_.find(path); known != byPath_.end()) return known->second;
+  return isRegular(path) && !excludes(path, from) ? read(nameOf(path, from), path, false) : nullptr;
+}
+
+std::vector<const File*> Repository::includeFolder(const std::string& path, const File& from) {
+  std::vector<const File*> found;
+  for (const auto& name : manifest::filesAt(path, isInputName)) {
+    if (const File* file = include(realPath(name), from)) found.push_back(file);
+  }
+  return found;
+}
+
+const File* Repository::open(const std::string& path, const File& from) {
+  if (const auto known = byPath_.find(path); known != byPath_.end() && known->second != nullptr) return known->second;
+  if (const auto known = opened_.find(path); known != opened_.end()) return &known->second;
+  if (!onDisk_ || !isRegular(path)) return nullptr;
+  return &(opened_[path] = {.source = manifest::Source::read(nameOf(path, from)), .path = path});
+}
+
+std::string Repository::beside(const File* file, std::string_view relative) const {
+  return onDisk_ && file != nullptr && !relative.empty() ? realPath(fs::path(file->folder()) / relative) : "";
+}
+
+// The likeliest first: git's top, or else the folders that were named; then those between them and the file.
+Strings Repository::topsFor(const File* file, std::string_view relative) const {
+  if (!onDisk_ || file == nullptr || !staysInside(relative)) return {};
+  Strings inner;
+  Strings outer;
+  for (auto folder = file->folder(); !folder.empty(); folder.erase(folder.rfind('/'))) {
+    outer.push_back(folder);
+    const bool isTop = !realPath(folder + "/.git").empty();
+    if (isTop || folder == workingFolder_ || has(givenFolders_, folder)) {
+      inner.insert(inner.begin(), outer.rbegin(), outer.rend());
+      outer.clear();
+    }
+    if (isTop) break;
+  }
+  inner.insert(inner.end(), outer.begin(), outer.end());
+  return inner;
+}
+
+std::string Repository::fromTop(const File* file, std::string_view relative) const {
+  for (const auto& top : topsFor(file, relative)) {
+    if (auto path = realPath(fmt::format("{}/{}", top, relative)); !path.empty()) return path;
+  }
+  return {};
+}
+
+std::vector<std::pair<std::string, std::string>> Repository::matching(const File* file,
+                                                                      std::string_view pattern) const {
+  constexpr int deepest = 6;
+  std::vector<std::pair<std::string, std::string>> found;
+  for (const auto& top : topsFor(file, pattern)) {
+    // glob has no **, which stands for any number of folders.
+    std::string folders;
+    for (int depth = 0; depth <= (contains(pattern, "**/") ? deepest : 0); ++depth, folders += "*/") {
+      glob_t matches{};
+      const auto whole = fmt::format("{}/{}", top, replaceAll(std::string(pattern), "**/", folders));
+      // NOLINTNEXTLINE(concurrency-mt-unsafe): only check, which has one thread, comes here.
+      glob(whole.c_str(), 0, nullptr, &matches);
+      for (const std::string path : std::span(matches.gl_pathv, matches.gl_pathc))
+        found.emplace_back(realPath(path), fs::path(path).lexically_normal().lexically_relative(top).string());
+      globfree(&matches);
+    }
+    // Above the given folders, a wildcard would match what is no part of the repository.
+    if (!found.empty() || pattern.starts_with('*')) break;
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+std::vector<Written> Repository::documentsOf(const File& file) {
+  if (file.source.text.empty() && !file.fault.empty()) throw UserError(file.fault);
+  Masked masked = maskTemplates(file.source.text);
+  const bool templated = !expand(file.source.text, {}).unknown.empty() && contains(file.source.text, "{");
+  const auto lines = templated ? std::make_shared<const TemplateLines>(std::move(masked.lines)) : nullptr;
+  std::vector<Written> documents;
+  const auto take = [&](manifest::Tree tree, const manifest::Span&) {
+    if (tree.value.is_null()) return;
+    if (templated) unmask(tree);
+    const Written plain(file, keep(std::move(tree)));
+    Written::Writer writer = plain.writer();
+    writer.templated = lines;
+    documents.emplace_back(plain.view(), std::vector{std::move(writer)});
+  };
+  manifest::readDocuments({.name = file.source.name, .text = templated ? masked.text : file.source.text},
+                          {.onDocument = take, .onWarning = templated ? nullptr : options_.onWarning});
+  if (documents.empty()) {
+    const auto& nothing = keep({.place = {{1, 1}}});
+    documents.emplace_back(View(), std::vector<Written::Writer>{{{&file, {1, 1}}, {}, &nothing.place, {}, lines}});
+  }
+  return documents;
+}
+
+Written Repository::documentOf(const File& file) {
+  const auto documents = documentsOf(file);
+  if (documents.size() > 1)
+    throw UserError(file.source.name, documents[1].spot().position.line,
+                    "is a second document, where one was expected");
+  return documents.front();
+}
+
+Written Repository::parseText(const Written& text) {
+  Written::Writer writer = text.writer();
+  const Spot spot = writer.spot;
+  // A generator's value is a whole file.
+  if (spot.file != nullptr && spot.position.line == 0) {
+    const Written whole = documentOf(*spot.file);
+    Written::Writer own = whole.writer();
+    own.spot.secret = spot.secret;
+    return Written(whole.view(), {std::move(own)});
+  }
+  if (!writer.trail.empty()) writer.trail.back().block = true;
+  if (text.str().empty()) return Written(View(), {std::move(writer)});
+
+  const auto indent = blockIndent(spot, text.str());
+  const auto inFile = [&](std::size_t line) { return spot.position.line + (indent ? line : 0); };
+  const Masked masked = maskTemplates(text.str());
+  manifest::Tree tree;
+  try {
+    tree = manifest::readSingleDocument(manifest::Source::fromBytes("", masked.text));
+  } catch (const UserError& error) {
+    if (spot.file == nullptr) throw UserError(fmt::format("line {} of the values {}", error.line(), error.cause()));
+    throw UserError(spot.file->source.name, inFile(error.line()), error.cause());
+  }
+  unmask(tree);
+  std::size_t count = 0;
+  movePlaces(tree.place, [&](manifest::Position& position) {
+    // Aliases make much of little, and without files this is a request from anyone.
+    if (!onDisk_ && ++count > 10000) throw std::length_error("it has over 10,000 values");
+    position = indent ? manifest::Position{inFile(position.line), position.column + *indent} : spot.position;
+  });
+  auto lines = writer.templated ? *writer.templated : TemplateLines();
+  for (const auto line : masked.lines.open) lines.open.insert(inFile(line));
+  for (const auto& [first, last] : masked.lines.conditional)
+    lines.conditional.emplace_back(inFile(first), inFile(last));
+  const auto& kept = keep(std::move(tree));
+  writer.value = kept.value;
+  writer.place = &kept.place;
+  writer.templated = std::make_shared<const TemplateLines>(std::move(lines));
+  return Written(kept.value, {std::move(writer)});
+}
+
+}  // namespace preflight::gitops

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "sources/gitops/placeholders.hpp"
+
+namespace preflight::gitops {
+
+// Something that the files cannot tell, and all that stands under it.
+struct Unknown {
+  // A key of the chart; empty for all of them.
+  std::string key;
+  std::string reason;
+  // Set if a placeholder stands at this JSON pointer in the chart's values.
+  std::string pointer;
+  std::size_t layer = 0;
+};
+
+// A map of values in a file, to which more can be added.
+struct Target {
+  Spot spot;
+  std::vector<Step> trail;
+  std::size_t indent = 0;
+};
+
+// Helm values, laid over each other, that remember where each was written. Keys are relative to the operator's chart.
+class Values {
+ public:
+  Values() = default;
+  // In an umbrella chart, the operator's values stand under a key.
+  explicit Values(std::string prefix) : prefix_(std::move(prefix)) {}
+
+  // As Helm's -f. An absent map only offers a place for fixes.
+  void lay(const Written& map, const Variables& variables = {});
+  // As --set or --set-string. A path, unlike a key, is that of the whole release. Throws std::invalid_argument.
+  void assign(const std::string& argument, bool asString, const Spot& spot);
+  // From here on, whatever is under `path` is unknown until a later layer sets it.
+  void obscure(const std::string& reason, const std::string& path = "");
+  // What was just assigned to `path` is a placeholder.
+  void leaveOpen(const std::string& reason, const std::string& path);
+  // Takes back the scalars and lists for which this holds.
+  void forget(const std::function<bool(const std::string& key, View value)>& unwanted);
+
+  const std::string& prefix() const { return prefix_; }
+  View ofRelease() const { return merged_; }
+  View ofChart() const { return prefix_.empty() ? ofRelease() : ofRelease()[prefix_]; }
+  // By key.
+  Json numbersAsWritten() const;
+  const std::vector<Unknown>& unknowns() const { return unknowns_; }
+  // Null if the key's value is known.
+  const Unknown* unknownAt(std::string_view key) const;
+
+  // Where the key got its value, or else its nearest parent did, or else where a fix belongs.
+  Spot spotOf(std::string_view key) const;
+  Spot spotOfPath(std::string_view path) const;
+  // Where a new value would win, once the `overrides` are gone. Null if there is no such place.
+  const Target* targetOf(std::string_view key) const;
+  std::vector<Spot> overrides(std::string_view key) const;
+  // Puts the placeholders back into list items that a fix repeats.
+  void restore(Json& values) const;
+
+ private:
+  struct Origin {
+    Spot spot;
+    std::size_t layer = 0;
+    std::optional<std::size_t> target;
+    // A scalar or a list, which replaces all that was there.
+    bool whole = false;
+    std::string number;
+  };
+  class Layer;
+
+  std::string pathOf(std::string_view key) const;
+  std::optional<std::string> keyOf(std::string_view path) const;
+  void clear(const std::string& path);
+  const Origin* nearest(std::string_view path, const std::function<bool(const Origin&, bool exact)>& wanted) const;
+
+  std::string prefix_;
+  Json merged_ = Json::object();
+  // By path in the release's values.
+  std::map<std::string, Origin, std::less<>> origins_;
+  std::vector<Unknown> unknowns_;
+  std::vector<Target> targets_;
+  // The last map that was given, or else the last that could be.
+  std::optional<std::size_t> home_;
+  bool homeExists_ = false;
+  std::vector<std::pair<Json, Json>> itemsAsWritten_;
+  std::size_t layers_ = 0;
+};
+
+}  // namespace preflight::gitops

@@ -1,0 +1,112 @@
+#include "sources/gitops/written.hpp"
+
+#include <charconv>
+
+namespace preflight::gitops {
+namespace {
+
+void descend(Written::Writer& writer, View value, const manifest::Place* place, std::string_view key) {
+  writer.value = value;
+  writer.place = place;
+  writer.trail.push_back({std::string(key), place != nullptr ? place->position : manifest::Position()});
+  if (place != nullptr) writer.spot.position = place->position;
+}
+
+std::ptrdiff_t depthOf(const Written::Writer& writer) {
+  return std::ranges::count_if(writer.trail, [](const Step& step) { return step.position.line > 0; });
+}
+
+}  // namespace
+
+std::string Spot::describe() const {
+  return file != nullptr ? fmt::format("{}:{}", file->source.name, std::max<std::size_t>(position.line, 1)) : "";
+}
+
+Written::Written(const File& file, const manifest::Tree& tree)
+    : value_(tree.value),
+      writers_{{.spot = {&file, tree.place.position, value_["kind"].str() == "Secret"},
+                .value = value_,
+                .place = &tree.place,
+                .templated = file.templated}} {}
+
+Written Written::operator[](std::string_view key) const {
+  Written member(value_[key], writers_);
+  for (auto& writer : member.writers_) {
+    const manifest::Place* found = nullptr;
+    for (const auto& part : writer.place != nullptr ? std::span(writer.place->parts) : std::span<manifest::Place>()) {
+      if (part.key == key) found = &part;
+    }
+    descend(writer, writer.value[key], found, key);
+  }
+  return member;
+}
+
+Written Written::item(std::size_t index) const {
+  const auto all = value_.items();
+  Written chosen(index < all.size() ? all[index] : View(), writers_);
+  for (auto& writer : chosen.writers_) {
+    // A patch may have moved it.
+    const auto own = writer.value.items();
+    auto place = index;
+    if (writers_.size() > 1 && (index >= own.size() || own[index] != chosen.value_) && has(own, chosen.value_))
+      place = static_cast<std::size_t>(std::ranges::find(own, chosen.value_) - own.begin());
+    const bool found = writer.place != nullptr && place < own.size() && place < writer.place->parts.size();
+    descend(writer, found ? own[place] : View(), found ? &writer.place->parts[place] : nullptr, "");
+  }
+  return chosen;
+}
+
+std::vector<Written> Written::items() const {
+  std::vector<Written> all(value_.items().size());
+  for (std::size_t index = 0; index < all.size(); ++index) all[index] = item(index);
+  return all;
+}
+
+Written Written::at(std::string_view path) const {
+  if (path.starts_with('.')) path.remove_prefix(1);
+  if (path.empty()) return *this;
+  if (path.starts_with('[')) {
+    std::size_t index = 0;
+    std::from_chars(path.data() + 1, path.data() + path.size(), index);
+    return item(index).at(path.substr(std::min(path.find(']'), path.size() - 1) + 1));
+  }
+  // Keys may contain dots, so the longest one that fits wins.
+  auto length = std::min(path.find_first_of(".[", 1), path.size());
+  for (const auto& [key, member] : value_.entries()) {
+    if (key.size() > length && isWithinPath(path, key)) length = key.size();
+  }
+  return (*this)[path.substr(0, length)].at(path.substr(length));
+}
+
+std::size_t Written::winner() const {
+  if (writers_.size() < 2) return 0;
+  const auto rank = [&](const Writer& writer) {
+    const bool there = writer.place != nullptr;
+    return std::tuple(there && writer.value == value_, there, there ? 0 : depthOf(writer));
+  };
+  return static_cast<std::size_t>(std::ranges::max_element(writers_, {}, rank) - writers_.begin());
+}
+
+const Written::Writer& Written::writer() const {
+  static const Writer nobody;
+  return writers_.empty() ? nobody : writers_[winner()];
+}
+
+bool Written::conditional() const {
+  const Writer& own = writer();
+  const std::size_t line = own.spot.position.line;
+  return own.templated && own.place != nullptr && std::ranges::any_of(own.templated->conditional, [&](auto lines) {
+           return lines.first <= line && line <= lines.second;
+         });
+}
+
+bool Written::open() const {
+  return std::ranges::any_of(writers_, [](const Writer& own) {
+    // A list item starts on the line of its first key.
+    const bool atTop = own.trail.empty();
+    return own.templated && (atTop || !own.trail.back().key.empty() || own.place == nullptr) &&
+           own.templated->open.contains(atTop ? 0 : own.spot.position.line);
+  });
+}
+
+}  // namespace preflight::gitops

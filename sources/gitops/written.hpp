@@ -1,0 +1,102 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "rules/base/text.hpp"
+#include "sources/manifest/objects.hpp"
+
+namespace preflight::gitops {
+
+// What the template code of a text leaves open, by line.
+struct TemplateLines {
+  // First and last lines of what may or may not be there.
+  std::vector<std::pair<std::size_t, std::size_t>> conditional;
+  // Keys under which code may add anything. 0 is the top of the text.
+  std::set<std::size_t> open;
+};
+
+struct File {
+  manifest::Source source;
+  // Absolute, and without links.
+  std::string path;
+  // Those that matter to the operator. The rest is read again if something refers to the file.
+  std::vector<manifest::Object> objects;
+  // Null unless it parses only with its template code masked.
+  std::shared_ptr<const TemplateLines> templated;
+  // Why it cannot be read as it stands, with its name and line.
+  std::string fault;
+  // On the command line, and not found in a folder or through another file.
+  bool named = false;
+
+  std::string folder() const { return path.substr(0, path.rfind('/')); }
+  std::string_view baseName() const { return std::string_view(path).substr(path.rfind('/') + 1); }
+};
+
+// A place in a file, if there is one.
+struct Spot {
+  const File* file = nullptr;
+  manifest::Position position;
+  // In a Secret, so the line must not be shown.
+  bool secret = false;
+
+  // "apps/gpu.yaml:12".
+  std::string describe() const;
+  // " at apps/gpu.yaml:12", or nothing.
+  std::string at() const { return file != nullptr ? " at " + describe() : ""; }
+};
+
+// One key or list item on the way from a document's top to a value.
+struct Step {
+  // Empty for an item.
+  std::string key;
+  // Zero where the key is absent.
+  manifest::Position position;
+  // Its value is YAML within a string.
+  bool block = false;
+};
+
+// A value, and where the user wrote it. One that kustomize or a generator has put together has several writers.
+class Written {
+ public:
+  struct Writer {
+    Spot spot;
+    View value;
+    // Null where it lacks this value. `spot` is then that of the nearest parent.
+    const manifest::Place* place = nullptr;
+    std::vector<Step> trail;
+    std::shared_ptr<const TemplateLines> templated;
+    // It names its keys in a path, as --set and JSON patches do, so no YAML can be pasted there.
+    bool byPath = false;
+  };
+
+  Written() = default;
+  // The writers in order of precedence, the winner first.
+  explicit Written(View value, std::vector<Writer> writers = {}) : value_(value), writers_(std::move(writers)) {}
+  Written(const File& file, const manifest::Tree& tree);
+
+  View view() const { return value_; }
+  bool present() const { return value_.present(); }
+  std::string_view str() const { return value_.str(); }
+  Written operator[](std::string_view key) const;
+  // Follows a finding's path, such as "spec.toolkit.env[1].value", as far as it goes.
+  Written at(std::string_view path) const;
+  Written item(std::size_t index) const;
+  std::vector<Written> items() const;
+
+  const std::vector<Writer>& writers() const { return writers_; }
+  // The index of the writer that this very value comes from.
+  std::size_t winner() const;
+  const Writer& writer() const;
+  Spot spot() const { return writer().spot; }
+  const File* file() const { return spot().file; }
+  // Whether template code decides if it is there, and whether such code may add to it.
+  bool conditional() const;
+  bool open() const;
+
+ private:
+  View value_;
+  std::vector<Writer> writers_;
+};
+
+}  // namespace preflight::gitops

@@ -1,0 +1,117 @@
+#include "sources/kube/survey.hpp"
+
+#include "rules/cluster/essentials.hpp"
+#include "rules/cluster/installation.hpp"
+#include "rules/predict/config_maps.hpp"
+
+namespace preflight::kube {
+namespace {
+
+using rules::Kind;
+
+// Hands over each object of a kind, again from the start if the list expires. Gives why it cannot, or nothing.
+std::string listKind(Api& api, Kind kind, std::string_view space, std::string_view fields,
+                     const std::function<void(View)>& onObject) {
+  constexpr int mostAttempts = 3;
+  for (int attempt = 1;; ++attempt) {
+    try {
+      http::Call call = api.prepare(collectionPath(kind, space));
+      if (!fields.empty()) call.url.with("fieldSelector", std::string(fields));
+      api.list(call, [&](Json& object) {
+        if (!object.is_object()) return;
+        // The items of a built-in kind's list do not say what they are.
+        object["apiVersion"] = rules::infoOf(kind).apiVersion;
+        object["kind"] = rules::infoOf(kind).name;
+        onObject(object);
+      });
+      return {};
+    } catch (const ApiError& error) {
+      const auto group = rules::groupOf(rules::infoOf(kind).apiVersion);
+      if (error.status() == 403) return "may not be listed with these credentials";
+      if (error.status() == 410 && attempt < mostAttempts) continue;
+      if (error.status() == 404 && group == "resource.k8s.io") return "are not served as resource.k8s.io/v1";
+      // Without its CRD there is none of a kind; any other 404 means that this is no API server.
+      if (error.status() != 404 || group != "nvidia.com") throw;
+      return {};
+    }
+  }
+}
+
+void surveyKind(Api& api, Kind kind, std::string_view space, const SurveyScope& scope, Survey& survey) {
+  std::map<std::string, Json> found;
+  const auto why = listKind(api, kind, space, "", [&](View object) {
+    if (scope.observe) scope.observe(kind, object);
+    if (kind == Kind::Pod || kind == Kind::Event) return;
+    if (Json kept = rules::essentials(kind, object); !kept.is_null())
+      found[rules::StateBuilder::keyOf(kind, object)] = std::move(kept);
+  });
+  if (!why.empty()) {
+    survey.unreadable[kind] = why;
+    return;
+  }
+  auto& objects = survey.objects[kind];
+  for (auto& [key, object] : found) objects.push_back(std::move(object));
+}
+
+void surveyPods(Api& api, std::string_view space, const SurveyScope& scope, Survey& survey) {
+  const auto observe = [&](Kind kind, std::string_view within, const std::string& fields) {
+    return listKind(api, kind, within, fields, [&](View object) { scope.observe(kind, object); });
+  };
+  for (const Kind kind : {Kind::Pod, Kind::Event})
+    surveyKind(api, kind, scope.allNamespaces ? "" : space, scope, survey);
+  if (scope.allNamespaces && survey.unreadable.contains(Kind::Pod))
+    throw std::runtime_error("the Pods of all namespaces may not be listed with these credentials; leave -A out");
+  // Events about nodes are kept there. They only add detail, so it is no fault if they may not be read.
+  if (!scope.allNamespaces) observe(Kind::Event, "default", "involvedObject.kind=Node");
+  if (!scope.pod) return;
+  const Json pod =
+      api.get(api.prepare(fmt::format("{}/{}", collectionPath(Kind::Pod, scope.pod->space), scope.pod->name)));
+  if (!pod.is_null()) scope.observe(Kind::Pod, pod);
+  observe(Kind::Event, scope.pod->space, "involvedObject.name=" + scope.pod->name);
+}
+
+void setUnrelatedConfigMapsAside(Survey& survey, View policy) {
+  if (!survey.objects.contains(Kind::ConfigMap)) return;
+  std::erase_if(survey.objects[Kind::ConfigMap], [&](View map) {
+    const auto name = rules::nameOf(map);
+    const bool related = rules::holdsGpuSettings(map) || name == policy.at("spec.devicePlugin.config.name").str() ||
+                         name == policy.at("spec.migManager.config.name").str();
+    if (!related) survey.otherConfigMaps.push_back(stableHash(name));
+    return !related;
+  });
+}
+
+void surveyAll(Api& api, const rules::Catalog& catalog, const SurveyScope& scope, Survey& survey) {
+  for (const Kind kind : {Kind::ClusterPolicy, Kind::Deployment}) surveyKind(api, kind, "", scope, survey);
+  const auto operatorState = survey.toState(catalog).snapshot();
+  const View policy = operatorState->activePolicy();
+  survey.space = scope.space.empty() ? rules::operatorNamespace(*operatorState, policy) : scope.space;
+
+  for (const Kind kind : {Kind::Node, Kind::RuntimeClass, Kind::Namespace, Kind::NvidiaDriver, Kind::GpuCluster,
+                          Kind::DaemonSet, Kind::PriorityClass, Kind::DeviceClass, Kind::ClaimTemplate, Kind::Claim}) {
+    surveyKind(api, kind, "", scope, survey);
+  }
+  for (const Kind kind : {Kind::ConfigMap, Kind::ResourceQuota}) surveyKind(api, kind, survey.space, scope, survey);
+  setUnrelatedConfigMapsAside(survey, policy);
+  if (!scope.observe) return;
+
+  constexpr std::string_view oldSpace = "gpu-operator-resources";
+  const auto validator = Version::parse(policy.at("spec.validator.version").str());
+  const bool old =
+      policy.at("spec.operator.validator").present() || catalog.has(rules::Trait::FixedNamespace, validator);
+  surveyPods(api, old && scope.space.empty() ? oldSpace : survey.space, scope, survey);
+}
+
+}  // namespace
+
+Survey surveyCluster(Api& api, const rules::Catalog& catalog, const SurveyScope& scope) {
+  Survey survey;
+  try {
+    surveyAll(api, catalog, scope, survey);
+  } catch (const std::runtime_error& error) {
+    throw Unreachable(fmt::format("cannot read the cluster at {}: {}", api.access().server.authority(), error.what()));
+  }
+  return survey;
+}
+
+}  // namespace preflight::kube
