@@ -83,7 +83,7 @@ int catalogRenderCommand(const Arguments& arguments) {
   gitops::Repository repository;
   gitops::Values values;
   const UserValues given(arguments, repository);
-  given.layOver(values);
+  given.mergeInto(values);
   const auto rendering = rules::render(chartFor(release), values.ofChart(), "gpu-operator", configuration.parseYaml);
   if (!rendering.refusals.empty())
     throw UserError(

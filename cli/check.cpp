@@ -22,17 +22,17 @@ rules::StateBuilder clusterFor(const Arguments& arguments, const gitops::Discove
     if (!arguments.assumptions.empty()) throw UserError("--assume needs nodes to change: add --live or --cluster");
     return {catalog, "are unknown, as no cluster was given"};
   }
-  std::string space = arguments.operatorNamespace;
+  std::string ns = arguments.operatorNamespace;
   for (const auto& unit : found.units) {
-    if (space.empty() && unit.install) space = unit.install->space;
+    if (ns.empty() && unit.install) ns = unit.install->ns;
   }
   for (const auto& manifest : found.manifests) {
     const View object = manifest.object.view();
-    if (space.empty() && rules::kindOf(object) == rules::Kind::Deployment &&
-        rules::operatorContainer(object).present() && isDnsLabel(rules::namespaceOf(object)))
-      space = rules::namespaceOf(object);
+    if (ns.empty() && rules::kindOf(object) == rules::Kind::Deployment && rules::operatorContainer(object).present() &&
+        isDnsLabel(rules::namespaceOf(object)))
+      ns = rules::namespaceOf(object);
   }
-  return liveCluster(arguments, catalog, space);
+  return liveCluster(arguments, catalog, ns);
 }
 
 // The manifests count as about to exist.
@@ -78,7 +78,7 @@ class Check {
       const rules::Environment environment{configuration_, *cluster, currentTime(), inquiry_.answers()};
       const bool byValues = !anyInstall && (arguments_.paths.empty() || givesValues(arguments_));
       if (byValues) unit.install = installOfFlags(*cluster);
-      if (unit.install) values_.layOver(unit.install->values);
+      if (unit.install) values_.mergeInto(unit.install->values);
       try {
         judgeUnit(unit, byValues && !arguments_.paths.empty() ? Maker::Nobody : Maker::Model, environment);
       } catch (const UserError& error) {
@@ -116,9 +116,9 @@ class Check {
     std::string refusal;
     if (unit.install && maker == Maker::Model) {
       gitops::Install& install = *unit.install;
-      if (install.space.empty()) install.space = arguments_.operatorNamespace;
-      if (install.space.empty())
-        install.space = rules::operatorNamespace(environment.cluster, environment.cluster.activePolicy());
+      if (install.ns.empty()) install.ns = arguments_.operatorNamespace;
+      if (install.ns.empty())
+        install.ns = rules::operatorNamespace(environment.cluster, environment.cluster.activePolicy());
       if (chart_ && chart_->release().known()) install.version = {chart_->release(), "rendered by Helm, from --chart"};
       if (!install.version.release.known() && configuration_.operatorVersion.known())
         install.version = {configuration_.operatorVersion, "the version is that of --operator-version"};
@@ -127,7 +127,7 @@ class Check {
       if (chart_) refusal = chart_->render(judged);
     }
     // On nodes that are only assumed, the stored policy's faults are no old ones.
-    const rules::Scope scope{.excusesStored = arguments_.assumptions.empty()};
+    const rules::Scope scope{.allowsPreexisting = arguments_.assumptions.empty()};
     auto outcome = inquiry_.settle([&] { return gitops::judge(judged, environment, scope); });
     if (!refusal.empty()) gitops::addRefusal(outcome, *unit.install, refusal);
     reporter_.add(judged, std::move(outcome));

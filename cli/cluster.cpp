@@ -30,10 +30,10 @@ rules::StateBuilder clusterOfFiles(const Arguments& arguments, const rules::Cata
   return std::move(files.state);
 }
 
-rules::StateBuilder liveCluster(const Arguments& arguments, const rules::Catalog& catalog, const std::string& space) {
+rules::StateBuilder liveCluster(const Arguments& arguments, const rules::Catalog& catalog, const std::string& ns) {
   auto assumptions = givenAssumptions(arguments, catalog);
   kube::Api api(kube::findAccess(arguments.kubeconfig));
-  kube::Survey survey = kube::surveyCluster(api, catalog, {space});
+  kube::Survey survey = kube::surveyCluster(api, catalog, {ns});
   addHostFacts(api, arguments, catalog, survey);
   rules::StateBuilder state = survey.toState(catalog);
   if (assumptions.empty()) return state;

@@ -70,7 +70,7 @@ report::Report inspectLive(kube::Api& api, Inspection& inspection, HostFactsCach
 report::Report inspectUntilSettled(const Arguments& arguments, const rules::Configuration& configuration,
                                    std::optional<rules::ObjectName> pod) {
   kube::Api api(kube::findAccess(arguments.kubeconfig));
-  if (pod && pod->space.empty()) pod->space = api.access().space.empty() ? "default" : api.access().space;
+  if (pod && pod->ns.empty()) pod->ns = api.access().ns.empty() ? "default" : api.access().ns;
   const auto deadline = Clock::now() + parseDuration(arguments.wait).value_or(std::chrono::seconds(0));
   Progress progress;
   HostFactsCache hosts;
@@ -81,7 +81,7 @@ report::Report inspectUntilSettled(const Arguments& arguments, const rules::Conf
     try {
       report::Report report = inspectLive(api, inspection, hosts, progress, last ? arguments.wait : "");
       const bool settled = report.health->state == State::Ready || report.health->state == State::Failing ||
-                           std::ranges::any_of(report.entries, [](const report::Entry& entry) {
+                           std::ranges::any_of(report.entries, [](const report::LocatedFinding& entry) {
                              return entry.finding.isError() && entry.finding.rule != rules::kWorkloadFailing;
                            });
       if (last || settled) {
@@ -152,7 +152,7 @@ void Inspection::addToReport(rules::Audit audit, report::Report& report) const {
 report::Report inspectCluster(const Arguments& arguments, const rules::Configuration& configuration,
                               std::optional<rules::ObjectName> pod) {
   if (arguments.clusterFiles.empty()) return inspectUntilSettled(arguments, configuration, std::move(pod));
-  if (pod && pod->space.empty()) pod->space = "default";
+  if (pod && pod->ns.empty()) pod->ns = "default";
   Inspection inspection(arguments, configuration, std::move(pod));
   inspection.origin = join(arguments.clusterFiles);
   readClusterFiles(arguments.clusterFiles, inspection.files);

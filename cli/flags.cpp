@@ -74,7 +74,7 @@ CLI::Option* addProbeRunFlags(CLI::App& command, kube::ProbeRun& run) {
   command.add_option("--probe-image", run.image, "gpu-preflight's image; by default the installed chart's")
       ->type_name("IMAGE")
       ->needs(probe);
-  command.add_option("--probe-namespace", run.space, "Where they run; by default the chart's, else the kubeconfig's")
+  command.add_option("--probe-namespace", run.ns, "Where they run; by default the chart's, else the kubeconfig's")
       ->type_name("NAME")
       ->check(dnsLabel())
       ->needs(probe);
@@ -207,7 +207,7 @@ void addServeFlags(CLI::App& command, Arguments& arguments) {
       "--no-events", [&] { options.events = false; }, "Report drift by the gauge alone");
   command.add_flag("--host-facts", options.hostFacts, "Take host facts from the chart's probe pods in its namespace")
       ->excludes("--cluster");
-  command.add_option("-n,--namespace", options.space, "Its own namespace")->type_name("NAME")->check(dnsLabel());
+  command.add_option("-n,--namespace", options.ns, "Its own namespace")->type_name("NAME")->check(dnsLabel());
   command.add_option("--name", options.name, "The name of its Service, Secret and webhook configurations")
       ->type_name("NAME")
       ->check(dnsLabel())

@@ -62,7 +62,7 @@ void Input::observe(const gitops::File& file, const manifest::Object& object) {
     return fmt::format("{}:{}: {}", file.source.name, object.line(), cause);
   };
   if (!view["kind"].str().empty() && !view["apiVersion"].str().empty()) {
-    slips_.note(object);
+    typos_.note(object);
     if (contains(file.source.text, "gpu-operator") && gitops::isUnreadRelease(view))
       unread_.push_back(
           complain(fmt::format("this {} of {} names the operator's chart, but is of no kind that check reads",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/kind_slips.hpp"
+#include "cli/kind_typos.hpp"
 #include "cli/setup.hpp"
 #include "sources/gitops/discovery.hpp"
 
@@ -22,7 +22,7 @@ class Input {
 
   const Arguments& arguments_;
   const Strings chartKeys_;
-  KindSlips slips_;
+  KindTypos typos_;
   // Files of the operator's Helm values, each with a line.
   std::map<const gitops::File*, std::size_t> valuesFiles_;
   Strings misfits_;

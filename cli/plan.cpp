@@ -11,7 +11,7 @@ rules::PlanWish wishOf(const Arguments& arguments) {
   gitops::Repository repository;
   gitops::Values values;
   const UserValues given(arguments, repository);
-  given.layOver(values);
+  given.mergeInto(values);
   if (!values.unknowns().empty())
     throw UserError(fmt::format("plan needs whole values, but {}", values.unknowns().front().reason));
   rules::PlanWish wish{Version::parse(arguments.plannedVersion), copyOf(values.ofChart()), arguments.valuesFiles};
@@ -34,12 +34,12 @@ int planCommand(const Arguments& arguments) {
   const auto cluster = stored.snapshot();
   if (!cluster->known(rules::Kind::Node))
     throw UserError(fmt::format("plan needs the nodes, but {}", cluster->whyUnknown(rules::Kind::Node)));
-  const auto space = arguments.operatorNamespace.empty() ? rules::operatorNamespace(*cluster, cluster->activePolicy())
-                                                         : arguments.operatorNamespace;
+  const auto ns = arguments.operatorNamespace.empty() ? rules::operatorNamespace(*cluster, cluster->activePolicy())
+                                                      : arguments.operatorNamespace;
   const auto lookups = openRegistries(arguments);
   registry::Inquiry inquiry(lookups.get());
   rules::Plan plan = inquiry.settle([&] {
-    return rules::makePlan({&configuration, stored, currentTime(), inquiry.answers(), space}, wish);
+    return rules::makePlan({&configuration, stored, currentTime(), inquiry.answers(), ns}, wish);
   });
   for (const auto& text : arguments.assumptions) plan.assumptions.push_back(text + ", as you asked");
 

@@ -43,7 +43,7 @@ std::string RealChart::render(gitops::Case& judged) const {
   std::string output;
   try {
     // As with the model, whether the cluster serves the DRA API is left to the rules.
-    output = outputOf({"helm", "template", "gpu-operator", path_, "--namespace", install.space, "--include-crds",
+    output = outputOf({"helm", "template", "gpu-operator", path_, "--namespace", install.ns, "--include-crds",
                        "--api-versions=resource.k8s.io/v1,resource.k8s.io/v1/DeviceClass", "--values",
                        folder.path() + "/values.json"});
   } catch (const UserError& error) {

@@ -9,14 +9,14 @@ std::vector<gitops::Placed> Repairs::repair(gitops::Manifest& manifest, const ru
   if (read == nullptr || !manifest.unknowns.empty() || rules::subjectOf(object) == rules::Subject::None) return repairs;
   for (auto& finding : rules::judge({object, rules::subjectOf(object)}, environment, {.repairsOnly = true})) {
     if (finding.patch.empty()) continue;
-    const gitops::Spot spot = manifest.object.at(finding.path).spot();
-    manifest.object = gitops::Written(repository_.keep({copyOf(manifest.object.view()).patch(finding.patch)}).value,
-                                      manifest.object.writers());
+    const gitops::SourceLocation location = manifest.object.at(finding.path).location();
+    manifest.object = gitops::SourcedValue(
+        repository_.keep({copyOf(manifest.object.view()).patch(finding.patch)}).value, manifest.object.writers());
     for (Json operation : finding.patch) {
       operation["path"] = read->pointer + View(operation)["path"].text();
       patches_[read->source][read->document].push_back(std::move(operation));
     }
-    repairs.push_back({std::move(finding), spot, &manifest});
+    repairs.push_back({std::move(finding), location, &manifest});
   }
   return repairs;
 }

@@ -8,11 +8,11 @@
 namespace preflight::cli {
 namespace {
 
-report::Location locationOf(const gitops::Spot& spot, const Strings& secrets) {
-  if (spot.file == nullptr) return {};
-  const manifest::Position position = spot.position.line > 0 ? spot.position : manifest::Position{1, 1};
-  return spot.secret ? report::Location{spot.file->source.name, position.line, position.column}
-                     : locate(spot.file->source, position, secrets);
+report::Location locationOf(const gitops::SourceLocation& location, const Strings& secrets) {
+  if (location.file == nullptr) return {};
+  const manifest::Position position = location.position.line > 0 ? location.position : manifest::Position{1, 1};
+  return location.secret ? report::Location{location.file->source.name, position.line, position.column}
+                         : locate(location.file->source, position, secrets);
 }
 
 // "a, b and 3 more".
@@ -29,9 +29,9 @@ void Reporter::note(std::string_view text) {
 
 void Reporter::addInstall(const gitops::Install& install, const gitops::Outcome& outcome) {
   report::Install summary{.name = install.label,
-                          .location = locationOf(install.spot, secrets_),
+                          .location = locationOf(install.location, secrets_),
                           .version = install.version.release.known() ? "v" + outcome.release.str() : "",
-                          .space = install.space,
+                          .ns = install.ns,
                           .remarks = install.remarks,
                           .merged = outcome.merged};
   const auto whose = install.label.empty() ? "" : fmt::format("in {}, ", install.label);
@@ -53,8 +53,8 @@ void Reporter::addInstall(const gitops::Install& install, const gitops::Outcome&
       summary.unknown.emplace_back(key.starts_with("every ") ? "" : key, hideSecrets(reason, secrets_));
   }
   if (install.label.empty()) return;
-  for (auto& [spot, overrides, yaml] : pastesOf(outcome.merged.values, install.values)) {
-    report::Paste& paste = summary.pastes.emplace_back(report::Paste{spot.describe(), {}, std::move(yaml)});
+  for (auto& [location, overrides, yaml] : pastesOf(outcome.merged.values, install.values)) {
+    report::Paste& paste = summary.pastes.emplace_back(report::Paste{location.describe(), {}, std::move(yaml)});
     for (const auto& other : overrides) paste.overrides.push_back(other.file != nullptr ? other.describe() : "--set");
   }
   report_.checked.push_back({.kind = "Values", .name = install.label});
@@ -73,16 +73,16 @@ void Reporter::add(const gitops::Case& judged, gitops::Outcome outcome) {
       note(fmt::format("{} of {} is unknown, and not judged: {}", clip(unknown.key),
                        rules::ObjectName::of(object).describe(), unknown.reason));
   }
-  for (auto& [finding, spot, manifest, key] : outcome.findings) {
+  for (auto& [finding, location, manifest, key] : outcome.findings) {
     // Overlays share their base's faults, and one that may be any unit's must be every unit's.
     auto& [unit, count] = seen_[join(
-        std::array{spot.describe(), finding.rule, finding.object.describe(), finding.path, finding.message}, "\n")];
+        std::array{location.describe(), finding.rule, finding.object.describe(), finding.path, finding.message}, "\n")];
     const auto contested = found_.contested.find(manifest);
     if (std::exchange(unit, units_) != units_) ++count;
     if (count != (contested != found_.contested.end() ? contested->second : 1)) continue;
-    report_.entries.push_back({std::move(finding),
-                               locationOf(spot, manifest != nullptr ? secretsIn(manifest->object.view()) : secrets_),
-                               install != nullptr && manifest == nullptr ? install->label : ""});
+    report_.entries.push_back(
+        {std::move(finding), locationOf(location, manifest != nullptr ? secretsIn(manifest->object.view()) : secrets_),
+         install != nullptr && manifest == nullptr ? install->label : ""});
   }
   std::ranges::move(outcome.checked, std::back_inserter(report_.checked));
   std::ranges::move(outcome.waived, std::back_inserter(report_.waived));
@@ -92,7 +92,7 @@ void Reporter::add(const gitops::Case& judged, gitops::Outcome outcome) {
   if (install == nullptr || install->label.empty()) {
     const auto policy = std::ranges::find_if(
         judged.manifests, [](const auto* manifest) { return gitops::isPolicyKind(manifest->object["kind"].str()); });
-    report_.policyFixes.emplace_back(policy != judged.manifests.end() ? (*policy)->object.spot().describe() : "",
+    report_.policyFixes.emplace_back(policy != judged.manifests.end() ? (*policy)->object.location().describe() : "",
                                      outcome.merged);
   }
   merged_.push_back(std::move(outcome.merged));
@@ -100,7 +100,7 @@ void Reporter::add(const gitops::Case& judged, gitops::Outcome outcome) {
 
 void Reporter::addRepair(gitops::Placed repair) {
   report_.repairs.push_back(
-      {std::move(repair.finding), locationOf(repair.spot, secretsIn(repair.manifest->object.view()))});
+      {std::move(repair.finding), locationOf(repair.location, secretsIn(repair.manifest->object.view()))});
 }
 
 void Reporter::finish() {

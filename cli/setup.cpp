@@ -1,6 +1,6 @@
 #include "cli/setup.hpp"
 
-#include "cli/kind_slips.hpp"
+#include "cli/kind_typos.hpp"
 #include "io/system/error.hpp"
 #include "rules/base/secrets.hpp"
 #include "rules/base/wrap.hpp"
@@ -123,14 +123,14 @@ void readClusterSource(manifest::Source source, ClusterFiles& files) {
 }
 
 void readClusterFiles(const Strings& paths, ClusterFiles& files) {
-  KindSlips slips;
+  KindTypos typos;
   for (const auto& path : paths) {
     // kubectl prints an empty List when it finds nothing, and nothing at all when it fails.
     bool anything = false;
     bool useful = false;
     const auto onObject = [&](manifest::Object object) {
       anything = true;
-      slips.note(object);
+      typos.note(object);
       useful = readClusterObject(std::move(object), files) || useful;
     };
     const auto onList = [&](std::string_view apiVersion, std::string_view name) {

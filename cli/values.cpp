@@ -16,13 +16,13 @@ UserValues::UserValues(const Arguments& arguments, gitops::Repository& repositor
     const View values = tree.value;
     if ((values.present() && !values.isObject()) || values["apiVersion"].present())
       throw UserError(file.source.name, tree.place.position.line, "is not a map of Helm values");
-    maps_.push_back(contains(file.source.text, "${") ? repository.documentOf(file) : gitops::Written(file, tree));
+    maps_.push_back(contains(file.source.text, "${") ? repository.documentOf(file) : gitops::SourcedValue(file, tree));
   }
 }
 
-void UserValues::layOver(gitops::Values& values) const {
+void UserValues::mergeInto(gitops::Values& values) const {
   const gitops::Variables variables = givenVariables(arguments_);
-  for (const auto& map : maps_) values.lay(map, variables);
+  for (const auto& map : maps_) values.merge(map, variables);
   for (const bool asStrings : {false, true}) {
     for (const auto& argument : asStrings ? arguments_.setStrings : arguments_.setValues) {
       try {

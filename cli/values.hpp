@@ -2,24 +2,24 @@
 
 #include "cli/setup.hpp"
 #include "rules/chart/chart.hpp"
-#include "sources/gitops/site.hpp"
+#include "sources/gitops/build_scope.hpp"
 
 namespace preflight::cli {
 
 bool givesValues(const Arguments& arguments);
-// Lays --values, --set and --set-string over an install's own, as Helm combines them. Throws UserError.
+// Merges --values, --set and --set-string into an install's own, as Helm combines them. Throws UserError.
 class UserValues {
  public:
   UserValues(const Arguments& arguments, gitops::Repository& repository);
 
-  void layOver(gitops::Values& values) const;
+  void mergeInto(gitops::Values& values) const;
   // One for each file, and one for the flags.
   std::vector<rules::ObjectName> names() const;
 
  private:
   const Arguments& arguments_;
   std::deque<gitops::File> files_;
-  std::vector<gitops::Written> maps_;
+  std::vector<gitops::SourcedValue> maps_;
 };
 
 // From --var.

@@ -18,11 +18,11 @@ Json findingAsJson(const rules::Finding& finding) {
                {"object", {{"kind", finding.object.kind}, {"name", finding.object.name}}},
                {"path", finding.path},
                {"message", finding.message}};
-  if (!finding.object.space.empty()) item["object"]["namespace"] = finding.object.space;
+  if (!finding.object.ns.empty()) item["object"]["namespace"] = finding.object.ns;
   return item;
 }
 
-Json entriesAsJson(const std::vector<Entry>& entries) {
+Json entriesAsJson(const std::vector<LocatedFinding>& entries) {
   Json list = Json::array();
   for (const auto& [finding, location, install] : entries) {
     Json item = findingAsJson(finding);
@@ -47,7 +47,7 @@ Json installAsJson(const Install& install) {
   Json item = {{"name", install.name},
                {"file", install.location.file},
                {"line", install.location.line},
-               {"namespace", install.space}};
+               {"namespace", install.ns}};
   if (!install.version.empty()) item["version"] = install.version;
   if (!install.remarks.empty()) item["remarks"] = install.remarks;
   for (const auto& [key, reason] : install.unknown) item["unknown"].push_back({{"key", key}, {"reason", reason}});

@@ -48,9 +48,9 @@ std::string explainRule(const rules::Rule& rule) {
   std::set<rules::Kind> kinds;
   for (const auto& check : rule.checks) {
     subjects.insert(check.subjects.begin(), check.subjects.end());
-    kinds.insert(check.needs.begin(), check.needs.end());
-    kinds.insert(check.consults.begin(), check.consults.end());
-    kinds.insert(check.welcomes.begin(), check.welcomes.end());
+    kinds.insert(check.required.begin(), check.required.end());
+    kinds.insert(check.partialWithout.begin(), check.partialWithout.end());
+    kinds.insert(check.optional.begin(), check.optional.end());
   }
   Strings judged;
   Strings read;

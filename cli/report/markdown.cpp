@@ -25,7 +25,7 @@ std::string code(std::string_view text) {
   return fmt::format("{0}{2}{1}{2}{0}", fence, inert(text), fence.size() > 1 ? " " : "");
 }
 
-std::string markdownOf(const Entry& entry, std::string_view label) {
+std::string markdownOf(const LocatedFinding& entry, std::string_view label) {
   const auto& [finding, at, install] = entry;
   std::string text = fmt::format("\n### {} {}{}\n\n{}{}{}: {}.\n\n", label, code(finding.rule),
                                  at.file.empty() ? "" : " at " + code(fmt::format("{}:{}", at.file, at.line)),

@@ -21,7 +21,7 @@ PasteText pasteText(std::string heading, const rules::MergedValues& merged, cons
 
 std::string Install::describe() const {
   return fmt::format("{} at {}:{}: chart {} in namespace {}{}{}", name, location.file, location.line,
-                     version.empty() ? "of unknown version" : version, space, remarks.empty() ? "" : "; ",
+                     version.empty() ? "of unknown version" : version, ns, remarks.empty() ? "" : "; ",
                      join(remarks, "; "));
 }
 
@@ -69,11 +69,11 @@ std::vector<PasteText> pastesOf(const Report& report, std::string_view indent) {
 
 std::size_t Report::count(rules::Severity severity) const {
   return static_cast<std::size_t>(
-      std::ranges::count(entries, severity, [](const Entry& entry) { return entry.finding.severity; }));
+      std::ranges::count(entries, severity, [](const LocatedFinding& entry) { return entry.finding.severity; }));
 }
 
 bool Report::failed() const {
-  return std::ranges::any_of(entries, [&](const Entry& entry) { return fails(entry.finding); });
+  return std::ranges::any_of(entries, [&](const LocatedFinding& entry) { return fails(entry.finding); });
 }
 
 std::string inert(std::string_view text) {

@@ -15,7 +15,7 @@ struct Location {
   std::size_t caret = 0;
 };
 
-struct Entry {
+struct LocatedFinding {
   rules::Finding finding;
   Location location;
   // The install that it was found in, if any.
@@ -36,7 +36,7 @@ struct Install {
   Location location;
   // Empty if it is unknown.
   std::string version;
-  std::string space;
+  std::string ns;
   Strings remarks;
   // Keys or fields, and why. An empty key stands for all that is not set after it.
   std::vector<std::pair<std::string, std::string>> unknown;
@@ -56,9 +56,9 @@ struct Note {
 
 // The outcome of check, audit or explain.
 struct Report {
-  std::vector<Entry> entries;
+  std::vector<LocatedFinding> entries;
   // What --fix repaired.
-  std::vector<Entry> repairs;
+  std::vector<LocatedFinding> repairs;
   // Only if just one install or policy has any.
   rules::MergedValues merged;
   std::vector<Install> installs;

@@ -16,7 +16,7 @@ std::string fileUri(std::string_view file) {
 // GitHub refuses a result without a file, so an object that came from none gets a path made of its name.
 std::string standInFor(const rules::ObjectName& object) {
   std::string path = "cluster";
-  for (const auto& part : {object.kind, object.space, object.name}) {
+  for (const auto& part : {object.kind, object.ns, object.name}) {
     if (!part.empty()) path += "/" + replaceAll(replaceAll(part, "/", "_"), "..", "__");
   }
   return path;
@@ -27,7 +27,7 @@ Json sarifMessage(std::string text) {
   return {{"text", replaceAll(std::move(text), "](", "] (")}};
 }
 
-Json sarifResult(const Entry& entry, std::size_t ruleIndex) {
+Json sarifResult(const LocatedFinding& entry, std::size_t ruleIndex) {
   const auto& [finding, at, install] = entry;
   Json location = {
       {"logicalLocations",

@@ -71,7 +71,7 @@ class TextWriter {
     text_ += fmt::format("{}\n{}{}\n", cuts ? clip(excerpt, terminal_.width) : excerpt, margin, paint("34", "^"));
   }
 
-  void writeEntry(const Entry& entry, const std::string& label) {
+  void writeEntry(const LocatedFinding& entry, const std::string& label) {
     const auto& finding = entry.finding;
     writeLine(fmt::format("{} {}, {}{}", label, inert(finding.object.describe()), inert(finding.path),
                           entry.install.empty() ? "" : fmt::format(" (from {})", inert(entry.install))));

@@ -37,7 +37,7 @@ bool ConnectionTable::hold(Ticket ticket, std::size_t bytes) {
   bytes_ += bytes - std::exchange(ticket->bytes, bytes);
   while (bytes_ > mostBytes_) {
     // The largest unfinished body goes, which is never a review of the usual size.
-    Entry* largest = &*ticket;
+    Connection* largest = &*ticket;
     for (auto& entry : entries_) {
       if (entry.phase == Phase::Reading && entry.bytes > largest->bytes) largest = &entry;
     }
@@ -50,7 +50,7 @@ bool ConnectionTable::hold(Ticket ticket, std::size_t bytes) {
   return true;
 }
 
-void ConnectionTable::closeEntry(Entry& entry) {
+void ConnectionTable::closeEntry(Connection& entry) {
   if (std::exchange(entry.closing, true)) return;
   --open_;
   bytes_ -= std::exchange(entry.bytes, 0);
@@ -60,9 +60,9 @@ void ConnectionTable::closeEntry(Entry& entry) {
 // A crowd that has never sent a request goes first. A few such are just newcomers, and then age alone decides.
 void ConnectionTable::evictOne() {
   const auto unserved =
-      std::ranges::count_if(entries_, [](const Entry& entry) { return !entry.served && !entry.closing; });
+      std::ranges::count_if(entries_, [](const Connection& entry) { return !entry.served && !entry.closing; });
   const bool crowd = static_cast<std::size_t>(unserved) > open_ / 4;
-  Entry* victim = nullptr;
+  Connection* victim = nullptr;
   for (auto& entry : entries_) {
     if (entry.closing || entry.phase == Phase::Answering || (crowd && entry.served)) continue;
     if (victim == nullptr || entry.since < victim->since) victim = &entry;

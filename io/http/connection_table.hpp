@@ -14,7 +14,7 @@ class ConnectionTable {
  public:
   enum class Phase { Idle, Reading, Answering };
 
-  struct Entry {
+  struct Connection {
     // Must not call back into the table.
     std::function<void()> close;
     Phase phase = Phase::Reading;
@@ -24,7 +24,7 @@ class ConnectionTable {
     bool served = false;
     bool closing = false;
   };
-  using Ticket = std::list<Entry>::iterator;
+  using Ticket = std::list<Connection>::iterator;
 
   ConnectionTable(std::size_t mostConnections, std::size_t mostBytes)
       : mostConnections_(mostConnections), mostBytes_(mostBytes) {}
@@ -43,13 +43,13 @@ class ConnectionTable {
   std::size_t size() const;
 
  private:
-  void closeEntry(Entry& entry);
+  void closeEntry(Connection& entry);
   void evictOne();
 
   const std::size_t mostConnections_;
   const std::size_t mostBytes_;
   mutable std::mutex mutex_;
-  std::list<Entry> entries_;
+  std::list<Connection> entries_;
   std::size_t open_ = 0;
   std::size_t bytes_ = 0;
 };

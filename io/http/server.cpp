@@ -170,7 +170,7 @@ class Server::Listener {
     sweepTimer_.async_wait([this](error_code) { sweep(); });
   }
 
-  Site site_;
+  BuildScope site_;
   // When each loop, and then the waiting pool, last took up work.
   std::vector<std::atomic<Clock::time_point>> pulses_{site_.options.threads +
                                                       std::min<std::size_t>(site_.options.waitingThreads, 1)};

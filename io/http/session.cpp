@@ -21,7 +21,7 @@ constexpr std::size_t kReadSize = 1U << 14U;
 
 // An internal fault is a 500, which the API server treats as our absence. It must never look like a denial.
 template <typename Work>
-Response guarded(const Site& site, const Work& work) {
+Response guarded(const BuildScope& site, const Work& work) {
   try {
     return work();
   } catch (const std::exception& error) {
@@ -35,7 +35,7 @@ template <typename Stream>
 class Session : public std::enable_shared_from_this<Session<Stream>> {
  public:
   template <typename... Arguments>
-  explicit Session(Site& site, Arguments&&... arguments)
+  explicit Session(BuildScope& site, Arguments&&... arguments)
       : site_(site), stream_(std::forward<Arguments>(arguments)...) {}
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -168,7 +168,7 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
 
   using Parser = beast::http::request_parser<beast::http::string_body>;
 
-  Site& site_;
+  BuildScope& site_;
   Stream stream_;
   ConnectionTable::Ticket ticket_;
   beast::flat_buffer buffer_{4 * kReadSize};
@@ -182,7 +182,7 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
 
 }  // namespace
 
-void startSession(Socket socket, const std::shared_ptr<asio::ssl::context>& tls, Site& site) {
+void startSession(Socket socket, const std::shared_ptr<asio::ssl::context>& tls, BuildScope& site) {
   if (tls) {
     std::make_shared<Session<asio::ssl::stream<Socket>>>(site, std::move(socket), *tls)->start();
   } else {

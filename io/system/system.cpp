@@ -56,14 +56,14 @@ std::string readSmallFile(const std::filesystem::path& path) {
 }
 
 void replaceFile(const std::filesystem::path& path, std::string_view content) {
-  const auto draft = fmt::format("{}.{}.tmp", path.string(), getpid());
-  std::ofstream file(draft, std::ios::binary);
+  const auto whatIf = fmt::format("{}.{}.tmp", path.string(), getpid());
+  std::ofstream file(whatIf, std::ios::binary);
   file << content;
   file.close();
-  if (file && std::rename(draft.c_str(), path.c_str()) == 0) return;
+  if (file && std::rename(whatIf.c_str(), path.c_str()) == 0) return;
   const auto cause = lastSystemError();
   std::error_code ignored;
-  std::filesystem::remove(draft, ignored);
+  std::filesystem::remove(whatIf, ignored);
   throw UserError(fmt::format("{}: cannot be written: {}", path.string(), cause));
 }
 

@@ -37,7 +37,7 @@ inline constexpr auto kSurveyedFolders = std::to_array<std::string_view>(
      "/var/nvidia"});
 
 // What rules conclude from the facts, by the names that rows of the catalog ask for.
-inline constexpr auto kSigns = std::to_array<std::string_view>(
+inline constexpr auto kFactNames = std::to_array<std::string_view>(
     {"gpuOnBus",         "gpuHolder",       "nvSwitch",      "iommu",      "nouveau",
      "signatures",       "module",          "moduleType",    "hostDriver", "hostLibraries",
      "hostToolkit",      "leftoverToolkit", "fabricManager", "glibc",      "containerdOnPath",

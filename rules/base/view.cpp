@@ -96,9 +96,9 @@ std::vector<View> View::items() const {
   return {items.begin(), items.end()};
 }
 
-std::vector<View::Entry> View::entries() const {
+std::vector<View::Member> View::entries() const {
   if (!isObject()) return {};
-  std::vector<Entry> entries;
+  std::vector<Member> entries;
   entries.reserve(node_->size());
   for (const auto& [key, value] : *node_->get_ptr<const Json::object_t*>()) entries.emplace_back(key, value);
   return entries;

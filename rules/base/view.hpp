@@ -44,8 +44,8 @@ class View {
   std::optional<std::int64_t> integer() const;
   std::vector<View> items() const;
   // In order of key.
-  using Entry = std::pair<const std::string&, View>;
-  std::vector<Entry> entries() const;
+  using Member = std::pair<const std::string&, View>;
+  std::vector<Member> entries() const;
 
   // The last item of a list whose `name` is this one, which is how Kubernetes resolves repeated variables.
   View named(std::string_view name) const;

@@ -42,7 +42,7 @@ std::vector<FactTest> readFactTests(const Field& tests) {
 std::vector<FactTest> readHostTests(const Field& tests) {
   std::vector<FactTest> read;
   for (const auto& [sign, pattern] : tests.map<std::map<std::string, std::string>>(&Field::text)) {
-    if (!has(host_format::kSigns, sign)) tests[sign].fail("is nothing that host facts show");
+    if (!has(host_format::kFactNames, sign)) tests[sign].fail("is nothing that host facts show");
     read.push_back({"host." + sign, pattern, anyOf(pattern)});
   }
   return read;
@@ -57,7 +57,7 @@ Cause causeOf(const Field& row) {
       .when = readFactTests(row["when"]),
       .likely = readFactTests(row["likely"]),
       .host = readHostTests(row["host"]),
-      .sign = row["if"].textOrEmpty(),
+      .howToTell = row["if"].textOrEmpty(),
       .fix = row["fix"].textOrEmpty(),
       .everywhere = row["everywhere"].textOrEmpty(),
       .restarts = row["restarts"].choice({"", "driver", "toolkit"}),
@@ -132,7 +132,7 @@ ChangeRow readChange(const Field& row) {
           row["pause"].text(),     row["retry"].text()};
 }
 
-TextSign readTextSign(const Field& row) {
+TextFact readTextFact(const Field& row) {
   row.only({"fact", "value", "text"});
   return {row["fact"].text(), row["value"].text(), readAnyOf(row["text"])};
 }
@@ -148,7 +148,7 @@ void readOperands(const Field& root, FailureModel& model) {
   model.minorLevels = readAnyOf(root["minorLevels"]);
   model.symptoms = readAnyOf(root["symptoms"]);
   model.successes = readAnyOf(root["successes"]);
-  model.textSigns = root["textSigns"].list<TextSign>(readTextSign);
+  model.textSigns = root["textSigns"].list<TextFact>(readTextFact);
 }
 
 }  // namespace

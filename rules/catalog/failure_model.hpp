@@ -37,7 +37,7 @@ struct Cause {
   // What host facts show if it is the cause. They settle it either way.
   std::vector<FactTest> host;
   // How a person can tell, where facts cannot. Completes "if ...".
-  std::string sign;
+  std::string howToTell;
   // What mends these nodes alone; and a setting that changes every node, with the component that it restarts.
   std::string fix;
   std::string everywhere;
@@ -115,7 +115,7 @@ struct ChangeRow {
 };
 
 // A fact that pasted text gives away.
-struct TextSign {
+struct TextFact {
   std::string fact;
   std::string value;
   AnyOf text;
@@ -137,7 +137,7 @@ struct FailureModel {
   AnyOf symptoms;
   // Lines that end a start-up well.
   AnyOf successes;
-  std::vector<TextSign> textSigns;
+  std::vector<TextFact> textSigns;
 
   const OperandRow* operand(std::string_view name) const;
   // A row with no limit of its own if there is none.

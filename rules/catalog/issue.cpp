@@ -10,11 +10,11 @@ Strings readGlobs(const Field& globs) {
   return globs.view().isArray() ? globs.texts() : Strings{globs.text()};
 }
 
-Patterns readSigns(const Field& signs) {
-  auto patterns = signs.map<Patterns>(readGlobs);
+Patterns readHostFactPatterns(const Field& hostFacts) {
+  auto patterns = hostFacts.map<Patterns>(readGlobs);
   for (const auto& entry : patterns) {
-    if (!has(host_format::kSigns, entry.first) && !entry.first.starts_with('/'))
-      signs[entry.first].fail(fmt::format("is neither a path nor one of {}", join(host_format::kSigns)));
+    if (!has(host_format::kFactNames, entry.first) && !entry.first.starts_with('/'))
+      hostFacts[entry.first].fail(fmt::format("is neither a path nor one of {}", join(host_format::kFactNames)));
   }
   return patterns;
 }
@@ -57,7 +57,7 @@ NodeCondition readNodeCondition(const Field& nodes) {
           nodes["mixedSystems"].flag(),
           nodes["taintsBeyond"].present() ? std::optional(nodes["taintsBeyond"].texts()) : std::nullopt,
           nodes["every"].flag(),
-          readSigns(nodes["host"]),
+          readHostFactPatterns(nodes["host"]),
           nodes["missing"].texts()};
 }
 
@@ -100,7 +100,7 @@ Issue readIssue(const Field& row) {
                 return kind.choice({"ClusterPolicy", "NVIDIADriver", "GPUCluster", "Values"});
               }),
               row["stops"].flag(),
-              readSigns(row["unlessHost"])};
+              readHostFactPatterns(row["unlessHost"])};
   if (issue.judgesValues() && issue.kinds.size() > 1)
     row["kinds"].fail("must have Values alone, since its fields are Helm keys");
   if (issue.advice.empty() && issue.remedies.empty()) row["fix"].fail("is required");

@@ -27,8 +27,8 @@ void coalesce(Json& defaults, View given) {
 
 class Renderer {
  public:
-  Renderer(const Chart& chart, View given, std::string_view space, const YamlParser& parseYaml)
-      : chart_(chart), values_(chart.defaults()), space_(space), parseYaml_(parseYaml) {
+  Renderer(const Chart& chart, View given, std::string_view ns, const YamlParser& parseYaml)
+      : chart_(chart), values_(chart.defaults()), ns_(ns), parseYaml_(parseYaml) {
     coalesce(values_, given);
   }
 
@@ -74,7 +74,7 @@ class Renderer {
   Json constant(const Json& value) const {
     if (!value.is_string()) return value;
     const auto text =
-        replaceAll(replaceAll(View(value).text(), "{version}", "v" + chart_.version().str()), "{namespace}", space_);
+        replaceAll(replaceAll(View(value).text(), "{version}", "v" + chart_.version().str()), "{namespace}", ns_);
     return text.empty() ? Json() : Json(text);
   }
 
@@ -106,8 +106,7 @@ class Renderer {
     std::size_t index = 0;
     for (const View item : read(key).items()) {
       const auto origin = fmt::format("{}[{}]", key, index++);
-      const std::string text =
-          replaceAll(item.isString() ? item.text() : dump(item), "{{ .Release.Namespace }}", space_);
+      const std::string text = replaceAll(item.isString() ? item.text() : dump(item), "{{ .Release.Namespace }}", ns_);
       try {
         if (contains(text, "{{") || contains(text, "\n---")) {
           result_.unrendered.push_back(origin);
@@ -123,7 +122,7 @@ class Renderer {
 
   const Chart& chart_;
   Json values_;
-  std::string_view space_;
+  std::string_view ns_;
   const YamlParser& parseYaml_;
   Rendering result_;
 };
@@ -161,8 +160,8 @@ std::optional<Json> fieldValue(const ChartField& row, View value, const YamlPars
   }
 }
 
-Rendering render(const Chart& chart, View values, std::string_view space, const YamlParser& parseYaml) {
-  return Renderer(chart, values, space, parseYaml).run();
+Rendering render(const Chart& chart, View values, std::string_view ns, const YamlParser& parseYaml) {
+  return Renderer(chart, values, ns, parseYaml).run();
 }
 
 }  // namespace preflight::rules

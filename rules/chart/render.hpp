@@ -33,7 +33,7 @@ struct Rendering {
 };
 
 // What `helm template` makes of a user's values. An empty namespace is left out.
-Rendering render(const Chart& chart, View values, std::string_view space, const YamlParser& parseYaml);
+Rendering render(const Chart& chart, View values, std::string_view ns, const YamlParser& parseYaml);
 
 // What a field holds when its key has this value. Nothing if that breaks the manifest.
 std::optional<Json> fieldValue(const ChartField& row, View value, const YamlParser& parseYaml);

@@ -4,7 +4,7 @@
 
 namespace preflight::rules {
 
-// Lays one values file over those before it, as Helm does. A null is kept: it is what deletes a default.
+// Merges one values file into those before it, as Helm does. A null is kept: it is what deletes a default.
 void mergeValues(Json& values, View later);
 
 // Applies the argument of Helm's --set, or with `asStrings` of --set-string: "a.b=1,c[0].d={x,y}".

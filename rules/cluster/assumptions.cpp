@@ -54,13 +54,13 @@ void forgetThatItWorks(Json& node) {
 
 void forgetGpus(Host& host) {
   host.families.clear();
-  host.signs.erase("gpuOnBus");
+  host.facts.erase("gpuOnBus");
 }
 
 void takeDriver(Host& host) {
   host.probed = true;
-  host.signs["hostDriver"] = "none";
-  host.signs.erase("module");
+  host.facts["hostDriver"] = "none";
+  host.facts.erase("module");
   host.smi.clear();
   host.libraries.clear();
   host.moduleVersion.clear();
@@ -68,8 +68,8 @@ void takeDriver(Host& host) {
 
 void giveDriver(Host& host) {
   takeDriver(host);
-  host.signs["hostDriver"] = "working";
-  host.signs["module"] = "host";
+  host.facts["hostDriver"] = "working";
+  host.facts["module"] = "host";
   host.smi["/usr/bin"] = "program";
 }
 

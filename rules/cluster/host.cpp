@@ -22,7 +22,7 @@ const char* yesIf(bool holds) {
 }
 
 void readDevices(View facts, const Catalog& catalog, Host& host) {
-  if (facts["iommu"].present()) host.signs["iommu"] = yesIf(facts["iommu"].flag());
+  if (facts["iommu"].present()) host.facts["iommu"] = yesIf(facts["iommu"].flag());
   if (!facts["pci"].present()) return;
   std::set<std::string> families;
   std::set<std::string_view> drivers;
@@ -38,17 +38,17 @@ void readDevices(View facts, const Catalog& catalog, Host& host) {
     drivers.insert(driver.empty() ? "none" : driver);
   }
   host.families.assign(families.begin(), families.end());
-  host.signs["nvSwitch"] = yesIf(switches);
-  if (!drivers.empty()) host.signs["gpuHolder"] = drivers.size() == 1 ? *drivers.begin() : "several";
+  host.facts["nvSwitch"] = yesIf(switches);
+  if (!drivers.empty()) host.facts["gpuHolder"] = drivers.size() == 1 ? *drivers.begin() : "several";
   if (!families.empty() || (facts["platform"].present() && facts["platform"].str().empty()))
-    host.signs["gpuOnBus"] = yesIf(!families.empty());
+    host.facts["gpuOnBus"] = yesIf(!families.empty());
 }
 
 void readKernel(View facts, Host& host) {
   host.modules = textsOf(facts["modules"]);
   host.moduleVersion = facts["moduleVersion"].str();
   if (facts["nouveauInUse"].present())
-    host.signs["nouveau"] = facts["nouveauInUse"].flag() ? "in-use" : (has(host.modules, "nouveau") ? "idle" : "no");
+    host.facts["nouveau"] = facts["nouveauInUse"].flag() ? "in-use" : (has(host.modules, "nouveau") ? "idle" : "no");
 
   const auto lockdown = facts["lockdown"].str();
   if (!isOneOf(lockdown, {"", "none"})) {
@@ -58,11 +58,11 @@ void readKernel(View facts, Host& host) {
     host.signing = "has module.sig_enforce on, as some set it under Secure Boot";
   }
   if (!host.signing.empty()) {
-    host.signs["signatures"] = "enforced";
+    host.facts["signatures"] = "enforced";
   } else if (lockdown == "none" && facts["signaturesEnforced"].present()) {
-    host.signs["signatures"] = "free";
+    host.facts["signatures"] = "free";
   } else if (facts["secureBoot"].flag()) {
-    host.signs["signatures"] = "likely";
+    host.facts["signatures"] = "likely";
   }
 }
 
@@ -70,11 +70,11 @@ void readKernel(View facts, Host& host) {
 void readModuleOwner(View facts, Host& host) {
   const std::string& version = host.moduleVersion;
   if (version.empty() && !has(host.modules, "nvidia")) {
-    if (facts["modules"].present()) host.signs["module"] = "none";
+    if (facts["modules"].present()) host.facts["module"] = "none";
   } else if (!version.empty() && facts["operatorLibraries"].lists(version)) {
-    host.signs["module"] = "operator";
+    host.facts["module"] = "operator";
   } else if (!version.empty() && facts["operatorLibraries"].present()) {
-    host.signs["module"] = has(host.libraries, version) || facts["moduleOnDisk"].flag() ? "host" : "orphan";
+    host.facts["module"] = has(host.libraries, version) || facts["moduleOnDisk"].flag() ? "host" : "orphan";
   }
 }
 
@@ -92,31 +92,31 @@ std::string_view stateOfHostDriver(const Host& host, bool librariesKnown) {
   if (librariesKnown && !matches && !host.moduleVersion.empty() && !host.libraries.empty() && !has(host.libraries, ""))
     return "mismatched";
   if (!onPath) return unseen ? "" : "elsewhere";
-  return matches && host.sign("module") == "host" ? "working" : "installed";
+  return matches && host.fact("module") == "host" ? "working" : "installed";
 }
 
 void readDriver(View facts, Host& host) {
   host.smi = entriesOf(facts["smi"]);
   host.libraries = textsOf(facts["libraries"]);
   readModuleOwner(facts, host);
-  if (facts["libraries"].present()) host.signs["hostLibraries"] = yesIf(!host.libraries.empty());
+  if (facts["libraries"].present()) host.facts["hostLibraries"] = yesIf(!host.libraries.empty());
   if (const auto state = stateOfHostDriver(host, facts["libraries"].present());
       facts["smi"].present() && !state.empty())
-    host.signs["hostDriver"] = state;
+    host.facts["hostDriver"] = state;
 }
 
 void readToolkits(View facts, Host& host) {
-  if (facts["toolkit"].present()) host.signs["hostToolkit"] = yesIf(!facts["toolkit"].str().empty());
+  if (facts["toolkit"].present()) host.facts["hostToolkit"] = yesIf(!facts["toolkit"].str().empty());
   const View own = facts["operatorToolkit"];
   host.toolkitFolder = own["folder"].str();
   const bool needsDriverRoot = own["driverRoot"].str() == kDriverRoot;
   if (own.present() && (!needsDriverRoot || facts["operatorLibraries"].present()))
-    host.signs["leftoverToolkit"] = yesIf(needsDriverRoot && facts["operatorLibraries"].empty());
+    host.facts["leftoverToolkit"] = yesIf(needsDriverRoot && facts["operatorLibraries"].empty());
 }
 
 void readContainerd(View facts, Host& host) {
   host.containerdOnPath = facts["containerdOnPath"].str();
-  if (facts["containerdOnPath"].present()) host.signs["containerdOnPath"] = yesIf(!host.containerdOnPath.empty());
+  if (facts["containerdOnPath"].present()) host.facts["containerdOnPath"] = yesIf(!host.containerdOnPath.empty());
   host.docker = facts["docker"].flag();
   host.stockConfigDisablesCri = facts["stockConfigDisablesCri"].flag();
 
@@ -128,14 +128,14 @@ void readContainerd(View facts, Host& host) {
     if (state == "kubelet" && host.socketState(socket) != "kubelet") socket = path;
   }
   host.sockets[std::string(facts["socket"].str())] = "kubelet";
-  host.signs["socket"] = socket;
+  host.facts["socket"] = socket;
   // The one on the PATH has the stock socket.
   if (facts["containerdOnPath"].present())
-    host.signs["secondContainerd"] = yesIf(!host.containerdOnPath.empty() && socket != host_format::kStockSocket);
+    host.facts["secondContainerd"] = yesIf(!host.containerdOnPath.empty() && socket != host_format::kStockSocket);
   host.layout = {.id = "probed", .name = "a containerd of its own", .socket = socket, .confidence = Confidence::High};
   host.imports = textsOf(facts["imports"]);
   host.defaultRuntime = facts["defaultRuntime"].str();
-  if (facts["handlers"].present()) host.signs["handlers"] = "known";
+  if (facts["handlers"].present()) host.facts["handlers"] = "known";
   for (const auto& [name, handler] : facts["handlers"].entries()) {
     host.handlers[name] = {std::string(handler["binary"].str()),
                            handler["present"].present() ? std::optional(handler["present"].flag()) : std::nullopt};
@@ -144,14 +144,14 @@ void readContainerd(View facts, Host& host) {
 
 void readPaths(View facts, Host& host) {
   for (const auto& [path, type] : facts["paths"].entries()) {
-    if (path.starts_with('/')) host.signs.emplace(path, type.str());
+    if (path.starts_with('/')) host.facts.emplace(path, type.str());
   }
-  if (facts["entitled"].present()) host.signs["entitled"] = yesIf(facts["entitled"].flag());
+  if (facts["entitled"].present()) host.facts["entitled"] = yesIf(facts["entitled"].flag());
   host.folders = entriesOf(facts["folders"]);
-  if (!host.folders.empty()) host.signs["folders"] = "known";
+  if (!host.folders.empty()) host.facts["folders"] = "known";
   constexpr std::string_view features = "/etc/kubernetes/node-feature-discovery/features.d";
   if (host.knows(features) && !host.accessTo(features).empty())
-    host.signs["featuresFolder"] = yesIf(host.sign(features) != "missing" || host.accessTo(features) != "ro");
+    host.facts["featuresFolder"] = yesIf(host.fact(features) != "missing" || host.accessTo(features) != "ro");
 }
 
 // Each known fact's type, with a list's or a map's items after it. Facts that a later release adds are passed over.
@@ -171,7 +171,7 @@ bool hasType(View value, std::string_view type) {
   const auto types = split(type, ' ');
   const auto fits = [&](View item) { return types.size() == 1 || item.typeName() == types[1]; };
   return value.typeName() == types[0] && std::ranges::all_of(value.items(), fits) &&
-         std::ranges::all_of(value.entries(), fits, &View::Entry::second);
+         std::ranges::all_of(value.entries(), fits, &View::Member::second);
 }
 
 bool hasSoundParts(View facts) {
@@ -179,8 +179,8 @@ bool hasSoundParts(View facts) {
   const auto isState = [](View state) { return isOneOf(state.str(), {"program", "broken", "unknown"}); };
   const auto isHandler = [](View handler) { return !handler["present"].present() || handler["present"].isBoolean(); };
   return std::ranges::all_of(facts["pci"].items(), isDevice) &&
-         std::ranges::all_of(facts["smi"].entries(), isState, &View::Entry::second) &&
-         std::ranges::all_of(facts["handlers"].entries(), isHandler, &View::Entry::second);
+         std::ranges::all_of(facts["smi"].entries(), isState, &View::Member::second) &&
+         std::ranges::all_of(facts["handlers"].entries(), isHandler, &View::Member::second);
 }
 
 }  // namespace
@@ -189,7 +189,7 @@ Host Host::of(View facts, const Catalog& catalog) {
   Host host;
   host.probed = true;
   for (const auto* name : {"moduleType", "fabricManager", "glibc", "config", "kubeletRoot"}) {
-    if (!facts[name].str().empty()) host.signs[name] = facts[name].str();
+    if (!facts[name].str().empty()) host.facts[name] = facts[name].str();
   }
   readDevices(facts, catalog, host);
   readKernel(facts, host);

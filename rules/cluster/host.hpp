@@ -18,7 +18,7 @@ struct Host {
 
   bool probed = false;
   // The conclusions, by the names of host_format::kSigns, and each path that operands mount. Missing means unknown.
-  Texts signs;
+  Texts facts;
 
   // The distinct architectures of its GPUs, with "" for an ID that the catalog lacks.
   Strings families;
@@ -49,10 +49,10 @@ struct Host {
 
   static Host of(View facts, const Catalog& catalog);
 
-  bool knows(std::string_view name) const { return signs.contains(name); }
-  std::string_view sign(std::string_view name) const { return valueIn(signs, name); }
+  bool knows(std::string_view name) const { return facts.contains(name); }
+  std::string_view fact(std::string_view name) const { return valueIn(facts, name); }
   // The driver pod would find it and step aside, or may.
-  bool hasOwnDriver() const { return isOneOf(sign("hostDriver"), {"working", "installed"}); }
+  bool hasOwnDriver() const { return isOneOf(fact("hostDriver"), {"working", "installed"}); }
   bool hasSmiIn(std::string_view folder) const { return valueIn(smi, folder) == "program"; }
   std::string_view socketState(std::string_view path) const { return valueIn(sockets, path); }
   // Empty if it is unknown.

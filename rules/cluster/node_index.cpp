@@ -78,7 +78,7 @@ void NodeIndex::inheritLabels(const NodeIndex& earlier) {
 }
 
 void NodeIndex::fill(std::string_view key, Holders& holders) const {
-  NodeLabels::Place place;
+  NodeLabels::PositionTree place;
   // Equal labels are one object, and neighbours that have it are added together.
   const Label* shared = nullptr;
   for (std::size_t begin = 0, end = 0; end <= nodes_.size(); ++end) {
@@ -155,7 +155,7 @@ void NodeReducer::join(Node& node, std::shared_ptr<const Host> host) {
   if (std::exchange(node.presentByFacts, false)) node.labels = labels_.without(node.labels, kPresentLabel);
   node.profile = node.ownProfile;
   if (!host) return;
-  node.presentByFacts = host->sign("gpuOnBus") == "yes" && !node.profile->scannedByNfd && !node.label(kPresentLabel);
+  node.presentByFacts = host->fact("gpuOnBus") == "yes" && !node.profile->scannedByNfd && !node.label(kPresentLabel);
   if (node.presentByFacts) addPresentLabel(node);
   node.profile = *profiles_.insert(std::make_shared<const NodeProfile>(node.ownProfile->with(std::move(host)))).first;
 }

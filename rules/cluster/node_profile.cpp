@@ -213,9 +213,9 @@ NodeProfile NodeProfile::of(View node, const Catalog& catalog) {
 
 NodeProfile NodeProfile::with(std::shared_ptr<const Host> facts) const {
   NodeProfile joined = *this;
-  joined.gpu = gpu || facts->sign("gpuOnBus") == "yes";
+  joined.gpu = gpu || facts->fact("gpuOnBus") == "yes";
   constexpr std::string_view underDataDir = "/agent/etc/containerd/config.toml";
-  if (const auto config = facts->sign("config"); config.ends_with(underDataDir))
+  if (const auto config = facts->fact("config"); config.ends_with(underDataDir))
     joined.dataDir = config.substr(0, config.size() - underDataDir.size());
   joined.probedHost = std::move(facts);
   return joined;
@@ -227,7 +227,7 @@ const Host& NodeProfile::host() const {
 }
 
 bool NodeProfile::showsHostStack() const {
-  if (host().knows("hostDriver") && host().sign("hostDriver") != "elsewhere")
+  if (host().knows("hostDriver") && host().fact("hostDriver") != "elsewhere")
     return host().hasOwnDriver() && !closedSystem;
   return showsHostHandler() || (mayShowHostStack() && allocatableGpu);
 }

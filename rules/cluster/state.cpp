@@ -9,17 +9,17 @@ ClusterState::ClusterState() : nodes_(std::make_shared<const NodeIndex>()) {
   objects_.fill(std::make_shared<const Objects>());
 }
 
-const StoredObject* ClusterState::entry(Kind kind, std::string_view space, std::string_view name) const {
+const StoredObject* ClusterState::entry(Kind kind, std::string_view ns, std::string_view name) const {
   const auto& all = objects(kind);
   if (all.empty()) return nullptr;
-  const auto found = all.find(fmt::format("{}/{}", space, name));
+  const auto found = all.find(fmt::format("{}/{}", ns, name));
   if (found != all.end()) return &found->second;
   // A manifest without a namespace lands in the one that it is applied to.
-  return space.empty() ? nullptr : entry(kind, "", name);
+  return ns.empty() ? nullptr : entry(kind, "", name);
 }
 
-View ClusterState::find(Kind kind, std::string_view space, std::string_view name) const {
-  const auto* found = entry(kind, space, name);
+View ClusterState::find(Kind kind, std::string_view ns, std::string_view name) const {
+  const auto* found = entry(kind, ns, name);
   return found != nullptr ? found->view() : View();
 }
 
@@ -33,7 +33,7 @@ void ClusterState::suppose(Kind kind, View object) {
   auto changed = std::make_shared<Objects>(objects(kind));
   StoredObject& slot = (*changed)[StateBuilder::keyOf(kind, object)];
   slot.planned = true;
-  slot.draft = object;
+  slot.whatIf = object;
   objects_[indexOf(kind)] = std::move(changed);
 }
 

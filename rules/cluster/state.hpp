@@ -16,9 +16,9 @@ struct StoredObject {
   // What the cluster has, where the checked input has another version.
   std::shared_ptr<const Json> running;
   // Stands in for the object while a remedy is tried.
-  View draft;
+  View whatIf;
 
-  View view() const { return draft.present() ? draft : View(*json); }
+  View view() const { return whatIf.present() ? whatIf : View(*json); }
 };
 
 // By "namespace/name"; a cluster-scoped object has an empty namespace.
@@ -33,20 +33,20 @@ class ClusterState {
   const std::string& whyUnknown(Kind kind) const { return whyUnknown_[indexOf(kind)]; }
   const NodeIndex& nodes() const { return *nodes_; }
   const Objects& objects(Kind kind) const { return *objects_[indexOf(kind)]; }
-  const StoredObject* entry(Kind kind, std::string_view space, std::string_view name) const;
-  View find(Kind kind, std::string_view space, std::string_view name) const;
+  const StoredObject* entry(Kind kind, std::string_view ns, std::string_view name) const;
+  View find(Kind kind, std::string_view ns, std::string_view name) const;
   // The version of an object that the cluster holds now, whatever the checked input says.
   View running(View object) const;
   // These change a copy, to try a remedy on. The object must outlive it.
   void suppose(Kind kind, View object);
   void supposeGone(Kind kind, std::string_view name);
-  void supposeInstallIn(std::string space) { installSpace_ = std::move(space); }
+  void supposeInstallIn(std::string ns) { installNamespace_ = std::move(ns); }
   // The policy that the operator acts on: the oldest.
   View activePolicy() const;
   // The one namespace whose ConfigMaps and quotas were read, or empty if all were.
   const std::string& scope() const { return scope_; }
   // Where the checked values are about to install the operator, or empty.
-  const std::string& installSpace() const { return installSpace_; }
+  const std::string& installNamespace() const { return installNamespace_; }
 
  private:
   friend class StateBuilder;
@@ -54,7 +54,7 @@ class ClusterState {
   std::array<std::shared_ptr<const Objects>, kKinds.size()> objects_;
   std::shared_ptr<const NodeIndex> nodes_;
   std::string scope_;
-  std::string installSpace_;
+  std::string installNamespace_;
 };
 
 // Collects objects and makes snapshots, which share whatever did not change. Not thread-safe.
@@ -75,7 +75,7 @@ class StateBuilder {
   void plan(Kind kind, View object);
   // Before the node is put.
   void assumeOfHost(std::string_view node, HostRecords::Change change) { hosts_.assume(node, change); }
-  void limitTo(std::string space) { state_.scope_ = std::move(space); }
+  void limitTo(std::string ns) { state_.scope_ = std::move(ns); }
   std::shared_ptr<const ClusterState> snapshot();
 
   // What a report should say of the host facts that it was given.

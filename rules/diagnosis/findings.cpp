@@ -36,7 +36,7 @@ std::string shortened(std::string_view line, std::size_t limit, const KnownFailu
 }
 
 std::string keyOf(const Fault& fault) {
-  const Reading& reading = fault.reading;
+  const Interpretation& reading = fault.reading;
   if (reading.known != nullptr) {
     const Cause& cause = *reading.causes.front().cause;
     return fmt::format("{} {} {} {}", reading.known->id, &cause - reading.known->causes.data(), fault.subject,
@@ -173,7 +173,7 @@ class Wording {
     } else if (distribution != elsewhere_.known.end()) {
       put("{socket}", catalog.layout(distribution->second).socket);
     }
-    if (!fault_.object.space.empty()) put("{namespace}", shellWord(fault_.object.space));
+    if (!fault_.object.ns.empty()) put("{namespace}", shellWord(fault_.object.ns));
     if (fault_.object.kind != kTextKind) put("{namespace}", context_.operatorNamespace());
     if (elsewhere_.known.contains("namespace")) put("{namespace}", elsewhere_.known.at("namespace"));
     put("{nodes}", nodes_.count > 0 ? nodes_.describe() : "");

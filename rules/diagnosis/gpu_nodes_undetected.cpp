@@ -21,7 +21,7 @@ void findNoDetectedNodes(const Context& context, Findings& findings) {
                     : "set nfd.enabled=true, and check that the NFD worker pods tolerate the GPU nodes' taints",
       .object = ObjectName::of(context.policy().object()),
   });
-  if (nodes.empty() || !nodes.all([](const NodeProfile& node) { return node.host().sign("gpuOnBus") == "no"; })) return;
+  if (nodes.empty() || !nodes.all([](const NodeProfile& node) { return node.host().fact("gpuOnBus") == "no"; })) return;
   findings.back().message = "host facts show no NVIDIA GPU on any node's PCI bus, so the operator deploys nothing";
   findings.back().advice = "add a node with a GPU; in a virtual machine, pass the GPU through to it";
 }

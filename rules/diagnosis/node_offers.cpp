@@ -81,7 +81,7 @@ bool judgeOffers(Scene& scene, const Node& node, const OperandPods& pods, const 
   if (!fault.reading.firm) {
     Clues clues;
     scene.addKernelLog(clues, node.name);
-    if (Reading kernel = readClues(scene.model, clues, scene.factsOf(node.name)); kernel.firm)
+    if (Interpretation kernel = readClues(scene.model, clues, scene.factsOf(node.name)); kernel.firm)
       fault.reading = std::move(kernel);
   }
   const Moment since = scene.lastChange(node.name);

@@ -181,8 +181,8 @@ bool Observations::addEvent(View event) {
   if (change) lastChange[std::string(node)] = std::max(lastChange[std::string(node)], at);
   if (event["type"].str() == "Normal") return change;
 
-  const auto space = ofNode ? "" : (about["namespace"].present() ? about["namespace"].str() : namespaceOf(event));
-  warnings[{about["kind"].text(), std::string(space), about["name"].text()}][std::string(nameOf(event))] = {
+  const auto ns = ofNode ? "" : (about["namespace"].present() ? about["namespace"].str() : namespaceOf(event));
+  warnings[{about["kind"].text(), std::string(ns), about["name"].text()}][std::string(nameOf(event))] = {
       std::string(reason), event["message"].text(), about["uid"].text(), at};
   return true;
 }

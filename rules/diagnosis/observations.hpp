@@ -103,7 +103,7 @@ struct ObservedDaemonSet {
 
 // One run of one container. A node's kernel log has the node for its pod, and no container.
 struct LogName {
-  std::string space;
+  std::string ns;
   std::string pod;
   std::string container;
   bool previous = false;

@@ -113,7 +113,7 @@ class TextJudge {
   }
 
  private:
-  Fault faultAt(std::size_t clue, std::size_t line, std::string what, Reading reading) const {
+  Fault faultAt(std::size_t clue, std::size_t line, std::string what, Interpretation reading) const {
     const PastedText& text = texts_[clue];
     Quote& quote = reading.quotes.front();
     quote.line = text.lineNumbers.at(line);

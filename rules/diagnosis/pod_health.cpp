@@ -84,7 +84,7 @@ Fault faultAt(const ObservedPod& pod, std::string_view container) {
           .image = imageOf(pod, container)};
 }
 
-Reading readAt(const Scene& scene, const Clues& clues, const Fault& fault) {
+Interpretation readAt(const Scene& scene, const Clues& clues, const Fault& fault) {
   if (clues.empty()) return {};
   Facts facts = scene.factsOf(fault.node);
   facts.set("image", fault.image);
@@ -123,7 +123,7 @@ const ContainerState* flappingContainer(const Scene& scene, const ObservedPod& p
   return found != pod.containers.end() ? &*found : nullptr;
 }
 
-Reading glanceAt(const Scene& scene, const ObservedPod& pod) {
+Interpretation glanceAt(const Scene& scene, const ObservedPod& pod) {
   const ContainerState* container = currentContainer(pod);
   return readAt(scene, statusClues(scene, pod, container), faultAt(pod, container != nullptr ? container->name : ""));
 }
@@ -152,7 +152,7 @@ Fault examine(Scene& scene, const ObservedPod& pod, const ContainerState* contai
   if (pod.operand != nullptr && !fault.reading.firm) {
     Clues ofKernel;
     scene.addKernelLog(ofKernel, pod.node);
-    if (Reading kernel = readAt(scene, ofKernel, fault); kernel.firm) {
+    if (Interpretation kernel = readAt(scene, ofKernel, fault); kernel.firm) {
       std::ranges::move(fault.reading.quotes, std::back_inserter(kernel.quotes));
       fault.reading = std::move(kernel);
     }

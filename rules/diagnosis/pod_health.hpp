@@ -26,7 +26,7 @@ const ContainerState* flappingContainer(const Scene& scene, const ObservedPod& p
 // Reads the status, the warnings and the logs of a pod at one container. The caller says what the fault is.
 Fault examine(Scene& scene, const ObservedPod& pod, const ContainerState* container, std::string_view rule);
 // The same without logs, which costs no request.
-Reading glanceAt(const Scene& scene, const ObservedPod& pod);
+Interpretation glanceAt(const Scene& scene, const ObservedPod& pod);
 // Reads the logs of a Ready pod's containers that can fail and stay Ready.
 Fault examineReady(Scene& scene, const ObservedPod& pod, const std::string& likeness);
 

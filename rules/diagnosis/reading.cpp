@@ -51,7 +51,7 @@ std::string openConditions(const Cause& cause, const Circumstances* circumstance
         owner ? fmt::format("the {}'s", value) : value));
   }
   const bool shown = circumstances != nullptr && !cause.host.empty() && circumstances->meetsAll(cause.host);
-  if (!cause.sign.empty() && !shown) open.push_back(cause.sign);
+  if (!cause.howToTell.empty() && !shown) open.push_back(cause.howToTell);
   return join(open, " and ");
 }
 
@@ -248,14 +248,14 @@ std::optional<std::size_t> errorLineOf(const FailureModel& model, const std::vec
   return chosen;
 }
 
-Reading readingOf(const Sighting& sighting) {
+Interpretation readingOf(const Sighting& sighting) {
   return {sighting.known, sighting.causes, sighting.firm(), {sighting.quote}};
 }
 
-Reading readClues(const FailureModel& model, const Clues& clues, const Facts& facts) {
+Interpretation readClues(const FailureModel& model, const Clues& clues, const Facts& facts) {
   constexpr std::size_t mostQuotes = 4;
   const auto sightings = sightingsIn(model, clues, facts);
-  Reading reading = sightings.empty() ? Reading() : readingOf(sightings.front());
+  Interpretation reading = sightings.empty() ? Interpretation() : readingOf(sightings.front());
   const auto quoted = [&](const Quote& quote) {
     return std::ranges::count(reading.quotes, quote.text, &Quote::text) > 0;
   };

@@ -64,7 +64,7 @@ std::vector<std::string_view> linesOf(std::string_view text);
 std::string withoutEscapes(std::string_view text);
 
 // What some clues come to.
-struct Reading {
+struct Interpretation {
   // Null if no row knows the failure.
   const KnownFailure* known = nullptr;
   Possibilities causes;
@@ -72,7 +72,7 @@ struct Reading {
   // The error comes first. Empty if nothing looks like one.
   std::vector<Quote> quotes;
 };
-Reading readingOf(const Sighting& sighting);
-Reading readClues(const FailureModel& model, const Clues& clues, const Facts& facts);
+Interpretation readingOf(const Sighting& sighting);
+Interpretation readClues(const FailureModel& model, const Clues& clues, const Facts& facts);
 
 }  // namespace preflight::rules

@@ -20,7 +20,7 @@ Remedy unproven(const Candidate& candidate) {
 
 void giveDiagnosedRemedies(Finding& finding, const Environment& environment, const std::vector<Document>& policies) {
   const Scope scope;
-  std::optional<Draft> draft;
+  std::optional<WhatIf> whatIf;
   const bool provable = !policies.empty() && policies.front().subject == Subject::ClusterPolicy;
   std::vector<Remedy> harmful;
   std::string setAlready;
@@ -34,11 +34,11 @@ void giveDiagnosedRemedies(Finding& finding, const Environment& environment, con
       setAlready = describeEdits(candidate.edits);
       continue;
     }
-    if (!draft) draft.emplace(environment, scope, policies);
+    if (!whatIf) whatIf.emplace(environment, scope, policies);
     Finding alone = finding;
     alone.candidates = {candidate};
-    for (const auto& proof : prove(*draft, 0, alone))
-      (proof.harmless() ? finding.remedies : harmful).push_back(remedyOf(proof, *draft, 0));
+    for (const auto& proof : prove(*whatIf, 0, alone))
+      (proof.harmless() ? finding.remedies : harmful).push_back(remedyOf(proof, *whatIf, 0));
   }
   if (finding.remedies.empty()) {
     finding.remedies.push_back(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/remedy/draft.hpp"
+#include "rules/remedy/what_if.hpp"
 
 namespace preflight::rules {
 

@@ -108,7 +108,7 @@ Facts Scene::factsOf(std::string_view node) const {
   facts.set("arch", profile.architecture);
   facts.set("kernel", known->kernel);
   facts.set("gpu", profile.gpuProduct);
-  for (const auto& [sign, value] : profile.host().signs) facts.set("host." + sign, value);
+  for (const auto& [sign, value] : profile.host().facts) facts.set("host." + sign, value);
   // A node that serves shows that the fault is not everywhere.
   const NodeSet& gpuNodes = context.gpuNodes();
   if (gpuNodes.count() > 1)
@@ -129,14 +129,14 @@ std::vector<const Warning*> Scene::warningsAbout(const ObjectName& object, std::
 
 bool Scene::addLog(Clues& clues, const ObservedPod& pod, const std::string& container, bool previous,
                    const std::string& likeness) {
-  const LogName name{pod.name.space, pod.name.name, container, previous};
+  const LogName name{pod.name.ns, pod.name.name, container, previous};
   const auto given = seen.logs.find(name);
   const auto text =
       given != seen.logs.end() ? headAndTail(given->second) : (logs_ ? logs_(name, likeness) : std::nullopt);
   logsAsked_ = true;
   if (!text) return false;
   logsRead_ = true;
-  clues.push_back({fmt::format("{}log of {} in {}/{}", previous ? "previous " : "", container, name.space, name.pod),
+  clues.push_back({fmt::format("{}log of {} in {}/{}", previous ? "previous " : "", container, name.ns, name.pod),
                    hideSecrets(withoutEscapes(*text), seen.secrets), container, true});
   return true;
 }
@@ -151,7 +151,7 @@ Clue clueOf(const Warning& warning, const ObjectName& about, const std::string& 
 }
 
 std::string podArguments(const ObjectName& pod) {
-  return fmt::format("-n {} {}", shellWord(pod.space), shellWord(pod.name));
+  return fmt::format("-n {} {}", shellWord(pod.ns), shellWord(pod.name));
 }
 
 }  // namespace preflight::rules

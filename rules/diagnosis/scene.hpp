@@ -26,7 +26,7 @@ struct Fault {
   ObjectName object;
   // "the driver pod fails on {nodes}". The reading's quote and causes follow it.
   std::string what;
-  Reading reading;
+  Interpretation reading;
   // The quote shows that something fails, and was never going to say why.
   bool onlySymptom = false;
   // What to do if no cause is known, and what to do in any case.

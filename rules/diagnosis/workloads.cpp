@@ -217,7 +217,7 @@ class WorkloadJudge {
     if (onBrokenNode) fault.advice = "mend the findings above first; then " + fault.advice;
     // A pod that has ended for good is history, and its owner has made another.
     if (!chosen && (!known || !pod.failure.empty())) fault.severity = Severity::Warning;
-    fault.subject = pod.name.space;
+    fault.subject = pod.name.ns;
     scene_.faults.push_back(std::move(fault));
   }
 
@@ -236,13 +236,13 @@ class WorkloadJudge {
       });
       if (madeSince) continue;
       const bool quota = contains(refusal->second.message, "quota");
-      Reading reading = readClues(scene_.model, {clueOf(refusal->second, owner)}, scene_.factsOf(""));
+      Interpretation reading = readClues(scene_.model, {clueOf(refusal->second, owner)}, scene_.factsOf(""));
       scene_.faults.push_back({.rule = kWorkloadFailing,
                                .severity = errorIf(!quota),
                                .subject = owner.describe(),
                                .object = owner,
                                .what = "its GPU pods cannot be created",
-                               .reading = quota ? Reading{.quotes = reading.quotes} : reading,
+                               .reading = quota ? Interpretation{.quotes = reading.quotes} : reading,
                                .advice = quota ? "raise the GPU quota of {namespace}, or wait for its other pods to end"
                                                : "name a class that kubectl get runtimeclass lists, or none"});
     }
@@ -256,7 +256,7 @@ class WorkloadJudge {
     const bool nodeMayCome = pod.created && !scene_.older(pod.created, kScalingUp) && scene_.context.gpuNodesMayCome();
     scene_.faults.push_back({.rule = kWorkloadFailing,
                              .severity = errorIf(obstacle.lasting && !nodeMayCome),
-                             .subject = pod.name.space + obstacle.what,
+                             .subject = pod.name.ns + obstacle.what,
                              .object = pod.name,
                              .what = "the pod is Pending, as " + obstacle.what,
                              .reading = {.quotes = {{"status of " + pod.name.describe(), pod.unschedulable}}},

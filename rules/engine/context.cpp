@@ -17,7 +17,7 @@ NodeSet findGpuNodes(const Environment& environment) {
     return all.where([](const NodeProfile& node) { return node.gpu && node.isLinux && !node.hiddenFromOperator(); });
   return all
       .where([](const NodeProfile& node) {
-        return node.isLinux && !node.taintedControlPlane && node.host().sign("gpuOnBus") != "no";
+        return node.isLinux && !node.taintedControlPlane && node.host().fact("gpuOnBus") != "no";
       })
       .asGuess();
 }
@@ -165,9 +165,9 @@ NodeSet Context::reachable(const NodeSet& nodes) const {
   return nodes.selectedBy(Selector::barring(tolerations()).negated());
 }
 
-NodeSet Context::probed(const NodeSet& candidates, std::string_view sign) const {
+NodeSet Context::probed(const NodeSet& candidates, std::string_view hostFact) const {
   const NodeSet nodes = reachable(candidates);
-  NodeSet seen = nodes.where([&](const NodeProfile& node) { return node.host().knows(sign); });
+  NodeSet seen = nodes.where([&](const NodeProfile& node) { return node.host().knows(hostFact); });
   if (!blindSpots_) return seen;
   const NodeSet unprobed = nodes.where([](const NodeProfile& node) { return !node.host().probed; });
   using Lack = Skipped::Lack;
@@ -177,7 +177,8 @@ NodeSet Context::probed(const NodeSet& candidates, std::string_view sign) const 
     blindSpots_->emplace("there are no host facts (see --probe)", Lack::Option);
   }
   if (const NodeSet unseen = nodes.outside(seen.bits()).outside(unprobed.bits()); !unseen.empty())
-    blindSpots_->emplace(fmt::format("the host facts of {} do not show {}", unseen.describe(), sign), Lack::Evidence);
+    blindSpots_->emplace(fmt::format("the host facts of {} do not show {}", unseen.describe(), hostFact),
+                         Lack::Evidence);
   return seen;
 }
 

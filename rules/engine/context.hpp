@@ -76,9 +76,7 @@ class Context {
 
   bool known(Kind kind) const { return reading(kind).known(kind); }
   const Objects& objects(Kind kind) const { return reading(kind).objects(kind); }
-  View find(Kind kind, std::string_view space, std::string_view name) const {
-    return reading(kind).find(kind, space, name);
-  }
+  View find(Kind kind, std::string_view ns, std::string_view name) const { return reading(kind).find(kind, ns, name); }
   View activePolicy() const { return reading(Kind::ClusterPolicy).activePolicy(); }
   NodeSet allNodes() const;
   const Node* node(std::string_view name) const { return reading(Kind::Node).nodes().find(name); }
@@ -100,7 +98,7 @@ class Context {
   // Those of the nodes that no taint closes to them. What the other hosts lack harms nothing.
   NodeSet reachable(const NodeSet& nodes) const;
   // Those of the reachable ones whose hosts are known in this respect. The report says which are not.
-  NodeSet probed(const NodeSet& candidates, std::string_view sign) const;
+  NodeSet probed(const NodeSet& candidates, std::string_view hostFact) const;
 
   // The NVIDIA device classes that a workload claims, as far as its claims are known.
   Strings claimedClasses() const;

@@ -16,10 +16,10 @@ bool sameSettings(View given, View stored) {
   if (stored.str() == kWithheld) return given.present();
   if (given.isArray() && stored.isArray()) return std::ranges::equal(given.items(), stored.items(), sameItem);
   if (!given.isObject() && !stored.isObject()) return given == stored || (given.empty() && stored.empty());
-  const auto agrees = [&](const View::Entry& entry) {
+  const auto agrees = [&](const View::Member& entry) {
     return !entry.second.present() || sameSettings(entry.second, stored[entry.first]);
   };
-  const auto wasDefaulted = [&](const View::Entry& entry) {
+  const auto wasDefaulted = [&](const View::Member& entry) {
     if (given[entry.first].present() || entry.second.empty()) return true;
     return entry.second.isObject() ? sameSettings({}, entry.second)
                                    : !entry.second.isArray() && !isOneOf(entry.first, {"repository", "version"}) &&
@@ -84,16 +84,16 @@ void believeWhatWorks(const Context& context, Findings& findings) {
     const auto confirms = [&](const NodeProfile& node) {
       return ofDriver && node.driverVersion == wanted && !wanted.empty() && node.deployLabel(kDriver) == "true";
     };
-    const NodeSet witnesses = context.gpuNodes().among(finding.nodes.bits).where([&](const NodeProfile& node) {
+    const NodeSet working = context.gpuNodes().among(finding.nodes.bits).where([&](const NodeProfile& node) {
       const bool otherDriver = ofDriver && !node.driverVersion.empty() && !isWithinPath(node.driverVersion, wanted);
       return node.allocatableGpu &&
              (stored ? !otherDriver
                      : confirms(node) && !spec.at("driver.usePrecompiled").flag() && !spec["usePrecompiled"].flag());
     });
-    if (witnesses.empty()) return false;
-    if (witnesses.count() >= finding.nodes.count && (!finding.isError() || witnesses.all(confirms))) return true;
+    if (working.empty()) return false;
+    if (working.count() >= finding.nodes.count && (!finding.isError() || working.all(confirms))) return true;
     if (finding.isError())
-      finding.demote(fmt::format("GPUs are on offer with these very settings, on {}", witnesses.describe()));
+      finding.demote(fmt::format("GPUs are on offer with these very settings, on {}", working.describe()));
     return false;
   });
 }

@@ -66,7 +66,7 @@ class Evaluation {
   void noteBlindSpots(const Rule& rule, const Check& check) {
     if (rule.byRelease && !context_.release().known)
       skip(rule.id, "the operator's release is unknown (state it with --operator-version)");
-    if (!has(check.needs, Kind::Node) || context_.subject() == Subject::Stack) return;
+    if (!has(check.required, Kind::Node) || context_.subject() == Subject::Stack) return;
     if (context_.subject() != Subject::OperatorPod) {
       if (context_.gpuNodes().empty()) skip(rule.id, "the cluster has no node that the operator would run on");
     } else if (context_.ownNode().empty()) {
@@ -76,7 +76,7 @@ class Evaluation {
 
   Findings runCheck(const Rule& rule, const Check& check) {
     Findings findings;
-    if (!std::ranges::all_of(check.needs, [&](Kind kind) { return usable(rule, kind); })) return findings;
+    if (!std::ranges::all_of(check.required, [&](Kind kind) { return usable(rule, kind); })) return findings;
     if (scope_.skipped != nullptr) noteBlindSpots(rule, check);
     context_.takeKindsRead();
     if (scope_.skipped != nullptr) context_.takeBlindSpots();
@@ -84,7 +84,7 @@ class Evaluation {
     for (const auto& [reason, lack] : scope_.skipped != nullptr ? context_.takeBlindSpots() : Context::BlindSpots())
       skip(rule.id, reason, lack);
     const Kinds read = context_.takeKindsRead();
-    for (const Kind kind : check.consults) {
+    for (const Kind kind : check.partialWithout) {
       if (!read[indexOf(kind)] || usable(rule, kind) || kind != Kind::NvidiaDriver) continue;
       for (auto& finding : findings) {
         if (finding.isError() && finding.nodes.count > 0)
@@ -110,7 +110,7 @@ class Evaluation {
   Context context_;
 };
 
-void excuseStoredFaults(Findings& findings, View object, const Environment& environment) {
+void demotePreexisting(Findings& findings, View object, const Environment& environment) {
   if (std::ranges::none_of(findings, &Finding::isError)) return;
   const View stored = environment.cluster.running(object);
   if (!stored.present()) return;
@@ -118,7 +118,7 @@ void excuseStoredFaults(Findings& findings, View object, const Environment& envi
   for (auto& finding : findings) {
     if (!finding.isError() || !isOld(finding)) continue;
     finding.demote("the cluster's own version has this fault too, and an update answers only for what it brings");
-    finding.excused = true;
+    finding.preexisting = true;
   }
   sortErrorsFirst(findings);
 }
@@ -132,7 +132,7 @@ Findings evaluate(View object, const Environment& environment, const Scope& scop
 Findings evaluate(View object, Subject subject, const Environment& environment, const Scope& scope) {
   if (subject == Subject::None) return {};
   Findings findings = Evaluation(object, subject, environment, scope).run();
-  if (scope.excusesStored) excuseStoredFaults(findings, object, environment);
+  if (scope.allowsPreexisting) demotePreexisting(findings, object, environment);
   if (scope.amend) scope.amend(findings);
   return findings;
 }

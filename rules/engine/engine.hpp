@@ -20,7 +20,7 @@ struct Scope {
   // Where to put what waivers hide, likewise.
   Findings* waived = nullptr;
   // Where the cluster holds the object already, the errors that the webhook would admit become warnings.
-  bool excusesStored = false;
+  bool allowsPreexisting = false;
   // Has the last word on the findings, before they get remedies and while those are tried.
   std::function<void(Findings&)> amend;
 };

@@ -13,7 +13,7 @@ ObjectName ObjectName::of(View object) {
 }
 
 std::string ObjectName::describe() const {
-  return fmt::format("{} {}{}{}", kind, space, space.empty() ? "" : "/", name);
+  return fmt::format("{} {}{}{}", kind, ns, ns.empty() ? "" : "/", name);
 }
 
 void Finding::demote(std::string_view why) {

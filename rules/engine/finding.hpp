@@ -15,7 +15,7 @@ inline Severity errorIf(bool certain) {
 
 struct ObjectName {
   std::string kind;
-  std::string space;
+  std::string ns;
   std::string name;
 
   static ObjectName of(View object);
@@ -58,7 +58,7 @@ struct Finding {
   std::string rule;
   ObjectName object;
   // An error that became a warning because the cluster's version has it too.
-  bool excused = false;
+  bool preexisting = false;
 
   // The proof turns the candidates into these. The last four come from the first remedy.
   std::vector<Remedy> remedies;

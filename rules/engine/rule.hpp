@@ -19,11 +19,11 @@ struct Check {
   std::vector<Subject> subjects;
   std::function<void(const Context&, Findings&)> run;
   // It is skipped unless these kinds are known.
-  std::vector<Kind> needs;
+  std::vector<Kind> required;
   // It runs on whatever is there of these, and is reported as incomplete if it asks for one that is unknown.
-  std::vector<Kind> consults;
+  std::vector<Kind> partialWithout;
   // It is whole without these, and goes further with them.
-  std::vector<Kind> welcomes;
+  std::vector<Kind> optional;
 };
 
 // A rule's declaration. `rules ID` and docs/rules.md are made from it.

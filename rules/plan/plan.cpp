@@ -1,7 +1,7 @@
 #include "rules/plan/plan.hpp"
 
 #include "rules/chart/user_values.hpp"
-#include "rules/plan/telling.hpp"
+#include "rules/plan/steps.hpp"
 #include "rules/predict/issue_table.hpp"
 #include "rules/predict/support.hpp"
 
@@ -22,17 +22,17 @@ std::vector<Unsupported> obstaclesTo(const Version& release, const Context& cont
   return gaps;
 }
 
-bool allStand(const RuleIds& errors, const Latitude& latitude) {
-  return std::ranges::includes(latitude.standingErrors, errors);
+bool allStand(const RuleIds& errors, const UpgradeConstraints& constraints) {
+  return std::ranges::includes(constraints.standingErrors, errors);
 }
 
 class Planner {
  public:
-  Planner(Ground ground, const PlanWish& wish)
-      : ground_(std::move(ground)),
+  Planner(PlannedCluster planned, const PlanWish& wish)
+      : planned_(std::move(planned)),
         wish_(wish),
-        cluster_(ground_.stored.snapshot()),
-        environment_{*ground_.configuration, *cluster_, ground_.now, ground_.images},
+        cluster_(planned_.stored.snapshot()),
+        environment_{*planned_.configuration, *cluster_, planned_.now, planned_.images},
         asItIs_(environment_, cluster_->activePolicy(), Subject::ClusterPolicy) {}
 
   Plan run() {
@@ -54,7 +54,7 @@ class Planner {
       plan_.assumptions.push_back("you have no NVIDIADriver of your own, as " +
                                   cluster_->whyUnknown(Kind::NvidiaDriver));
     }
-    for (const Kind kind : {Kind::ClusterPolicy, Kind::NvidiaDriver, Kind::GpuCluster}) ground_.stored.markKnown(kind);
+    for (const Kind kind : {Kind::ClusterPolicy, Kind::NvidiaDriver, Kind::GpuCluster}) planned_.stored.markKnown(kind);
     if (asItIs_.object().present()) {
       planUpgrade();
     } else {
@@ -64,7 +64,7 @@ class Planner {
   }
 
  private:
-  const Catalog& catalog() const { return ground_.catalog(); }
+  const Catalog& catalog() const { return planned_.catalog(); }
 
   std::string helmRelease() const {
     const auto name = labelsOf(asItIs_.object())["app.kubernetes.io/instance"].str();
@@ -94,7 +94,7 @@ class Planner {
     const Version release = sound != releases.end() ? *sound : releases.front();
     takeStep({}, release, {});
     if (const Version& newest = catalog().releases.back().version; !wish_.to.known() && release != newest)
-      tellWhyNot(newest, plan_.steps.back().notes);
+      noteWhyNot(newest, plan_.steps.back().notes);
   }
 
   Json valuesInUse(const Chart& chart) const {
@@ -112,7 +112,7 @@ class Planner {
   }
 
   void planUpgrade() {
-    Version at = ground_.configuration->operatorVersion;
+    Version at = planned_.configuration->operatorVersion;
     if (!at.known()) at = asItIs_.release().known ? asItIs_.release().stated : Version();
     if (!at.known()) throw std::invalid_argument("nothing shows which release runs; state it with --operator-version");
     if (wish_.to.known() && wish_.to < at)
@@ -121,32 +121,33 @@ class Planner {
       throw std::invalid_argument(fmt::format("v{} runs, and the catalog has no chart of its series", at.str()));
     plan_.from = nameOfRelease(at);
     base_.values = valuesInUse(Chart(catalog(), at));
-    const Trial running(ground_, at, base_.values);
-    Latitude latitude{running.rulesThatFire(Severity::Error), running.rulesThatFire(Severity::Warning), false, false};
+    const Trial running(planned_, at, base_.values);
+    UpgradeConstraints constraints{running.rulesThatFire(Severity::Error), running.rulesThatFire(Severity::Warning),
+                                   false, false};
     mergeValues(base_.values, wish_.values);
     // In one upgrade with the release, the old operator would delete every driver pod at once.
     const bool wantsSwitch = View(base_.values).at(kDriverResourceKey).flag() && !asItIs_.policy().usesDriverResource();
     if (wantsSwitch) eraseKey(base_.values, kDriverResourceKey);
 
     const Version target = wish_.to.known() ? wish_.to : newestThatSuits(at);
-    latitude.replaces = true;
+    constraints.replaces = true;
     while (at < target) {
-      const Version next = lastSoundPatch(at, target, latitude);
-      if (!takeStep(std::exchange(at, next), next, latitude)) return;
+      const Version next = lastSoundPatch(at, target, constraints);
+      if (!takeStep(std::exchange(at, next), next, constraints)) return;
     }
     // What was wrong before, and a change of values alone, come last.
     const bool broken = !plan_.steps.empty() && std::ranges::any_of(plan_.steps.back().findings, &Finding::isError);
-    latitude.migrates = catalog().has(Trait::MigratesDrivers, at);
-    latitude.replaces = latitude.migrates;
-    if (wantsSwitch && latitude.migrates) slotAt(base_.values, kDriverResourceKey) = true;
-    latitude.standingErrors.clear();
-    if (plan_.steps.empty() || broken || (wantsSwitch && latitude.migrates)) takeStep(at, at, latitude);
+    constraints.migrates = catalog().has(Trait::MigratesDrivers, at);
+    constraints.replaces = constraints.migrates;
+    if (wantsSwitch && constraints.migrates) slotAt(base_.values, kDriverResourceKey) = true;
+    constraints.standingErrors.clear();
+    if (plan_.steps.empty() || broken || (wantsSwitch && constraints.migrates)) takeStep(at, at, constraints);
     Strings& notes = plan_.steps.back().notes;
-    if (wantsSwitch && !latitude.migrates)
+    if (wantsSwitch && !constraints.migrates)
       notes.push_back(
           fmt::format("{} is left off, as this release cannot take over running drivers", kDriverResourceKey));
     if (const auto* next = lastOfNextSeries(catalog(), at); next != nullptr && !wish_.to.known())
-      tellWhyNot(next->version, notes);
+      noteWhyNot(next->version, notes);
   }
 
   Version newestThatSuits(const Version& running) const {
@@ -159,20 +160,21 @@ class Planner {
     return newest;
   }
 
-  Version lastSoundPatch(const Version& from, const Version& target, const Latitude& latitude) const {
+  Version lastSoundPatch(const Version& from, const Version& target, const UpgradeConstraints& constraints) const {
     const Version last =
         seriesOf(from) == seriesOf(target) ? target : std::min(target, lastOfNextSeries(catalog(), from)->version);
     if (last == wish_.to) return last;
     for (auto release = catalog().releases.rbegin(); release != catalog().releases.rend(); ++release) {
       const bool possible =
           release->version > from && release->version <= last && seriesOf(release->version) == seriesOf(last);
-      if (possible && (last == target || allStand(rulesLeft(release->version, latitude, Severity::Error), latitude)))
+      if (possible &&
+          (last == target || allStand(rulesLeft(release->version, constraints, Severity::Error), constraints)))
         return release->version;
     }
     return last;
   }
 
-  void tellWhyNot(const Version& release, Strings& notes) const {
+  void noteWhyNot(const Version& release, Strings& notes) const {
     Strings wanted;
     for (const auto& gap : obstaclesTo(release, asItIs_)) {
       if (!has(wanted, gap.wanted)) wanted.push_back(gap.wanted);
@@ -183,12 +185,12 @@ class Planner {
   }
 
   // Those that still fire when a release is solved.
-  RuleIds rulesLeft(const Version& release, const Latitude& latitude, Severity severity) const {
-    Ground ground = ground_;
+  RuleIds rulesLeft(const Version& release, const UpgradeConstraints& constraints, Severity severity) const {
+    PlannedCluster planned = planned_;
     Solution solution = base_;
     if (!plan_.from.empty()) dropUnread(release, solution);
-    solve(release, latitude, ground, solution);
-    return Trial(ground, release, solution.values).rulesThatFire(severity);
+    solve(release, constraints, planned, solution);
+    return Trial(planned, release, solution.values).rulesThatFire(severity);
   }
 
   // The settings that an older chart read, and this one does not.
@@ -209,15 +211,15 @@ class Planner {
         !values.at("driver.nvidiaDriverCRD.deployDefaultCR").flag(true))
       return;
     Json objects = copyOf(values["extraObjects"]);
-    objects.push_back(ownDriverFrom(ground_, from, base_.values));
+    objects.push_back(ownDriverFrom(planned_, from, base_.values));
     base_.set("extraObjects", std::move(objects), "the chart's own NVIDIADriver can no longer have a nodeSelector");
     base_.set("driver.nvidiaDriverCRD.deployDefaultCR", false, "the one in extraObjects takes its place");
   }
 
   // Puts the catalog's notes to the policy as it is before the step. Those with values set them.
   void applyNotes(bool entering, const Version& release, PlanStep& step) {
-    const auto cluster = ground_.stored.snapshot();
-    const Environment before{.configuration = *ground_.configuration, .cluster = *cluster, .release = release};
+    const auto cluster = planned_.stored.snapshot();
+    const Environment before{.configuration = *planned_.configuration, .cluster = *cluster, .release = release};
     const Json stock = {{"spec", Json::object()}};
     const Context context(before, cluster->activePolicy().present() ? cluster->activePolicy() : View(stock),
                           Subject::ClusterPolicy);
@@ -237,22 +239,22 @@ class Planner {
   }
 
   // `from` is unknown for an install. Returns whether another step can follow.
-  bool takeStep(const Version& from, const Version& release, const Latitude& latitude) {
+  bool takeStep(const Version& from, const Version& release, const UpgradeConstraints& constraints) {
     if (from.known()) keepSelector(from, release);
     PlanStep& step = plan_.steps.emplace_back(PlanStep{base_, nameOfRelease(release)});
     applyNotes(from.known() && seriesOf(from) != seriesOf(release), release, step);
     if (from.known()) dropUnread(release, step);
-    solve(release, latitude, ground_, step);
+    solve(release, constraints, planned_, step);
 
-    const Trial trial(ground_, release, step.values);
+    const Trial trial(planned_, release, step.values);
     step.findings = trial.findings(plan_.skipped);
-    step.fails = !allStand(trial.rulesThatFire(Severity::Error), latitude);
-    tell({trial, wish_, from, ground_.space, helmRelease(), plan_.steps.size()}, step, plan_.assumptions);
-    install(trial.objects(), true, ground_.stored);
+    step.fails = !allStand(trial.rulesThatFire(Severity::Error), constraints);
+    renderStep({trial, wish_, from, planned_.ns, helmRelease(), plan_.steps.size()}, step, plan_.assumptions);
+    install(trial.objects(), true, planned_.stored);
     return !step.fails;
   }
 
-  Ground ground_;
+  PlannedCluster planned_;
   const PlanWish& wish_;
   std::shared_ptr<const ClusterState> cluster_;
   Environment environment_;
@@ -264,8 +266,8 @@ class Planner {
 
 }  // namespace
 
-Plan makePlan(Ground ground, const PlanWish& wish) {
-  return Planner(std::move(ground), wish).run();
+Plan makePlan(PlannedCluster planned, const PlanWish& wish) {
+  return Planner(std::move(planned), wish).run();
 }
 
 }  // namespace preflight::rules

@@ -32,6 +32,6 @@ struct PlanWish {
 };
 
 // Throws std::invalid_argument if the wish makes no sense for this cluster.
-Plan makePlan(Ground ground, const PlanWish& wish);
+Plan makePlan(PlannedCluster planned, const PlanWish& wish);
 
 }  // namespace preflight::rules

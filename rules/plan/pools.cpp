@@ -11,12 +11,12 @@ using Pools = std::map<Settings, std::string>;
 
 // Nothing if some sort of node has no version at all.
 std::optional<Needs> needsOf(const Trial& trial, std::size_t document) {
-  const auto [object, subject] = trial.draft()[document];
+  const auto [object, subject] = trial.whatIf()[document];
   const Context context(trial.environment(), object, subject);
   auto request = DriverRequest::of(context);
   if (!request || request->precompiled) return std::nullopt;
   NodeBits unsuited;
-  for (const auto& finding : trial.draft().findingsOf(document)) {
+  for (const auto& finding : trial.whatIf().findingsOf(document)) {
     if (finding.isError() && finding.path == request->versionPath) unsuited |= finding.nodes.bits;
   }
   const auto sortOf = [](const NodeProfile& node) {
@@ -85,11 +85,11 @@ std::string poolName(const Settings& selector, std::size_t number) {
   return isDnsLabel(name) && name.size() <= longest ? name : fmt::format("gpu-pool-{}", number);
 }
 
-Json chartsDriver(const Ground& ground, const Version& release, Json values) {
+Json chartsDriver(const PlannedCluster& planned, const Version& release, Json values) {
   slotAt(values, kDriverResourceKey) = true;
   slotAt(values, "driver.nvidiaDriverCRD.deployDefaultCR") = true;
   values.erase("extraObjects");
-  for (auto& object : ground.render(release, values).objects) {
+  for (auto& object : planned.render(release, values).objects) {
     if (kindOf(object) == Kind::NvidiaDriver) return std::move(object);
   }
   return nullptr;
@@ -97,9 +97,9 @@ Json chartsDriver(const Ground& ground, const Version& release, Json values) {
 
 }  // namespace
 
-Json ownDriverFrom(const Ground& ground, const Version& release, Json values) {
-  const Json made = chartsDriver(ground, release, std::move(values));
-  const Json stock = chartsDriver(ground, release, Json::object());
+Json ownDriverFrom(const PlannedCluster& planned, const Version& release, Json values) {
+  const Json made = chartsDriver(planned, release, std::move(values));
+  const Json stock = chartsDriver(planned, release, Json::object());
   Json driver = {{"apiVersion", infoOf(Kind::NvidiaDriver).apiVersion}, {"kind", "NVIDIADriver"}};
   driver["metadata"]["name"] = "default";
   for (const auto& [key, value] : View(made)["spec"].entries()) {
@@ -109,20 +109,20 @@ Json ownDriverFrom(const Ground& ground, const Version& release, Json values) {
   return driver;
 }
 
-bool splitIntoPools(const Trial& trial, const Ground& ground, Solution& solution) {
+bool splitIntoPools(const Trial& trial, const PlannedCluster& planned, Solution& solution) {
   const Context policy = trial.context();
   const Version& release = trial.environment().release;
-  if (!Chart(ground.catalog(), release).reads("extraObjects")) return false;
+  if (!Chart(planned.catalog(), release).reads("extraObjects")) return false;
   Needs needs;
-  for (std::size_t document = 0; document < trial.draft().size() && needs.empty(); ++document) {
-    const auto [object, subject] = trial.draft()[document];
+  for (std::size_t document = 0; document < trial.whatIf().size() && needs.empty(); ++document) {
+    const auto [object, subject] = trial.whatIf()[document];
     if (subject != Subject::HelmValues && madeByChart(object, subject, policy.object()))
       needs = needsOf(trial, document).value_or(Needs());
   }
   const Pools pools = needs.empty() ? Pools() : bestPools(needs, trial.environment().cluster.nodes());
   if (pools.size() < 2) return false;
 
-  Json driver = ownDriverFrom(ground, release, solution.values);
+  Json driver = ownDriverFrom(planned, release, solution.values);
   Json objects = copyOf(View(solution.values)["extraObjects"]);
   for (const auto& [selector, version] : pools) {
     Json& pool = objects.emplace_back(driver);

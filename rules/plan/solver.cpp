@@ -14,14 +14,14 @@ std::string reasonOf(const Finding& finding) {
 
 class Solver {
  public:
-  Solver(const Version& release, const Latitude& latitude, Ground& ground, Solution& solution)
-      : release_(release), latitude_(latitude), ground_(ground), solution_(solution) {}
+  Solver(const Version& release, const UpgradeConstraints& constraints, PlannedCluster& planned, Solution& solution)
+      : release_(release), constraints_(constraints), planned_(planned), solution_(solution) {}
 
   // Each step lowers the burden, so this ends.
   void run() {
     const Json given = solution_.values;
     const auto pinned = solution_.reasons;
-    while (improve(Trial(ground_, release_, solution_.values))) {
+    while (improve(Trial(planned_, release_, solution_.values))) {
     }
     for (const auto& [key, reason] : std::map(solution_.reasons)) {
       if (!pinned.contains(key)) dropUnlessNeeded(key, View(given).at(key));
@@ -38,20 +38,20 @@ class Solver {
 
   bool allows(const Proof& proof, const Finding& finding) const {
     const Candidate& candidate = proof.candidate;
-    if (!proof.draft || !candidate.chartVersion.empty()) return false;
-    if (!latitude_.migrates && std::ranges::count(candidate.edits, kDriverResourceKey, &Edit::key) > 0) return false;
-    if (finding.isError() && latitude_.standingErrors.contains(finding.rule))
+    if (!proof.whatIf || !candidate.chartVersion.empty()) return false;
+    if (!constraints_.migrates && std::ranges::count(candidate.edits, kDriverResourceKey, &Edit::key) > 0) return false;
+    if (finding.isError() && constraints_.standingErrors.contains(finding.rule))
       return proof.harmless() && candidate.onlyEdits();
     if (finding.isError())
-      return proof.harmless() || (latitude_.replaces && proof.impact.harm == Impact::Harm::Replaces);
+      return proof.harmless() || (constraints_.replaces && proof.impact.harm == Impact::Harm::Replaces);
     return proof.harmless() && proof.warnings.empty() && candidate.effect.empty() &&
-           !latitude_.standingWarnings.contains(finding.rule) && (latitude_.replaces || !proof.impact.disturbs);
+           !constraints_.standingWarnings.contains(finding.rule) && (constraints_.replaces || !proof.impact.disturbs);
   }
 
   bool takeRemedy(const Trial& trial, Severity severity, Means means) {
     return trial.anyFinding([&](std::size_t document, const Finding& finding) {
       if (finding.severity != severity) return false;
-      return std::ranges::any_of(prove(trial.draft(), document, finding), [&](const Proof& proof) {
+      return std::ranges::any_of(prove(trial.whatIf(), document, finding), [&](const Proof& proof) {
         return allows(proof, finding) && proof.candidate.onlyEdits() == (means == Means::Values) &&
                take(trial, document, finding, proof);
       });
@@ -60,7 +60,7 @@ class Solver {
 
   bool take(const Trial& trial, std::size_t document, const Finding& finding, const Proof& proof) {
     const Candidate& candidate = proof.candidate;
-    const Remedy remedy = remedyOf(proof, trial.draft(), document);
+    const Remedy remedy = remedyOf(proof, trial.whatIf(), document);
     if (!candidate.edits.empty() && remedy.values.is_null()) return false;
     Solution next = solution_;
     for (const auto& edit : candidate.edits)
@@ -70,7 +70,7 @@ class Solver {
     if (const auto& effect = proof.harmless() ? candidate.effect : remedy.effect; !effect.empty())
       next.notes.push_back(fmt::format("the fix for {} {}", finding.rule, effect));
 
-    Ground after = ground_;
+    PlannedCluster after = planned_;
     if (const auto& change = candidate.change) {
       after.stored.erase(change->kind, nested("metadata.name", change->name));
       if (!change->becomes.is_null()) after.stored.put(change->kind, change->becomes);
@@ -84,15 +84,15 @@ class Solver {
     }
     if (Trial(after, release_, next.values).burden() >= trial.burden()) return false;
     solution_ = std::move(next);
-    ground_ = std::move(after);
+    planned_ = std::move(after);
     return true;
   }
 
   bool takePools(const Trial& trial) {
-    const bool split = latitude_.migrates || trial.context().policy().usesDriverResource();
+    const bool split = constraints_.migrates || trial.context().policy().usesDriverResource();
     Solution next = solution_;
-    if (trial.burden().first == 0 || !split || !splitIntoPools(trial, ground_, next) ||
-        Trial(ground_, release_, next.values).burden().first >= trial.burden().first)
+    if (trial.burden().first == 0 || !split || !splitIntoPools(trial, planned_, next) ||
+        Trial(planned_, release_, next.values).burden().first >= trial.burden().first)
       return false;
     solution_ = std::move(next);
     return true;
@@ -106,14 +106,14 @@ class Solver {
     } else {
       eraseKey(without, key);
     }
-    if (Trial(ground_, release_, without).burden() > Trial(ground_, release_, solution_.values).burden()) return;
+    if (Trial(planned_, release_, without).burden() > Trial(planned_, release_, solution_.values).burden()) return;
     solution_.values = std::move(without);
     solution_.reasons.erase(key);
   }
 
   const Version& release_;
-  const Latitude& latitude_;
-  Ground& ground_;
+  const UpgradeConstraints& constraints_;
+  PlannedCluster& planned_;
   Solution& solution_;
 };
 
@@ -132,8 +132,8 @@ void eraseKey(Json& values, std::string_view key) {
   if (dot == std::string_view::npos || values[first] == Json::object()) values.erase(first);
 }
 
-void solve(const Version& release, const Latitude& latitude, Ground& ground, Solution& solution) {
-  Solver(release, latitude, ground, solution).run();
+void solve(const Version& release, const UpgradeConstraints& constraints, PlannedCluster& planned, Solution& solution) {
+  Solver(release, constraints, planned, solution).run();
 }
 
 }  // namespace preflight::rules

@@ -16,7 +16,7 @@ struct Solution {
   void set(const std::string& key, Json value, const std::string& reason);
 };
 
-struct Latitude {
+struct UpgradeConstraints {
   // The rules that fire as things stand. The webhook admits an upgrade that leaves those as they are, so it mends only
   // the errors, and only by harmless values.
   RuleIds standingErrors;
@@ -28,16 +28,16 @@ struct Latitude {
 };
 
 // Takes one proven remedy after another, those of values alone first, then drops each setting that is not needed.
-// Commands change the ground.
-void solve(const Version& release, const Latitude& latitude, Ground& ground, Solution& solution);
+// Commands change the planned cluster.
+void solve(const Version& release, const UpgradeConstraints& constraints, PlannedCluster& planned, Solution& solution);
 
 // Gives each pool of nodes an NVIDIADriver with a version that suits it. Returns whether there were several.
-bool splitIntoPools(const Trial& trial, const Ground& ground, Solution& solution);
+bool splitIntoPools(const Trial& trial, const PlannedCluster& planned, Solution& solution);
 
 inline constexpr std::string_view kDriverResourceKey = "driver.nvidiaDriverCRD.enabled";
 // Takes away the maps that this leaves empty, too.
 void eraseKey(Json& values, std::string_view key);
 // The chart's own NVIDIADriver as one of the user's: what these values make of it, less the chart's defaults.
-Json ownDriverFrom(const Ground& ground, const Version& release, Json values);
+Json ownDriverFrom(const PlannedCluster& planned, const Version& release, Json values);
 
 }  // namespace preflight::rules

@@ -3,18 +3,18 @@
 namespace preflight::rules {
 namespace {
 
-ClusterState clusterWith(const Rendering& rendering, const Ground& ground) {
-  StateBuilder builder = ground.stored;
+ClusterState clusterWith(const Rendering& rendering, const PlannedCluster& planned) {
+  StateBuilder builder = planned.stored;
   install(rendering.objects, false, builder);
   ClusterState cluster = *builder.snapshot();
-  cluster.supposeInstallIn(ground.space);
+  cluster.supposeInstallIn(planned.ns);
   return cluster;
 }
 
 }  // namespace
 
-Rendering Ground::render(const Version& release, View values) const {
-  return rules::render(Chart(catalog(), release), values, space, configuration->parseYaml);
+Rendering PlannedCluster::render(const Version& release, View values) const {
+  return rules::render(Chart(catalog(), release), values, ns, configuration->parseYaml);
 }
 
 void install(const std::vector<Json>& objects, bool stored, StateBuilder& builder) {
@@ -35,15 +35,15 @@ void install(const std::vector<Json>& objects, bool stored, StateBuilder& builde
   }
 }
 
-Trial::Trial(const Ground& ground, const Version& release, const Json& values)
-    : rendering_(ground.render(release, values)),
+Trial::Trial(const PlannedCluster& planned, const Version& release, const Json& values)
+    : rendering_(planned.render(release, values)),
       subject_({{"kind", "Values"}, {"values", values}, {"modelled", true}, {"rendered", rendering_.refusals.empty()}}),
-      cluster_(clusterWith(rendering_, ground)),
-      environment_{.configuration = *ground.configuration,
+      cluster_(clusterWith(rendering_, planned)),
+      environment_{.configuration = *planned.configuration,
                    .cluster = cluster_,
-                   .now = ground.now,
-                   .images = ground.images,
-                   .nodes = ground.nodes ? &*ground.nodes : nullptr,
+                   .now = planned.now,
+                   .images = planned.images,
+                   .nodes = planned.nodes ? &*planned.nodes : nullptr,
                    .release = release} {
   for (const auto& object : rendering_.objects) {
     if (const auto subject = subjectOf(object); subject != Subject::None) documents_.push_back({object, subject});
@@ -53,7 +53,7 @@ Trial::Trial(const Ground& ground, const Version& release, const Json& values)
     if (!driver.planned) documents_.push_back({driver.view(), Subject::NvidiaDriver});
   }
   documents_.push_back({subject_, Subject::HelmValues});
-  draft_.emplace(environment_, scope_, documents_);
+  whatIf_.emplace(environment_, scope_, documents_);
 }
 
 Context Trial::context() const {
@@ -62,8 +62,8 @@ Context Trial::context() const {
 }
 
 bool Trial::anyFinding(const std::function<bool(std::size_t document, const Finding&)>& visit) const {
-  for (std::size_t index = 0; index < draft().size(); ++index) {
-    if (std::ranges::any_of(draft().findingsOf(index), [&](const Finding& found) { return visit(index, found); }))
+  for (std::size_t index = 0; index < whatIf().size(); ++index) {
+    if (std::ranges::any_of(whatIf().findingsOf(index), [&](const Finding& found) { return visit(index, found); }))
       return true;
   }
   return false;

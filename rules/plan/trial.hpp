@@ -6,12 +6,12 @@
 namespace preflight::rules {
 
 // The cluster that a step starts from, with what the commands before it have changed.
-struct Ground {
+struct PlannedCluster {
   const Configuration* configuration = nullptr;
   StateBuilder stored;
   Time now;
   ImageAnswers images;
-  std::string space;
+  std::string ns;
   // The nodes as those commands label them, if they do, and the owner of their profiles.
   std::optional<NodeSet> nodes;
   std::shared_ptr<std::list<NodeProfile>> profiles = std::make_shared<std::list<NodeProfile>>();
@@ -20,14 +20,14 @@ struct Ground {
   Rendering render(const Version& release, View values) const;
 };
 
-// One release with some values, as if installed on that ground.
+// One release with some values, as if installed on that cluster.
 class Trial {
  public:
-  Trial(const Ground& ground, const Version& release, const Json& values);
+  Trial(const PlannedCluster& planned, const Version& release, const Json& values);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
 
-  const Draft& draft() const { return *draft_; }
+  const WhatIf& whatIf() const { return *whatIf_; }
   const Environment& environment() const { return environment_; }
   const std::vector<Json>& objects() const { return rendering_.objects; }
   // Of the chart's ClusterPolicy, which may be absent.
@@ -47,7 +47,7 @@ class Trial {
   Environment environment_;
   Scope scope_;
   std::vector<Document> documents_;
-  std::optional<Draft> draft_;
+  std::optional<WhatIf> whatIf_;
 };
 
 // Puts the chart's objects in the place of those that it made before: as stored, or else as about to be.

@@ -20,7 +20,7 @@ NodeSet installingNodes(const DriverRequest& request) {
 
 NodeSet withoutOwnDriver(const NodeSet& targets) {
   return targets.where(
-      [](const NodeProfile& node) { return node.closedSystem || node.host().sign("hostDriver") != "working"; });
+      [](const NodeProfile& node) { return node.closedSystem || node.host().fact("hostDriver") != "working"; });
 }
 
 std::string driverInstallDir(const Context& context) {

@@ -151,23 +151,23 @@ NodeSet nodesJudged(const Context& context, const NodeCondition& where) {
   return context.subject() == Subject::HelmValues ? context.allNodes() : context.gpuNodes();
 }
 
-bool showsAnyOf(const NodeProfile& node, const Patterns& signs) {
-  return std::ranges::any_of(signs, [&](const auto& sign) {
-    return node.host().knows(sign.first) && matchesAnyGlob(node.host().sign(sign.first), sign.second);
+bool showsAnyOf(const NodeProfile& node, const Patterns& hostFacts) {
+  return std::ranges::any_of(hostFacts, [&](const auto& hostFact) {
+    return node.host().knows(hostFact.first) && matchesAnyGlob(node.host().fact(hostFact.first), hostFact.second);
   });
 }
 
 Strings missingOn(const NodeProfile& node, const Strings& paths) {
   Strings missing;
   std::ranges::copy_if(paths, std::back_inserter(missing),
-                       [&](const std::string& path) { return node.host().sign(path) == "missing"; });
+                       [&](const std::string& path) { return node.host().fact(path) == "missing"; });
   return missing;
 }
 
 NodeSet withHostAs(const Context& context, NodeSet nodes, const NodeCondition& where) {
-  for (const auto& sign : where.host) {
-    nodes = context.probed(nodes, sign.first).where([&](const NodeProfile& node) {
-      return matchesAnyGlob(node.host().sign(sign.first), sign.second);
+  for (const auto& hostFact : where.host) {
+    nodes = context.probed(nodes, hostFact.first).where([&](const NodeProfile& node) {
+      return matchesAnyGlob(node.host().fact(hostFact.first), hostFact.second);
     });
   }
   if (where.missing.empty()) return nodes;

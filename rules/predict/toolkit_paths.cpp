@@ -74,7 +74,7 @@ std::string ownConfigOf(const Catalog& catalog, const NodeSet& nodes) {
 }
 
 std::string probedConfigOf(const NodeSet& nodes) {
-  const auto configs = nodes.by([](const NodeProfile& node) { return node.host().sign("config"); });
+  const auto configs = nodes.by([](const NodeProfile& node) { return node.host().fact("config"); });
   return configs.size() == 1 && configs.begin()->second.count() == nodes.count() ? configs.begin()->first : "";
 }
 

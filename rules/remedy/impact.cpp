@@ -77,7 +77,7 @@ bool canRun(const Catalog& catalog, std::string_view label, const NodeProfile& n
 
 class Assessment {
  public:
-  Assessment(const Finding& finding, const Draft& before, const Draft& after)
+  Assessment(const Finding& finding, const WhatIf& before, const WhatIf& after)
       : finding_(finding), before_(before.environment()), after_(after.environment()) {}
 
   void compare(View old, View changed, Subject subject) {
@@ -213,7 +213,7 @@ class Assessment {
 
 }  // namespace
 
-Impact impactOf(const Candidate& candidate, const Finding& finding, const Draft& before, const Draft& after) {
+Impact impactOf(const Candidate& candidate, const Finding& finding, const WhatIf& before, const WhatIf& after) {
   Assessment assessment(finding, before, after);
   const View policy = before.environment().cluster.activePolicy();
   if (candidate.labels) assessment.noteLabels(*candidate.labels, policy);

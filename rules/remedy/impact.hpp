@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/remedy/draft.hpp"
+#include "rules/remedy/what_if.hpp"
 
 namespace preflight::rules {
 
@@ -16,6 +16,6 @@ struct Impact {
   Strings effects;
 };
 
-Impact impactOf(const Candidate& candidate, const Finding& finding, const Draft& before, const Draft& after);
+Impact impactOf(const Candidate& candidate, const Finding& finding, const WhatIf& before, const WhatIf& after);
 
 }  // namespace preflight::rules

@@ -20,32 +20,32 @@ Remedy holdStill(const Finding& finding, const std::vector<Remedy>& others) {
                               finding.rule)};
 }
 
-void takeFirstRemedy(const Proof& first, const Draft& draft, std::size_t index, Finding& finding) {
+void takeFirstRemedy(const Proof& first, const WhatIf& whatIf, std::size_t index, Finding& finding) {
   const Candidate& candidate = first.candidate;
   // Values are for pasting, so they stand alone only where they alone end the error on that field.
   const auto stillFails = [&](const Finding& later) {
     return later.isError() && later.rule == finding.rule && later.path == finding.path;
   };
-  if (candidate.onlyEdits() && !(finding.isError() && std::ranges::any_of(first.draft->findingsOf(index), stillFails)))
+  if (candidate.onlyEdits() && !(finding.isError() && std::ranges::any_of(first.whatIf->findingsOf(index), stillFails)))
     finding.values = finding.remedies.front().values;
   if (!candidate.unasked || !candidate.chartVersion.empty()) return;
-  finding.patch = candidate.edits.empty() ? candidate.podPatch : patchOf(candidate.edits, draft[index].object);
+  finding.patch = candidate.edits.empty() ? candidate.podPatch : patchOf(candidate.edits, whatIf[index].object);
   if (!finding.patch.is_null()) finding.repair = candidate.edits;
 }
 
-void giveProvenRemedies(const Draft& draft, std::size_t index, Finding& finding) {
-  const auto proofs = prove(draft, index, finding);
+void giveProvenRemedies(const WhatIf& whatIf, std::size_t index, Finding& finding) {
+  const auto proofs = prove(whatIf, index, finding);
   std::vector<Remedy> harmful;
   for (const auto& proof : proofs)
-    (proof.harmless() ? finding.remedies : harmful).push_back(remedyOf(proof, draft, index));
+    (proof.harmless() ? finding.remedies : harmful).push_back(remedyOf(proof, whatIf, index));
   const bool proven = !finding.remedies.empty();
-  if (proven) takeFirstRemedy(proofs.front(), draft, index, finding);
+  if (proven) takeFirstRemedy(proofs.front(), whatIf, index, finding);
   if (!finding.advice.empty()) finding.remedies.push_back({.text = finding.advice});
 
   const bool byValues =
       std::ranges::any_of(proofs, [](const Proof& proof) { return proof.harmless() && proof.candidate.onlyEdits(); });
   const bool charted =
-      madeByChart(draft[index].object, draft[index].subject, draft.environment().cluster.activePolicy());
+      madeByChart(whatIf[index].object, whatIf[index].subject, whatIf.environment().cluster.activePolicy());
   if (finding.remedies.empty()) {
     finding.remedies.push_back(holdStill(finding, harmful));
   } else if (finding.isError() && charted && !byValues && (proven || !harmful.empty())) {
@@ -65,7 +65,7 @@ Strings secretsAround(const Document& document) {
 }
 
 // Waived findings get no remedies, but their secrets must be hidden all the same.
-Findings evaluateDiscreetly(const Document& document, const Environment& environment, const Scope& scope) {
+Findings evaluateRedacted(const Document& document, const Environment& environment, const Scope& scope) {
   const std::size_t earlier = scope.waived != nullptr ? scope.waived->size() : 0;
   Findings findings = evaluate(document.object, document.subject, environment, scope);
   if (scope.waived == nullptr || scope.waived->size() == earlier) return findings;
@@ -85,20 +85,20 @@ bool needsProof(const Findings& findings, const Document& document, const Enviro
 }
 
 // The findings are those of the first document.
-Draft draftOf(const std::vector<Document>& documents, const Findings& findings, const Environment& environment,
-              const Scope& scope) {
-  Draft draft(environment, scope, documents);
-  if (!scope.repairsOnly && scope.only.empty()) draft.assumeFindings(0, findings);
-  return draft;
+WhatIf whatIfOf(const std::vector<Document>& documents, const Findings& findings, const Environment& environment,
+                const Scope& scope) {
+  WhatIf whatIf(environment, scope, documents);
+  if (!scope.repairsOnly && scope.only.empty()) whatIf.assumeFindings(0, findings);
+  return whatIf;
 }
 
-// The document stands at `index` in the draft, which is null if its findings need no proof.
-void finish(Findings& findings, const Document& document, const Draft* draft, std::size_t index) {
+// The document stands at `index` in the what-if, which is null if its findings need no proof.
+void finish(Findings& findings, const Document& document, const WhatIf* whatIf, std::size_t index) {
   if (findings.empty()) return;
   const Strings secrets = secretsAround(document);
   for (auto& finding : findings) {
-    if (draft != nullptr) {
-      giveProvenRemedies(*draft, index, finding);
+    if (whatIf != nullptr) {
+      giveProvenRemedies(*whatIf, index, finding);
     } else {
       finding.remedies.push_back({.text = finding.advice});
     }
@@ -116,8 +116,8 @@ void finishAmong(Findings& findings, const Document& document, std::vector<Docum
                  const Environment& environment, const Scope& scope) {
   if (!needsProof(findings, document, environment)) return finish(findings, document, nullptr, 0);
   company.insert(company.begin(), document);
-  const Draft draft = draftOf(company, findings, environment, scope);
-  finish(findings, document, &draft, 0);
+  const WhatIf whatIf = whatIfOf(company, findings, environment, scope);
+  finish(findings, document, &whatIf, 0);
 }
 
 // Where the chart's own documents stand, in order of subject. One install has one of each; with more, it is empty.
@@ -140,7 +140,7 @@ void giveRemedies(Findings& findings, const Document& document, const Environmen
 }
 
 Findings judge(const Document& document, const Environment& environment, const Scope& scope) {
-  Findings findings = evaluateDiscreetly(document, environment, scope);
+  Findings findings = evaluateRedacted(document, environment, scope);
   giveRemedies(findings, document, environment, scope);
   return findings;
 }
@@ -157,7 +157,7 @@ Judgement judgeTogether(const std::vector<Document>& documents, const Environmen
   bool anyToMerge = false;
   for (std::size_t index = 0; index < documents.size(); ++index) {
     const Document& document = documents[index];
-    Findings& findings = judgement.findings.emplace_back(evaluateDiscreetly(document, environment, scope));
+    Findings& findings = judgement.findings.emplace_back(evaluateRedacted(document, environment, scope));
     anyToMerge = anyToMerge || std::ranges::any_of(findings, [](const Finding& finding) {
                    return finding.isError() || !finding.candidates.empty();
                  });
@@ -169,15 +169,15 @@ Judgement judgeTogether(const std::vector<Document>& documents, const Environmen
   }
   if (install.empty()) return judgement;
 
-  // One draft serves the install's own findings and the merge, so that no candidate is judged twice.
-  std::optional<Draft> draft;
-  if (anyToMerge) draft = draftOf(affected, judgement.findings[install.front()], environment, scope);
+  // One what-if serves the install's own findings and the merge, so that no candidate is judged twice.
+  std::optional<WhatIf> whatIf;
+  if (anyToMerge) whatIf = whatIfOf(affected, judgement.findings[install.front()], environment, scope);
   for (std::size_t place = 0; place < install.size(); ++place) {
     Findings& findings = judgement.findings[install[place]];
-    const bool proves = draft && needsProof(findings, charted[place], environment);
-    finish(findings, charted[place], proves ? &*draft : nullptr, place);
+    const bool proves = whatIf && needsProof(findings, charted[place], environment);
+    finish(findings, charted[place], proves ? &*whatIf : nullptr, place);
   }
-  if (draft) judgement.merged = mergeRemedies(*draft);
+  if (whatIf) judgement.merged = mergeRemedies(*whatIf);
   return judgement;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/remedy/draft.hpp"
+#include "rules/remedy/what_if.hpp"
 
 // The way into the library: findings with their remedies proven and their secrets hidden.
 namespace preflight::rules {

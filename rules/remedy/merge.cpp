@@ -6,13 +6,13 @@ namespace preflight::rules {
 namespace {
 
 // Errors, then warnings. Each step must lower this, which is why merging ends.
-std::tuple<bool, std::size_t, std::size_t> burdenOf(const Draft& draft) {
+std::tuple<bool, std::size_t, std::size_t> burdenOf(const WhatIf& whatIf) {
   std::size_t errors = 0;
   std::size_t warnings = 0;
-  for (std::size_t index = 0; index < draft.size(); ++index) {
-    for (const auto& finding : draft.findingsOf(index)) ++(finding.isError() ? errors : warnings);
+  for (std::size_t index = 0; index < whatIf.size(); ++index) {
+    for (const auto& finding : whatIf.findingsOf(index)) ++(finding.isError() ? errors : warnings);
   }
-  return {draft.unrendered(), errors, warnings};
+  return {whatIf.unrendered(), errors, warnings};
 }
 
 // A warning is not worth a restart on a working node, a lasting cost, or another warning.
@@ -30,19 +30,19 @@ Finding withEditsOnly(Finding finding) {
   return finding;
 }
 
-std::shared_ptr<const Draft> takeStep(const Draft& draft, Severity severity, MergedValues& merged) {
-  for (std::size_t index = 0; index < draft.size(); ++index) {
-    for (const auto& finding : draft.findingsOf(index)) {
+std::shared_ptr<const WhatIf> takeStep(const WhatIf& whatIf, Severity severity, MergedValues& merged) {
+  for (std::size_t index = 0; index < whatIf.size(); ++index) {
+    for (const auto& finding : whatIf.findingsOf(index)) {
       if (finding.severity != severity) continue;
-      for (auto& proof : prove(draft, index, withEditsOnly(finding))) {
+      for (auto& proof : prove(whatIf, index, withEditsOnly(finding))) {
         if (!proof.candidate.onlyEdits() || !proof.harmless() || !isWorthIt(proof, finding)) continue;
-        const Json values = valuesOf(proof.candidate.edits, draft, index);
-        if (values.is_null() || burdenOf(*proof.draft) >= burdenOf(draft)) continue;
+        const Json values = valuesOf(proof.candidate.edits, whatIf, index);
+        if (values.is_null() || burdenOf(*proof.whatIf) >= burdenOf(whatIf)) continue;
         merged.values.update(values, true);
         addOnce(merged.steps, proof.candidate.step);
         addOnce(merged.effects, proof.candidate.effect);
         for (const auto& effect : proof.impact.effects) addOnce(merged.effects, effect);
-        return std::move(proof.draft);
+        return std::move(proof.whatIf);
       }
     }
   }
@@ -51,13 +51,13 @@ std::shared_ptr<const Draft> takeStep(const Draft& draft, Severity severity, Mer
 
 }  // namespace
 
-MergedValues mergeRemedies(const Draft& start) {
+MergedValues mergeRemedies(const WhatIf& start) {
   MergedValues merged;
-  std::shared_ptr<const Draft> reached;
+  std::shared_ptr<const WhatIf> reached;
   while (true) {
-    const Draft& draft = reached ? *reached : start;
-    auto next = takeStep(draft, Severity::Error, merged);
-    if (!next) next = takeStep(draft, Severity::Warning, merged);
+    const WhatIf& whatIf = reached ? *reached : start;
+    auto next = takeStep(whatIf, Severity::Error, merged);
+    if (!next) next = takeStep(whatIf, Severity::Warning, merged);
     if (!next) return merged;
     reached = std::move(next);
   }

@@ -5,6 +5,6 @@
 namespace preflight::rules {
 
 // Applies one safe remedy after another, judging again each time, until none is left.
-MergedValues mergeRemedies(const Draft& start);
+MergedValues mergeRemedies(const WhatIf& start);
 
 }  // namespace preflight::rules

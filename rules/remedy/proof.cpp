@@ -29,12 +29,12 @@ bool isNew(const Finding& later, const Findings& before) {
 }
 
 // The release to install so that Helm reads every key: empty if this one does, and nothing if none does.
-std::optional<std::string> releaseReading(const Draft& draft, std::size_t index, const Candidate& candidate) {
-  const Release release = draft.releaseOf(index);
+std::optional<std::string> releaseReading(const WhatIf& whatIf, std::size_t index, const Candidate& candidate) {
+  const Release release = whatIf.releaseOf(index);
   const auto readsAll = [&](const Version& version) {
     const Chart chart(*release.catalog, version);
     return std::ranges::all_of(candidate.edits, [&](const Edit& edit) {
-      return chart.reads(edit.key) || !draft.ownFieldOf(index, edit.key).empty();
+      return chart.reads(edit.key) || !whatIf.ownFieldOf(index, edit.key).empty();
     });
   };
   const Version wanted = candidate.chartVersion.empty() ? release.version : Version::parse(candidate.chartVersion);
@@ -44,9 +44,10 @@ std::optional<std::string> releaseReading(const Draft& draft, std::size_t index,
   return later != nullptr ? std::optional(later->name) : std::nullopt;
 }
 
-std::optional<Proof> tryCandidate(const Draft& draft, std::size_t index, const Finding& finding, Candidate candidate) {
+std::optional<Proof> tryCandidate(const WhatIf& whatIf, std::size_t index, const Finding& finding,
+                                  Candidate candidate) {
   if (candidate.onlyStep()) return Proof{std::move(candidate)};
-  const auto release = releaseReading(draft, index, candidate);
+  const auto release = releaseReading(whatIf, index, candidate);
   // Its text would have to spell out the secret.
   const auto tellsSecret = [](const Edit& edit) {
     return holdsSecret(edit.value) || (edit.type == Edit::Type::SetVariable && isSecretName(edit.name));
@@ -54,21 +55,21 @@ std::optional<Proof> tryCandidate(const Draft& draft, std::size_t index, const F
   if (!release || std::ranges::any_of(candidate.edits, tellsSecret)) return std::nullopt;
   candidate.chartVersion = *release;
 
-  auto next = draft.after(index, candidate);
-  if (!next || remains(finding, draft.findingsOf(index), next->findingsOf(index))) return std::nullopt;
+  auto next = whatIf.after(index, candidate);
+  if (!next || remains(finding, whatIf.findingsOf(index), next->findingsOf(index))) return std::nullopt;
   RuleIds warnings;
   bool afterStep = false;
   // What a chart shows once it renders at all was there before.
-  for (std::size_t other = 0; other < (draft.unrendered() ? draft.size() : next->size()); ++other) {
+  for (std::size_t other = 0; other < (whatIf.unrendered() ? whatIf.size() : next->size()); ++other) {
     for (const auto& later : next->findingsOf(other)) {
-      if (other < draft.size() && !isNew(later, draft.findingsOf(other))) continue;
-      const bool fails = later.isError() || later.excused;
+      if (other < whatIf.size() && !isNew(later, whatIf.findingsOf(other))) continue;
+      const bool fails = later.isError() || later.preexisting;
       if (fails && (!later.awaitsHost || candidate.step.empty() || !candidate.onlyEdits())) return std::nullopt;
       afterStep = afterStep || fails;
       if (!fails) warnings.insert(later.rule);
     }
   }
-  Impact impact = impactOf(candidate, finding, draft, *next);
+  Impact impact = impactOf(candidate, finding, whatIf, *next);
   if (impact.harm == Impact::Harm::TurnsOff) return std::nullopt;
   // As values, the edits could be applied without the step, and the host shows that they would then fail.
   if (afterStep)
@@ -78,23 +79,23 @@ std::optional<Proof> tryCandidate(const Draft& draft, std::size_t index, const F
 }
 
 // Whatever the rule, a setting that an update breaks can go back to what the cluster runs.
-std::optional<Candidate> wayBack(const Draft& draft, std::size_t index, const Finding& finding) {
-  const View object = draft[index].object;
-  const View running = draft.environment().cluster.running(object).at(finding.path);
+std::optional<Candidate> wayBack(const WhatIf& whatIf, std::size_t index, const Finding& finding) {
+  const View object = whatIf[index].object;
+  const View running = whatIf.environment().cluster.running(object).at(finding.path);
   if (!finding.isError() || running.text().empty() || running == object.at(finding.path)) return std::nullopt;
-  const Release release = draft.releaseOf(index);
+  const Release release = whatIf.releaseOf(index);
   const auto key = Chart(*release.catalog, release.version).keyOf(finding.object.kind, finding.path);
   if (key.empty()) return std::nullopt;
   return Candidate{.edits = {setValue(key, copyOf(running))}, .note = "what the cluster has now"};
 }
 
 auto rankOf(const Proof& proof) {
-  return std::tuple(!proof.candidate.unasked, proof.impact.harm, !proof.draft, !proof.warnings.empty());
+  return std::tuple(!proof.candidate.unasked, proof.impact.harm, !proof.whatIf, !proof.warnings.empty());
 }
 
 }  // namespace
 
-std::vector<Proof> prove(const Draft& draft, std::size_t index, const Finding& finding) {
+std::vector<Proof> prove(const WhatIf& whatIf, std::size_t index, const Finding& finding) {
   std::vector<Proof> proofs;
   const auto bestOf = [&](const std::string& family) {
     return std::ranges::find_if(
@@ -103,7 +104,7 @@ std::vector<Proof> prove(const Draft& draft, std::size_t index, const Finding& f
   for (const auto& candidate : finding.candidates) {
     const auto rival = bestOf(candidate.family);
     if (rival != proofs.end() && rival->harmless() && rival->warnings.empty()) continue;
-    auto proof = tryCandidate(draft, index, finding, candidate);
+    auto proof = tryCandidate(whatIf, index, finding, candidate);
     if (proof && rival == proofs.end()) {
       proofs.push_back(std::move(*proof));
     } else if (proof && rankOf(*proof) < rankOf(*rival)) {
@@ -112,8 +113,8 @@ std::vector<Proof> prove(const Draft& draft, std::size_t index, const Finding& f
   }
   if (std::ranges::none_of(proofs,
                            [](const Proof& proof) { return proof.harmless() && proof.candidate.onlyEdits(); })) {
-    const auto back = wayBack(draft, index, finding);
-    if (auto proof = back ? tryCandidate(draft, index, finding, *back) : std::nullopt)
+    const auto back = wayBack(whatIf, index, finding);
+    if (auto proof = back ? tryCandidate(whatIf, index, finding, *back) : std::nullopt)
       proofs.push_back(std::move(*proof));
   }
   std::ranges::stable_sort(proofs, {}, rankOf);

@@ -8,7 +8,7 @@ namespace preflight::rules {
 struct Proof {
   Candidate candidate;
   // What it leads to. A bare step leads to nothing that can be judged.
-  std::shared_ptr<const Draft> draft;
+  std::shared_ptr<const WhatIf> whatIf;
   Impact impact;
   // The rules that would newly warn.
   RuleIds warnings;
@@ -18,6 +18,6 @@ struct Proof {
 
 // The candidates for a finding of one document that clear it and bring no new error, best first. None turns a
 // component off where it works.
-std::vector<Proof> prove(const Draft& draft, std::size_t index, const Finding& finding);
+std::vector<Proof> prove(const WhatIf& whatIf, std::size_t index, const Finding& finding);
 
 }  // namespace preflight::rules

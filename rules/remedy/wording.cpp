@@ -77,19 +77,19 @@ std::string describeEdits(const Edits& edits) {
   return describeEdits(edits, std::identity());
 }
 
-Json valuesOf(const Edits& edits, const Draft& draft, std::size_t index) {
+Json valuesOf(const Edits& edits, const WhatIf& whatIf, std::size_t index) {
   Json values;
-  for (auto& [key, value] : draft.resolve(index, edits)) {
-    if (holdsSecret(value) || !draft.ownFieldOf(index, key).empty()) return nullptr;
+  for (auto& [key, value] : whatIf.resolve(index, edits)) {
+    if (holdsSecret(value) || !whatIf.ownFieldOf(index, key).empty()) return nullptr;
     slotAt(values, key) = std::move(value);
   }
   return values;
 }
 
-Remedy remedyOf(const Proof& proof, const Draft& draft, std::size_t index) {
+Remedy remedyOf(const Proof& proof, const WhatIf& whatIf, std::size_t index) {
   const Candidate& candidate = proof.candidate;
-  const View object = draft[index].object;
-  Remedy remedy{.values = valuesOf(candidate.edits, draft, index), .chartVersion = candidate.chartVersion};
+  const View object = whatIf[index].object;
+  Remedy remedy{.values = valuesOf(candidate.edits, whatIf, index), .chartVersion = candidate.chartVersion};
   Strings phrases;
   Strings notes;
   if (!candidate.note.empty()) notes.push_back(candidate.note);
@@ -97,21 +97,21 @@ Remedy remedyOf(const Proof& proof, const Draft& draft, std::size_t index) {
   if (!candidate.chartVersion.empty()) phrases.push_back("install chart " + candidate.chartVersion);
   if (!candidate.edits.empty()) {
     phrases.push_back(describeEdits(candidate.edits, [&](const std::string& key) {
-      const auto field = draft.ownFieldOf(index, key);
+      const auto field = whatIf.ownFieldOf(index, key);
       return field.empty() ? key : field;
     }));
   }
-  const Release release = draft.releaseOf(index);
-  for (const auto& [key, value] : draft.resolve(index, candidate.edits)) {
+  const Release release = whatIf.releaseOf(index);
+  for (const auto& [key, value] : whatIf.resolve(index, candidate.edits)) {
     if (holdsSecret(value))
       notes.push_back(fmt::format("keep the other entries of {}, which are not shown as one may be a secret", key));
     // Without a sign of Helm, the policy may be the very thing that the user edits.
     const auto field = Chart(*release.catalog, release.version).fieldOf("ClusterPolicy", key);
-    if (draft[index].subject == Subject::ClusterPolicy && !showsHelm(object) && field && field->path != "spec." + key)
+    if (whatIf[index].subject == Subject::ClusterPolicy && !showsHelm(object) && field && field->path != "spec." + key)
       notes.push_back(fmt::format("without Helm, {}", field->path));
   }
   if (candidate.labels)
-    addLabelCommand(*candidate.labels, NodeSet(draft.environment().cluster.nodes()), remedy, phrases);
+    addLabelCommand(*candidate.labels, NodeSet(whatIf.environment().cluster.nodes()), remedy, phrases);
   if (candidate.change)
     phrases.push_back(fmt::format("run `{}`", remedy.commands.emplace_back(candidate.change->command)));
   remedy.text = join(phrases, ", then ");

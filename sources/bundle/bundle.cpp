@@ -77,13 +77,13 @@ void addPodLog(const rules::ObservedPod& pod, bool previous, std::string_view te
     }
     if (const auto blank = line.find(' '); blank >= 20 && blank < 40 && parseTime(line.substr(0, blank)))
       line.remove_prefix(blank + 1);
-    seen.logs[{pod.name.space, pod.name.name, container, previous}].append(line).append("\n");
+    seen.logs[{pod.name.ns, pod.name.name, container, previous}].append(line).append("\n");
   }
 }
 
 }  // namespace
 
-void Bundle::add(const Entry& entry) {
+void Bundle::add(const ArchiveEntry& entry) {
   const auto name = baseName(entry.name);
   if (!entry.named && isGatheredNoise(name)) return;
   const auto start = entry.pieces();
@@ -94,7 +94,7 @@ void Bundle::add(const Entry& entry) {
   omissions.push_back(entry.name + " is binary data");
 }
 
-void Bundle::addText(const Entry& entry, std::string_view start) {
+void Bundle::addText(const ArchiveEntry& entry, std::string_view start) {
   const auto name = baseName(entry.name);
   const bool wide = isUtf16(start);
   const bool mustBeWhole =
@@ -180,7 +180,7 @@ void Bundle::handOverLogs(rules::Observations& seen) {
 Bundle readBundle(const Strings& paths) {
   Bundle bundle;
   for (const auto& path : paths) {
-    readEntries(path, {[&](const Entry& entry) { bundle.add(entry); },
+    readEntries(path, {[&](const ArchiveEntry& entry) { bundle.add(entry); },
                        [&](const std::string& omission) { bundle.omissions.push_back(omission); }});
   }
   return bundle;

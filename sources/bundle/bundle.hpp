@@ -10,7 +10,7 @@ namespace preflight::bundle {
 class Bundle {
  public:
   // Throws UserError.
-  void add(const Entry& entry);
+  void add(const ArchiveEntry& entry);
   void addAsText(const manifest::Source& source);
 
   // Files of Kubernetes objects.
@@ -29,7 +29,7 @@ class Bundle {
   void handOverLogs(rules::Observations& seen);
 
  private:
-  void addText(const Entry& entry, std::string_view start);
+  void addText(const ArchiveEntry& entry, std::string_view start);
 
   // By kind. They are kept whole.
   std::vector<std::pair<std::string_view, std::string>> descriptions_;

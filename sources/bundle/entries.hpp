@@ -9,7 +9,7 @@ namespace preflight::bundle {
 // Gives the next piece of a file, which lasts until the next call. An empty one is its end.
 using Pieces = std::function<std::string_view()>;
 
-struct Entry {
+struct ArchiveEntry {
   // "report.tar.gz/must-gather/gpu_nodes.descr".
   std::string name;
   // The user named this very file, and not something that holds it.
@@ -18,7 +18,7 @@ struct Entry {
 };
 
 struct EntryVisitor {
-  std::function<void(const Entry&)> onEntry;
+  std::function<void(const ArchiveEntry&)> onEntry;
   // What was passed over, and why.
   std::function<void(const std::string&)> onOmission;
 };

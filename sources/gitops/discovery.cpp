@@ -17,29 +17,29 @@ bool isForRules(View object) {
 }
 
 // What reading the releases among some objects gave.
-struct Reading {
+struct ReleasesRead {
   Installs installs;
   Strings faults;
   Strings unjudged;
   // The operator's objects: its policies, its releases and what those refer to.
-  std::vector<Written> concerned;
+  std::vector<SourcedValue> concerned;
 };
 
-// A patch that changes the operator's objects, and the scope that must be built to see the result.
+// A patch that changes the operator's objects, and the subtree that must be built to see the result.
 struct Touch {
   const Patch* patch = nullptr;
-  std::size_t scope = 0;
+  std::size_t subtree = 0;
 };
 
-std::optional<Touch> touchOf(const Build& build, const std::vector<Written>& concerned) {
-  const auto bringsChart = [](const Written::Writer& writer) {
+std::optional<Touch> touchOf(const Build& build, const std::vector<SourcedValue>& concerned) {
+  const auto bringsChart = [](const SourcedValue::Writer& writer) {
     return namesOperatorChart(writer.value.at("spec.chart.spec.chart").str()) ||
            namesOperatorChart(writer.value.at("spec.source.chart").str());
   };
   std::optional<Touch> touch;
   for (const auto& entry : build.patches) {
     const Patch& patch = *entry.first;
-    const auto touches = [&](const Written& object) {
+    const auto touches = [&](const SourcedValue& object) {
       return !object["helmCharts"].present() && patch.matters(object.view()) &&
              build.reaches(entry.second, object.file());
     };
@@ -49,42 +49,41 @@ std::optional<Touch> touchOf(const Build& build, const std::vector<Written>& con
         (isPolicyKind(patch.kind) || (patch.name.ends_with("gpu-operator") && patch.kind != "Namespace"));
     if (!remote && std::ranges::none_of(concerned, touches) && std::ranges::none_of(patch.writers, bringsChart))
       continue;
-    // Later patches are those of outer scopes, or else of one beside it.
-    const bool beside = touch && build.scopes[touch->scope].begin >= build.scopes[entry.second].end;
-    touch = {&patch, beside || (touch && touch->scope == 0) ? 0 : entry.second};
+    // Later patches are those of outer subtrees, or else of one beside it.
+    const bool beside = touch && build.subtrees[touch->subtree].begin >= build.subtrees[entry.second].end;
+    touch = {&patch, beside || (touch && touch->subtree == 0) ? 0 : entry.second};
   }
-  const auto outside = [&](const Written& object) {
-    return build.reaches(0, object.file()) && !build.reaches(touch->scope, object.file());
+  const auto outside = [&](const SourcedValue& object) {
+    return build.reaches(0, object.file()) && !build.reaches(touch->subtree, object.file());
   };
-  if (touch && std::ranges::any_of(concerned, outside)) touch->scope = 0;
+  if (touch && std::ranges::any_of(concerned, outside)) touch->subtree = 0;
   return touch;
 }
 
 class Discoverer {
  public:
   Discoverer(Repository& repository, const rules::Configuration& configuration, Variables given)
-      : around_{repository, configuration, std::move(given)}, kustomizations_(repository) {}
+      : repo_{repository, configuration, std::move(given)}, kustomizations_(repository) {}
 
   Discovery run() {
     const auto& builds = kustomizations_.builds();
     for (std::size_t index = 0; index < builds.size(); ++index) {
-      for (const auto& [file, space] : builds[index].files) around_.builds[file].insert(index);
+      for (const auto& [file, ns] : builds[index].files) repo_.builds[file].insert(index);
     }
-    for (const auto& file : around_.repository.files()) {
-      for (const auto& object : objectsOf(file)) around_.everything.add(object);
+    for (const auto& file : repo_.repository.files()) {
+      for (const auto& object : objectsOf(file)) repo_.everything.add(object);
     }
     for (std::size_t index = 0; index < builds.size(); ++index) readBuild(index);
     // A chart is judged by itself only once no release is found to install it.
     for (const bool charts : {false, true}) {
-      for (const auto& file : around_.repository.files()) {
-        if ((file.baseName() == "Chart.yaml") == charts && !(charts && around_.used.contains(file.path)))
-          readLoose(file);
+      for (const auto& file : repo_.repository.files()) {
+        if ((file.baseName() == "Chart.yaml") == charts && !(charts && repo_.used.contains(file.path))) readLoose(file);
       }
     }
-    for (const auto& file : around_.repository.files()) {
+    for (const auto& file : repo_.repository.files()) {
       if (!file.fault.empty()) weighFault(file);
       for (const auto& object :
-           around_.used.contains(file.path) ? std::span<const manifest::Object>() : std::span(file.objects)) {
+           repo_.used.contains(file.path) ? std::span<const manifest::Object>() : std::span(file.objects)) {
         if (isA(object.view(), "helm.cattle.io", "HelmChartConfig") && namesOperatorChart(rules::nameOf(object.view())))
           result_.unjudged.insert(
               fmt::format("the HelmChartConfig at {}:{} is not judged: no HelmChart has its name and namespace",
@@ -93,88 +92,90 @@ class Discoverer {
     }
     for (const Patch* patch : kustomizations_.idlePatches()) {
       if (isPolicyKind(patch->kind))
-        result_.unjudged.insert(fmt::format("no overlay includes the component with the patch{}", patch->spot.at()));
+        result_.unjudged.insert(
+            fmt::format("no overlay includes the component with the patch{}", patch->location.at()));
     }
-    result_.used = std::move(around_.used);
+    result_.used = std::move(repo_.used);
     grouping_.finish(result_);
     return std::move(result_);
   }
 
  private:
-  std::vector<Written> objectsOf(const File& file) const {
-    std::vector<Written> objects = kustomizations_.generatedBy(file);
-    if (kustomizations_.isPatch(file) && !around_.builds.contains(&file)) return objects;
+  std::vector<SourcedValue> objectsOf(const File& file) const {
+    std::vector<SourcedValue> objects = kustomizations_.generatedBy(file);
+    if (kustomizations_.isPatch(file) && !repo_.builds.contains(&file)) return objects;
     for (const auto& object : file.objects) objects.emplace_back(file, object.tree);
     return objects;
   }
 
-  static void read(const Written& object, Site& site, Reading& reading) {
+  static void read(const SourcedValue& object, BuildScope& scope, ReleasesRead& reading) {
     if (isOperatorPolicy(object.view())) reading.concerned.push_back(object);
-    site.consulted = {object};
+    scope.consulted = {object};
     try {
-      Installs found = installsIn(object, site);
-      std::ranges::move(std::exchange(site.unjudged, {}), std::back_inserter(reading.unjudged));
+      Installs found = installsIn(object, scope);
+      std::ranges::move(std::exchange(scope.unjudged, {}), std::back_inserter(reading.unjudged));
       if (found.empty()) return;
       std::ranges::move(found, std::back_inserter(reading.installs));
     } catch (const UserError& error) {
       reading.faults.emplace_back(error.what());
     }
-    reading.concerned.insert(reading.concerned.end(), site.consulted.begin(), site.consulted.end());
+    reading.concerned.insert(reading.concerned.end(), scope.consulted.begin(), scope.consulted.end());
   }
 
-  void accept(Reading reading, const std::string& folder, std::optional<std::size_t> build) {
+  void accept(ReleasesRead reading, const std::string& folder, std::optional<std::size_t> build) {
     result_.faults.insert(reading.faults.begin(), reading.faults.end());
     result_.unjudged.insert(reading.unjudged.begin(), reading.unjudged.end());
     for (auto& install : reading.installs) {
-      yielded_.insert(install.spot.file);
+      yielded_.insert(install.location.file);
       grouping_.addInstall(std::move(install), folder, build);
     }
   }
 
   // In a folder, a placeholder is Flux's or a script's to fill in. In what was named, only --var does.
-  void addManifest(const Written& object, const manifest::Object* read, Site& site, const std::string& folder,
-                   std::set<std::size_t> builds) {
+  void addManifest(const SourcedValue& object, const manifest::Object* read, BuildScope& scope,
+                   const std::string& folder, std::set<std::size_t> builds) {
     Manifest& manifest = result_.manifests.emplace_back(Manifest{object, read, result_.manifests.size()});
     const bool named = read != nullptr && object.file()->named;
     const View view = object.view();
-    if ((!named || !around_.given.named.empty()) && contains(dump(view), "${")) {
+    if ((!named || !repo_.given.named.empty()) && contains(dump(view), "${")) {
       Values filled;
       const bool exempt = rules::annotationsOf(view)["kustomize.toolkit.fluxcd.io/substitute"].str() == "disabled";
-      filled.lay(object, exempt ? around_.given : site.variables());
-      manifest.object = Written(around_.repository.keep({copyOf(filled.ofRelease())}).value, object.writers());
+      filled.merge(object, exempt ? repo_.given : scope.variables());
+      manifest.object = SourcedValue(repo_.repository.keep({copyOf(filled.ofRelease())}).value, object.writers());
       manifest.unknowns = filled.unknowns();
     }
     grouping_.addManifest(manifest, named ? "" : folder, std::move(builds));
   }
 
-  Site siteOf(std::size_t index, const std::vector<Written>& objects) {
+  BuildScope scopeOf(std::size_t index, const std::vector<SourcedValue>& objects) {
     const Build& build = kustomizations_.builds()[index];
-    Site site(around_);
-    site.build = index;
-    site.findVariables = [this, &build] { return variablesOf(build.applier, around_); };
-    for (const auto& object : objects) site.own.add(object);
-    return site;
+    BuildScope scope(repo_);
+    scope.build = index;
+    scope.findVariables = [this, &build] { return variablesOf(build.applier, repo_); };
+    for (const auto& object : objects) scope.own.add(object);
+    return scope;
   }
 
   void readBuild(std::size_t index) {
     const Build& build = kustomizations_.builds()[index];
-    std::vector<Written> objects;
-    Strings spaces;
-    for (const auto& [file, space] : build.files) {
+    std::vector<SourcedValue> objects;
+    Strings namespaces;
+    for (const auto& [file, ns] : build.files) {
       std::ranges::move(objectsOf(*file), std::back_inserter(objects));
-      spaces.resize(objects.size(), space);
+      namespaces.resize(objects.size(), ns);
     }
-    Site site = siteOf(index, objects);
-    Reading reading;
+    BuildScope scope = scopeOf(index, objects);
+    ReleasesRead reading;
     for (std::size_t place = 0; place < objects.size(); ++place) {
-      site.space = contains(spaces[place], "{") ? expand(spaces[place], site.variables()).text : spaces[place];
+      scope.ns =
+          contains(namespaces[place], "{") ? expand(namespaces[place], scope.variables()).text : namespaces[place];
       const std::size_t before = reading.installs.size();
-      read(objects[place], site, reading);
+      read(objects[place], scope, reading);
       if (!objects[place]["helmCharts"].present()) continue;
       // kustomize would fetch the chart, so its patches cannot be run.
       for (auto& install : std::span(reading.installs).subspan(before)) {
-        for (const auto& [patch, scope] : build.patches) {
-          if (build.reaches(scope, objects[place].file())) notePatches(install, {*patch});
+        for (const auto& [patch, subtree] : build.patches) {
+          if (build.reaches(subtree, objects[place].file())) notePatches(install, {*patch});
         }
       }
     }
@@ -185,44 +186,45 @@ class Discoverer {
       accept(std::move(reading), build.folder, index);
     }
     for (std::size_t place = 0; place < build.files.size(); ++place) {
-      const bool built = touch && build.scopes[touch->scope].begin <= place && place < build.scopes[touch->scope].end;
+      const bool built =
+          touch && build.subtrees[touch->subtree].begin <= place && place < build.subtrees[touch->subtree].end;
       if (!built && asWritten_.insert(build.files[place].first).second)
-        addManifests(*build.files[place].first, site, &build);
+        addManifests(*build.files[place].first, scope, &build);
     }
   }
 
   void readPatched(std::size_t index, const Touch& touch) {
     const Build& whole = kustomizations_.builds()[index];
-    const Build::Scope& scope = whole.scopes[touch.scope];
-    const Build part = scope.kustomization != nullptr ? kustomizations_.buildOf(*scope.kustomization) : whole;
-    const Written& top =
+    const Build::Subtree& subtree = whole.subtrees[touch.subtree];
+    const Build part = subtree.kustomization != nullptr ? kustomizations_.buildOf(*subtree.kustomization) : whole;
+    const SourcedValue& top =
         part.applier.present() || part.kustomizations.empty() ? part.applier : part.kustomizations.front();
-    std::vector<Written> objects;
+    std::vector<SourcedValue> objects;
     try {
-      for (const auto& [file, space] : part.files) std::ranges::move(objectsOf(*file), std::back_inserter(objects));
-      objects = runKustomize(part, objects, around_.repository);
+      for (const auto& [file, ns] : part.files) std::ranges::move(objectsOf(*file), std::back_inserter(objects));
+      objects = runKustomize(part, objects, repo_.repository);
     } catch (const UserError& error) {
       result_.unjudged.insert(
           fmt::format("the overlay{} is not judged: the patch{} changes the operator's objects, but {}",
-                      top.spot().at(), touch.patch->spot.at(), error.what()));
+                      top.location().at(), touch.patch->location.at(), error.what()));
       return;
     }
-    Site site = siteOf(index, objects);
-    if (scope.kustomization != nullptr) site.space = expand(whole.files[scope.begin].second, site.variables()).text;
-    Reading reading;
+    BuildScope scope = scopeOf(index, objects);
+    if (subtree.kustomization != nullptr) scope.ns = expand(whole.files[subtree.begin].second, scope.variables()).text;
+    ReleasesRead reading;
     for (const auto& object : objects) {
-      read(object, site, reading);
-      if (isForRules(object.view())) addManifest(object, nullptr, site, whole.folder, {index});
+      read(object, scope, reading);
+      if (isForRules(object.view())) addManifest(object, nullptr, scope, whole.folder, {index});
     }
     for (auto& install : reading.installs)
-      install.remarks.push_back("as kubectl kustomize builds the overlay" + top.spot().at());
+      install.remarks.push_back("as kubectl kustomize builds the overlay" + top.location().at());
     accept(std::move(reading), whole.folder, index);
   }
 
-  void addManifests(const File& file, Site& site, const Build* build) {
-    const auto builds = build != nullptr ? around_.builds[&file] : std::set<std::size_t>();
+  void addManifests(const File& file, BuildScope& scope, const Build* build) {
+    const auto builds = build != nullptr ? repo_.builds[&file] : std::set<std::size_t>();
     for (const auto& generated : kustomizations_.generatedBy(file)) {
-      if (rules::kindOf(generated.view())) addManifest(generated, nullptr, site, file.folder(), builds);
+      if (rules::kindOf(generated.view())) addManifest(generated, nullptr, scope, file.folder(), builds);
     }
     for (const auto& object : file.templated ? std::span<const manifest::Object>() : std::span(file.objects)) {
       const View view = object.view();
@@ -240,28 +242,28 @@ class Discoverer {
             "{} at {}:{} is not judged: {}", rules::ObjectName::of(view).describe(), file.source.name, object.line(),
             patched ? "a patch changes how it gets its GPU" : "the kustomization beside it leaves it out"));
       } else {
-        addManifest(Written(file, object.tree), &object, site, file.folder(), builds);
+        addManifest(SourcedValue(file, object.tree), &object, scope, file.folder(), builds);
       }
     }
   }
 
   void readLoose(const File& file) {
-    if (around_.builds.contains(&file) || kustomizations_.isPatch(file)) return;
-    Site site(around_);
-    Reading reading;
-    for (const auto& object : file.objects) read(Written(file, object.tree), site, reading);
+    if (repo_.builds.contains(&file) || kustomizations_.isPatch(file)) return;
+    BuildScope scope(repo_);
+    ReleasesRead reading;
+    for (const auto& object : file.objects) read(SourcedValue(file, object.tree), scope, reading);
     accept(std::move(reading), file.folder(), std::nullopt);
-    addManifests(file, site, nullptr);
+    addManifests(file, scope, nullptr);
   }
 
   void weighFault(const File& file) {
     // Masked, it could be read after all.
-    if (yielded_.contains(&file) || (around_.used.contains(file.path) && !file.named)) return;
+    if (yielded_.contains(&file) || (repo_.used.contains(file.path) && !file.named)) return;
     const Concern concern = file.named ? Concern::Install : concernOf(file);
     const bool code = contains(file.source.text, "{{");
     if (concern == Concern::Policy && code) {
       const auto chart = file.path.substr(0, file.path.rfind("/templates/")) + "/Chart.yaml";
-      if (!around_.used.contains(chart) && !contains(file.path, "/gpu-operator/templates/"))
+      if (!repo_.used.contains(chart) && !contains(file.path, "/gpu-operator/templates/"))
         result_.unjudged.insert(file.source.name + " is a template of a policy; pipe helm template into check -");
     } else if (concern != Concern::None && (file.named || !file.templated)) {
       result_.faults.insert(file.fault);
@@ -272,7 +274,7 @@ class Discoverer {
     }
   }
 
-  Surroundings around_;
+  RepoIndex repo_;
   Kustomizations kustomizations_;
   Grouping grouping_;
   Discovery result_;

@@ -6,7 +6,7 @@
 namespace preflight::gitops {
 
 struct Manifest {
-  Written object;
+  SourcedValue object;
   // Null if kustomize made it.
   const manifest::Object* read = nullptr;
   // Its place among the discovery's.

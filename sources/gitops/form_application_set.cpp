@@ -9,11 +9,11 @@ constexpr std::size_t kMostApplications = 10000;
 struct Generated {
   Variables parameters;
   // The generator's own template, if it has one.
-  Written overrides;
+  SourcedValue overrides;
 };
 using Generation = std::vector<Generated>;
 
-void addParameters(Variables& parameters, const Written& value, const std::string& name) {
+void addParameters(Variables& parameters, const SourcedValue& value, const std::string& name) {
   for (const auto& [key, member] : value.view().entries())
     addParameters(parameters, value[key], name.empty() ? key : fmt::format("{}.{}", name, key));
   const auto* place = value.writer().place;
@@ -35,14 +35,14 @@ Variables parametersOfPath(const std::string& folder) {
   return parameters;
 }
 
-Generation fromGit(const Written& git, Site& site) {
-  Repository& repository = site.around.repository;
+Generation fromGit(const SourcedValue& git, BuildScope& scope) {
+  Repository& repository = scope.repo.repository;
   Generation made;
   const auto rules = git["directories"].items();
   for (const auto& rule : rules) {
     if (rule["exclude"].view().flag()) continue;
-    for (const auto& match : repository.matching(git.file(), site.known(rule["path"]))) {
-      const auto excludes = [&](const Written& other) {
+    for (const auto& match : repository.matching(git.file(), scope.known(rule["path"]))) {
+      const auto excludes = [&](const SourcedValue& other) {
         return other["exclude"].view().flag() && matchesGlob(match.second, other["path"].view().text());
       };
       if (isFolder(match.first) && std::ranges::none_of(rules, excludes))
@@ -50,10 +50,10 @@ Generation fromGit(const Written& git, Site& site) {
     }
   }
   for (const auto& rule : git["files"].items()) {
-    for (const auto& [path, relative] : repository.matching(git.file(), site.known(rule["path"]))) {
+    for (const auto& [path, relative] : repository.matching(git.file(), scope.known(rule["path"]))) {
       try {
         const File* file = repository.open(path, *git.file());
-        const Written content = file != nullptr ? repository.documentOf(*file) : Written();
+        const SourcedValue content = file != nullptr ? repository.documentOf(*file) : SourcedValue();
         for (const auto& entry : content.view().isArray() ? content.items() : std::vector{content}) {
           made.push_back({parametersOfPath(contains(relative, "/") ? relative.substr(0, relative.rfind('/')) : ".")});
           addParameters(made.back().parameters, entry, "");
@@ -72,13 +72,13 @@ Generated joined(Generated first, const Generated& second) {
   return first;
 }
 
-Generation generate(const Written& generator, Site& site);
+Generation generate(const SourcedValue& generator, BuildScope& scope);
 
-Generation fromMatrix(const Written& matrix, Site& site) {
+Generation fromMatrix(const SourcedValue& matrix, BuildScope& scope) {
   Generation made;
-  for (const auto& first : generate(matrix["generators"].item(0), site)) {
-    site.with(first.parameters, [&] {
-      for (const auto& second : generate(matrix["generators"].item(1), site)) {
+  for (const auto& first : generate(matrix["generators"].item(0), scope)) {
+    scope.with(first.parameters, [&] {
+      for (const auto& second : generate(matrix["generators"].item(1), scope)) {
         if (made.size() == kMostApplications) throw faultAt(matrix, "makes too many applications to judge");
         made.push_back(joined(first, second));
       }
@@ -87,11 +87,11 @@ Generation fromMatrix(const Written& matrix, Site& site) {
   return made;
 }
 
-Generation fromMerge(const Written& merge, Site& site) {
+Generation fromMerge(const SourcedValue& merge, BuildScope& scope) {
   const auto generators = merge["generators"].items();
-  Generation made = generate(merge["generators"].item(0), site);
+  Generation made = generate(merge["generators"].item(0), scope);
   for (std::size_t index = 1; index < generators.size(); ++index) {
-    for (const auto& later : generate(generators[index], site)) {
+    for (const auto& later : generate(generators[index], scope)) {
       const auto valueOf = [](const Generated& of, View key) {
         const auto found = of.parameters.named.find(key.str());
         return found != of.parameters.named.end() ? std::optional(found->second.text) : std::nullopt;
@@ -116,15 +116,15 @@ Generation fromMerge(const Written& merge, Site& site) {
 }
 
 // A generator that needs a cluster or a service makes one application, whose parameters are unknown.
-Generation generate(const Written& generator, Site& site) {
+Generation generate(const SourcedValue& generator, BuildScope& scope) {
   Generation made;
   for (const auto& [type, content] : generator.view().entries()) {
     if (type == "selector") continue;
-    const Written settings = generator[type];
+    const SourcedValue settings = generator[type];
     for (const auto& element : settings["elements"].items()) addParameters(made.emplace_back().parameters, element, "");
-    if (type == "git") made = fromGit(settings, site);
-    if (type == "matrix") made = fromMatrix(settings, site);
-    if (type == "merge") made = fromMerge(settings, site);
+    if (type == "git") made = fromGit(settings, scope);
+    if (type == "matrix") made = fromMatrix(settings, scope);
+    if (type == "merge") made = fromMerge(settings, scope);
     if (made.empty() && (type != "list" || content["elementsYaml"].present())) made.emplace_back();
     for (auto& one : made) {
       if (content["values"].isObject()) addParameters(one.parameters, settings["values"], "values");
@@ -132,7 +132,7 @@ Generation generate(const Written& generator, Site& site) {
     }
   }
   std::erase_if(made, [&](const Generated& one) {
-    return std::ranges::any_of(generator.view().at("selector.matchLabels").entries(), [&](const View::Entry& label) {
+    return std::ranges::any_of(generator.view().at("selector.matchLabels").entries(), [&](const View::Member& label) {
       const auto found = one.parameters.named.find(label.first);
       return found != one.parameters.named.end() && found->second.text != label.second.text();
     });
@@ -142,27 +142,27 @@ Generation generate(const Written& generator, Site& site) {
 
 }  // namespace
 
-void readApplicationSet(const Written& set, Site& site, Installs& found) {
-  Repository& repository = site.around.repository;
-  const Written spec = set["spec"];
+void readApplicationSet(const SourcedValue& set, BuildScope& scope, Installs& found) {
+  Repository& repository = scope.repo.repository;
+  const SourcedValue spec = set["spec"];
   auto generators = spec["generators"].items();
   for (const auto& generator : generators) {
-    for (const auto& [parameters, overrides] : generate(generator, site)) {
-      Written application = mergedOver(spec["template"], overrides, repository);
+    for (const auto& [parameters, overrides] : generate(generator, scope)) {
+      SourcedValue application = mergedOver(spec["template"], overrides, repository);
       std::string patchFault;
       try {
         if (spec["goTemplate"].view().flag() && spec["templatePatch"].present())
           application = mergedOver(application, repository.parseText(spec["templatePatch"]), repository);
       } catch (const UserError&) {
-        patchFault = fmt::format("only Argo CD can run the templatePatch{}", spec["templatePatch"].spot().at());
+        patchFault = fmt::format("only Argo CD can run the templatePatch{}", spec["templatePatch"].location().at());
       }
       Installs installs;
-      site.with(parameters, [&] {
-        readApplication(application, site, installs);
+      scope.with(parameters, [&] {
+        readApplication(application, scope, installs);
         for (auto& install : installs) {
           install.label =
-              fmt::format("{} ({})", labelOf(set, site), clip(site.text(application.at("metadata.name")).text));
-          if (!patchFault.empty()) install.values.obscure(patchFault);
+              fmt::format("{} ({})", labelOf(set, scope), clip(scope.text(application.at("metadata.name")).text));
+          if (!patchFault.empty()) install.values.markUnknown(patchFault);
           found.push_back(std::move(install));
         }
       });

@@ -5,103 +5,104 @@
 namespace preflight::gitops {
 namespace {
 
-Written sourceNamed(const Written& release, const Written& reference, Site& site) {
-  const auto space = site.known(reference["namespace"]);
-  for (auto& source : site.find(release, reference["kind"].str(), site.known(reference["name"]),
-                                space.empty() ? site.spaceOf(release) : space)) {
+SourcedValue sourceNamed(const SourcedValue& release, const SourcedValue& reference, BuildScope& scope) {
+  const auto ns = scope.known(reference["namespace"]);
+  for (auto& source : scope.find(release, reference["kind"].str(), scope.known(reference["name"]),
+                                 ns.empty() ? scope.resolvedNamespace(release) : ns)) {
     if (source["apiVersion"].str().starts_with("source.")) return source;
   }
   return {};
 }
 
 // From a HelmRelease's chart.spec, or the spec of Flux's HelmChart.
-ChartReference fromChartSpec(const Written& release, const Written& spec, Site& site) {
-  ChartReference chart{site.text(spec["chart"]).text, spec["version"]};
+ChartReference fromChartSpec(const SourcedValue& release, const SourcedValue& spec, BuildScope& scope) {
+  ChartReference chart{scope.text(spec["chart"]).text, spec["version"]};
   if (!isOneOf(spec.view().at("sourceRef.kind").str(), {"GitRepository", "Bucket"})) return chart;
-  chart.folder = site.around.repository.fromTop(release.file(), chart.name);
+  chart.folder = scope.repo.repository.fromTop(release.file(), chart.name);
   const auto files = spec["valuesFiles"].items();
   chart.takesOwnValues = files.empty();
   if (!namesOperatorChart(chart.name)) return chart;
-  chart.version = sourceNamed(release, spec["sourceRef"], site).at("spec.ref.tag");
+  chart.version = sourceNamed(release, spec["sourceRef"], scope).at("spec.ref.tag");
   if (!chart.version.present()) chart.whyNoVersion = "the chart comes from a branch";
   return chart;
 }
 
-ChartReference fromOci(const Written& source, Site& site) {
-  const Written ref = source.at("spec.ref");
-  return {.name = site.text(source.at("spec.url")).text,
+ChartReference fromOci(const SourcedValue& source, BuildScope& scope) {
+  const SourcedValue ref = source.at("spec.ref");
+  return {.name = scope.text(source.at("spec.url")).text,
           .version = ref[ref["semver"].present() ? "semver" : "tag"],
           .whyNoVersion = ref["digest"].present() ? "the chart is pinned by a digest, which wins over any tag" : ""};
 }
 
-void layChartFiles(Install& install, const Written& spec, bool local, Site& site) {
+void mergeChartFiles(Install& install, const SourcedValue& spec, bool local, BuildScope& scope) {
   for (const auto& name : spec["valuesFiles"].items()) {
     if (!local && name.str() == "values.yaml") continue;
-    if (!local || !site.layFile(install, site.around.repository.fromTop(name.file(), site.known(name)), name))
-      install.values.obscure(fmt::format("the values file named{} is in the chart's source", name.spot().at()));
+    if (!local || !scope.mergeFile(install, scope.repo.repository.fromTop(name.file(), scope.known(name)), name))
+      install.values.markUnknown(fmt::format("the values file named{} is in the chart's source", name.location().at()));
   }
 }
 
-void layTargetPath(Install& install, const Written& reference, const Written& text, const Written& inlined,
-                   Site& site) {
-  const auto path = site.known(reference["targetPath"]);
+void mergeTargetPath(Install& install, const SourcedValue& reference, const SourcedValue& text,
+                     const SourcedValue& inlined, BuildScope& scope) {
+  const auto path = scope.known(reference["targetPath"]);
   const auto content = text.str();
   const bool literal = reference["literal"].view().flag();
   const bool quoted =
       !literal && content.size() > 1 && contains("\"'", content.substr(0, 1)) && content.back() == content[0];
-  const auto& bare = site.around.repository.keep({quoted ? content.substr(1, content.size() - 2) : content});
-  site.assign(install, path, Written(bare.value, text.writers()), literal || quoted);
+  const auto& bare = scope.repo.repository.keep({quoted ? content.substr(1, content.size() - 2) : content});
+  scope.assign(install, path, SourcedValue(bare.value, text.writers()), literal || quoted);
   // Flux's documentation and its code disagree on which of the two wins.
-  if (const Written other = inlined.at(path); other.present() && other.view().text() != View(bare.value).text())
-    install.values.obscure(fmt::format("both targetPath{} and the inline values set it", reference.spot().at()), path);
+  if (const SourcedValue other = inlined.at(path); other.present() && other.view().text() != View(bare.value).text())
+    install.values.markUnknown(fmt::format("both targetPath{} and the inline values set it", reference.location().at()),
+                               path);
 }
 
-void layValues(Install& install, const Written& release, Site& site) {
-  const Written inlined = release.at("spec.values");
+void mergeReleaseValues(Install& install, const SourcedValue& release, BuildScope& scope) {
+  const SourcedValue inlined = release.at("spec.values");
   const auto references = release.at("spec.valuesFrom").items();
-  const auto entryOf = [&](const Written& reference) {
-    const auto key = site.known(reference["valuesKey"]);
-    Site::Entry entry = site.entry(release, reference["kind"].str(), reference["name"],
-                                   key.empty() ? "values.yaml" : key, site.spaceOf(release));
+  const auto entryOf = [&](const SourcedValue& reference) {
+    const auto key = scope.known(reference["valuesKey"]);
+    BuildScope::DataEntry entry = scope.entry(release, reference["kind"].str(), reference["name"],
+                                              key.empty() ? "values.yaml" : key, scope.resolvedNamespace(release));
     const bool optional = reference["optional"].view().flag();
     if (entry.lacksKey && !optional) throw faultAt(reference, entry.whyUnknown);
     // Secrets are seldom in git, so the lack of one there shows nothing.
     const bool forgiven = optional && !entry.text.present() && release.file() != nullptr &&
                           (entry.lacksKey || (reference["kind"].str() == "ConfigMap" && entry.absent));
     if (forgiven)
-      install.remarks.push_back(fmt::format("the optional values{} are taken to be absent", reference.spot().at()));
+      install.remarks.push_back(fmt::format("the optional values{} are taken to be absent", reference.location().at()));
     return forgiven ? std::nullopt : std::optional(std::move(entry));
   };
   for (const auto& reference : references) {
     const auto entry = reference["targetPath"].present() ? std::nullopt : entryOf(reference);
-    if (entry) site.layEntry(install, *entry);
+    if (entry) scope.mergeEntry(install, *entry);
   }
-  site.layMap(install, inlined);
+  scope.mergeMap(install, inlined);
   for (const auto& reference : references) {
     const auto entry = reference["targetPath"].present() ? entryOf(reference) : std::nullopt;
     if (entry && entry->text.present()) {
-      layTargetPath(install, reference, entry->text, inlined, site);
+      mergeTargetPath(install, reference, entry->text, inlined, scope);
     } else if (entry) {
-      install.values.obscure(entry->whyUnknown, site.known(reference["targetPath"]));
+      install.values.markUnknown(entry->whyUnknown, scope.known(reference["targetPath"]));
     }
   }
 }
 
 }  // namespace
 
-void readHelmRelease(const Written& release, Site& site, Installs& found) {
-  const Written spec = release["spec"];
-  Written chartSpec = spec.at("chart.spec");
-  ChartReference chart = fromChartSpec(release, chartSpec, site);
-  if (const Written reference = spec["chartRef"]; reference.present()) {
-    const auto name = site.known(reference["name"]);
+void readHelmRelease(const SourcedValue& release, BuildScope& scope, Installs& found) {
+  const SourcedValue spec = release["spec"];
+  SourcedValue chartSpec = spec.at("chart.spec");
+  ChartReference chart = fromChartSpec(release, chartSpec, scope);
+  if (const SourcedValue reference = spec["chartRef"]; reference.present()) {
+    const auto name = scope.known(reference["name"]);
     const bool suggestive = namesOperatorChart(name);
-    if (!suggestive && !site.own.isOperatorSource(name) && !site.around.everything.isOperatorSource(name)) return;
-    const Written source = sourceNamed(release, reference, site);
+    if (!suggestive && !scope.own.isOperatorSource(name) && !scope.repo.everything.isOperatorSource(name)) return;
+    const SourcedValue source = sourceNamed(release, reference, scope);
     if (source["kind"].str() == "OCIRepository") {
-      chart = fromOci(source, site);
+      chart = fromOci(source, scope);
     } else if (source["kind"].str() == "HelmChart") {
-      chart = fromChartSpec(release, chartSpec = source["spec"], site);
+      chart = fromChartSpec(release, chartSpec = source["spec"], scope);
     } else {
       chart = {.name = "gpu-operator",
                .whyNoVersion = fmt::format("{} {} is not at hand", clip(reference["kind"].str()), clip(name))};
@@ -110,14 +111,15 @@ void readHelmRelease(const Written& release, Site& site, Installs& found) {
   if (chart.name.empty() && rules::nameOf(release.view()) == "gpu-operator")
     throw faultAt(release, "HelmRelease names no chart in spec.chart.spec.chart or spec.chartRef");
   chart.values = spec["values"].view();
-  for (auto& install : startInstalls(chart, labelOf(release, site), release, site)) {
-    install.space = spec["targetNamespace"].present() ? site.known(spec["targetNamespace"]) : site.spaceOf(release);
-    layChartFiles(install, chartSpec, !chart.folder.empty(), site);
+  for (auto& install : startInstalls(chart, labelOf(release, scope), release, scope)) {
+    install.ns =
+        spec["targetNamespace"].present() ? scope.known(spec["targetNamespace"]) : scope.resolvedNamespace(release);
+    mergeChartFiles(install, chartSpec, !chart.folder.empty(), scope);
     if (spec.view().at("upgrade.preserveValues").flag())
-      install.values.obscure("preserveValues keeps the values of earlier upgrades");
-    layValues(install, release, site);
+      install.values.markUnknown("preserveValues keeps the values of earlier upgrades");
+    mergeReleaseValues(install, release, scope);
     for (const auto& renderer : spec["postRenderers"].items())
-      notePatches(install, patchesOf(renderer["kustomize"], site.around.repository));
+      notePatches(install, patchesOf(renderer["kustomize"], scope.repo.repository));
     found.push_back(std::move(install));
   }
 }

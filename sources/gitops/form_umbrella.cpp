@@ -6,23 +6,24 @@
 namespace preflight::gitops {
 namespace {
 
-Written documentBeside(const Written& chart, std::string_view name, Repository& repository) {
+SourcedValue documentBeside(const SourcedValue& chart, std::string_view name, Repository& repository) {
   const File* file = repository.open(repository.beside(chart.file(), name), *chart.file());
-  return file != nullptr ? repository.documentOf(*file) : Written();
+  return file != nullptr ? repository.documentOf(*file) : SourcedValue();
 }
 
 // Where a range is written, the lock file or the copy under charts/ has the real version.
-Written realVersion(const Written& chart, const Written& dependency, Site& site) {
-  Written wanted = dependency["version"];
-  if (resolveVersion(wanted.view().text(), site.around.configuration).remark.empty()) return wanted;
-  for (const auto& locked : documentBeside(chart, "Chart.lock", site.around.repository)["dependencies"].items()) {
+SourcedValue realVersion(const SourcedValue& chart, const SourcedValue& dependency, BuildScope& scope) {
+  SourcedValue wanted = dependency["version"];
+  if (resolveVersion(wanted.view().text(), scope.repo.configuration).remark.empty()) return wanted;
+  for (const auto& locked : documentBeside(chart, "Chart.lock", scope.repo.repository)["dependencies"].items()) {
     if (locked["name"].str() == "gpu-operator") return locked["version"];
   }
-  const Written copy = documentBeside(chart, "charts/gpu-operator/Chart.yaml", site.around.repository);
+  const SourcedValue copy = documentBeside(chart, "charts/gpu-operator/Chart.yaml", scope.repo.repository);
   return copy.present() ? copy["version"] : wanted;
 }
 
-Strings deadKeysOf(const Written& chart, const std::vector<Written>& dependencies, const Repository& repository) {
+Strings deadKeysOf(const SourcedValue& chart, const std::vector<SourcedValue>& dependencies,
+                   const Repository& repository) {
   // The chart's own templates may read any key.
   Strings keys{"gpu-operator"};
   if (repository.beside(chart.file(), "templates").empty())
@@ -36,8 +37,8 @@ Strings deadKeysOf(const Written& chart, const std::vector<Written>& dependencie
 
 }  // namespace
 
-Installs startLocalInstalls(const Written& chart, bool takesOwnValues, Site& site) {
-  Repository& repository = site.around.repository;
+Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, BuildScope& scope) {
+  Repository& repository = scope.repo.repository;
   auto dependencies = chart["dependencies"].items();
   if (dependencies.empty())
     dependencies = documentBeside(chart, "requirements.yaml", repository)["dependencies"].items();
@@ -45,43 +46,43 @@ Installs startLocalInstalls(const Written& chart, bool takesOwnValues, Site& sit
   for (const auto& dependency : dependencies) {
     if (dependency["name"].str() != "gpu-operator" || contains(dependency["repository"].str(), "rocm")) continue;
     Install& install = installs.emplace_back(
-        Install{.spot = dependency.spot(),
+        Install{.location = dependency.location(),
                 .values = Values(dependency[dependency["alias"].present() ? "alias" : "name"].view().text()),
                 .dependency = dependency.view(),
                 .deadKeys = deadKeysOf(chart, dependencies, repository)});
-    setVersion(install, realVersion(chart, dependency, site), site);
+    setVersion(install, realVersion(chart, dependency, scope), scope);
     const bool copied = dependency["repository"].str().starts_with("file:") || dependency["repository"].str().empty();
     if (install.version.foreign || (copied && dependency["repository"].present()))
-      install.values.obscure(fmt::format("the dependency{} is not NVIDIA's own chart", dependency.spot().at()));
+      install.values.markUnknown(fmt::format("the dependency{} is not NVIDIA's own chart", dependency.location().at()));
   }
   if (installs.empty() && chart["name"].str() == "gpu-operator" &&
       !repository.beside(chart.file(), "templates/clusterpolicy.yaml").empty()) {
-    Install& install = installs.emplace_back(Install{.spot = chart["name"].spot(), .copied = true});
-    setVersion(install, chart[chart["appVersion"].present() ? "appVersion" : "version"], site);
+    Install& install = installs.emplace_back(Install{.location = chart["name"].location(), .copied = true});
+    setVersion(install, chart[chart["appVersion"].present() ? "appVersion" : "version"], scope);
     install.remarks.emplace_back("it is a copy of the chart; if its templates were edited, give it with --chart");
   }
   for (auto& install : installs) {
-    if (takesOwnValues) site.layFile(install, repository.beside(chart.file(), "values.yaml"), chart);
+    if (takesOwnValues) scope.mergeFile(install, repository.beside(chart.file(), "values.yaml"), chart);
   }
   return installs;
 }
 
-void readLocalChart(const Written& chart, Site& site, Installs& found) {
+void readLocalChart(const SourcedValue& chart, BuildScope& scope, Installs& found) {
   // Helm and kustomize keep what they download under charts/, which says nothing of how it is installed.
   const auto folder = chart.file()->folder();
   const auto charts = folder.rfind("/charts/gpu-operator");
   const auto owns = [&](const char* name) {
-    return !site.around.repository.beside(chart.file(), fmt::format("{}/{}", folder.substr(0, charts), name)).empty();
+    return !scope.repo.repository.beside(chart.file(), fmt::format("{}/{}", folder.substr(0, charts), name)).empty();
   };
   if (charts != std::string::npos && (owns("Chart.yaml") || owns("kustomization.yaml")) &&
-      !site.around.repository.beside(chart.file(), "templates/clusterpolicy.yaml").empty())
+      !scope.repo.repository.beside(chart.file(), "templates/clusterpolicy.yaml").empty())
     return;
-  for (auto& install : startLocalInstalls(chart, false, site)) {
+  for (auto& install : startLocalInstalls(chart, false, scope)) {
     // Whatever installs a copy has values of its own, so only what was edited in it tells anything.
-    if (install.copied) install.values.obscure("no release that installs this copy was found");
-    site.layFile(install, site.around.repository.beside(chart.file(), "values.yaml"), chart);
+    if (install.copied) install.values.markUnknown("no release that installs this copy was found");
+    scope.mergeFile(install, scope.repo.repository.beside(chart.file(), "values.yaml"), chart);
     if (install.copied && install.version.release.known()) {
-      const Json stock = rules::Chart(site.around.configuration.catalog, install.version.release).defaults();
+      const Json stock = rules::Chart(scope.repo.configuration.catalog, install.version.release).defaults();
       install.values.forget([&](const std::string& key, View value) { return View(stock).at(key) == value; });
     }
     const auto& alias = install.values.prefix();

@@ -40,59 +40,61 @@ Form formOf(View document, const File* file) {
   return fleet ? readFleet : nullptr;
 }
 
-Installs installsIn(const Written& document, Site& site) {
+Installs installsIn(const SourcedValue& document, BuildScope& scope) {
   Installs found;
-  if (const Form form = formOf(document.view(), document.file())) form(document, site, found);
+  if (const Form form = formOf(document.view(), document.file())) form(document, scope, found);
   // An Application of that name often holds the manifests or the kustomization that install it.
   const bool release = isOneOf(document["kind"].str(), {"HelmRelease", "HelmChart"}) &&
                        !document["apiVersion"].str().starts_with("source.");
   if (release && found.empty() && namesOperatorChart(rules::nameOf(document.view())))
-    noteStranger(labelOf(document, site), document, site);
+    noteOtherChart(labelOf(document, scope), document, scope);
   std::erase_if(found, [&](const Install& install) {
     if (!isSwitchedOff(install)) return false;
-    site.unjudged.push_back(fmt::format("{}{} switches the operator off", install.label, install.spot.at()));
+    scope.unjudged.push_back(fmt::format("{}{} switches the operator off", install.label, install.location.at()));
     return true;
   });
   for (auto& install : found) {
     install.waived = rules::waiversIn(rules::annotationsOf(document.view()));
-    if (!isDnsLabel(install.space)) install.space.clear();
+    if (!isDnsLabel(install.ns)) install.ns.clear();
   }
   return found;
 }
 
-void noteStranger(const std::string& label, const Written& release, Site& site) {
-  site.unjudged.push_back(
+void noteOtherChart(const std::string& label, const SourcedValue& release, BuildScope& scope) {
+  scope.unjudged.push_back(
       fmt::format("{}{} is not judged: its chart is another than the operator's, or the files do not tell which", label,
-                  release.spot().at()));
+                  release.location().at()));
 }
 
-void setVersion(Install& install, const Written& version, Site& site) {
-  const Expansion wanted = site.text(version);
-  install.versionSpot = version.spot();
-  install.version = wanted.unknown.empty() ? resolveVersion(wanted.text, site.around.configuration)
-                                           : ChartVersion{.remark = explainPlaceholder(wanted.unknown, version.spot())};
+void setVersion(Install& install, const SourcedValue& version, BuildScope& scope) {
+  const Expansion wanted = scope.text(version);
+  install.versionLocation = version.location();
+  install.version = wanted.unknown.empty()
+                        ? resolveVersion(wanted.text, scope.repo.configuration)
+                        : ChartVersion{.remark = explainPlaceholder(wanted.unknown, version.location())};
 }
 
-Installs startInstalls(const ChartReference& chart, const std::string& label, const Written& anchor, Site& site) {
-  Repository& repository = site.around.repository;
+Installs startInstalls(const ChartReference& chart, const std::string& label, const SourcedValue& anchor,
+                       BuildScope& scope) {
+  Repository& repository = scope.repo.repository;
   Installs installs;
   if (const File* local =
           chart.folder.empty() ? nullptr : repository.open(chart.folder + "/Chart.yaml", *anchor.file())) {
     if (!contains(local->source.text, "gpu-operator")) return {};
-    site.around.used.insert(local->path);
-    installs = startLocalInstalls(repository.documentOf(*local), chart.takesOwnValues, site);
+    scope.repo.used.insert(local->path);
+    installs = startLocalInstalls(repository.documentOf(*local), chart.takesOwnValues, scope);
   } else if (namesOperatorChart(chart.name)) {
     const bool wrapped = chart.values["gpu-operator"].isObject();
     Install& install = installs.emplace_back(Install{.values = Values(wrapped ? "gpu-operator" : "")});
-    setVersion(install, chart.version, site);
+    setVersion(install, chart.version, scope);
     if (const auto version = versionInName(chart.name); !version.empty()) {
-      install.version = resolveVersion(version, site.around.configuration);
+      install.version = resolveVersion(version, scope.repo.configuration);
     } else if (!chart.whyNoVersion.empty()) {
       install.version = {.remark = chart.whyNoVersion};
     }
     if (install.version.foreign || (wrapped && !contains(chart.name, "nvidia.com"))) {
       install.version = {.remark = install.version.foreign ? install.version.remark : "the chart wraps NVIDIA's"};
-      install.values.obscure("the chart seems not to be NVIDIA's own, so its defaults are not known");
+      install.values.markUnknown("the chart seems not to be NVIDIA's own, so its defaults are not known");
       install.copied = true;
     } else if (wrapped) {
       install.values = Values();
@@ -100,13 +102,13 @@ Installs startInstalls(const ChartReference& chart, const std::string& label, co
   }
   for (auto& install : installs) {
     install.label = installs.size() > 1 ? fmt::format("{} ({})", label, install.values.prefix()) : label;
-    install.spot = anchor.spot();
+    install.location = anchor.location();
   }
   return installs;
 }
 
-std::string labelOf(const Written& object, Site& site) {
-  return fmt::format("{} {}", object["kind"].str(), clip(site.text(object.at("metadata.name")).text, 253));
+std::string labelOf(const SourcedValue& object, BuildScope& scope) {
+  return fmt::format("{} {}", object["kind"].str(), clip(scope.text(object.at("metadata.name")).text, 253));
 }
 
 }  // namespace preflight::gitops

@@ -1,33 +1,33 @@
 #pragma once
 
-#include "sources/gitops/site.hpp"
+#include "sources/gitops/build_scope.hpp"
 
 // The ways in which people write an install. Each reads one document, and ignores the releases of other charts.
 namespace preflight::gitops {
 
 using Installs = std::vector<Install>;
-using Form = void (*)(const Written& document, Site& site, Installs& found);
+using Form = void (*)(const SourcedValue& document, BuildScope& scope, Installs& found);
 
-void readHelmRelease(const Written& release, Site& site, Installs& found);
-void readApplication(const Written& application, Site& site, Installs& found);
-void readApplicationSet(const Written& set, Site& site, Installs& found);
-void readHelmChart(const Written& chart, Site& site, Installs& found);
-void readHelmCharts(const Written& kustomization, Site& site, Installs& found);
-void readHelmfile(const Written& helmfile, Site& site, Installs& found);
-void readFleet(const Written& bundle, Site& site, Installs& found);
+void readHelmRelease(const SourcedValue& release, BuildScope& scope, Installs& found);
+void readApplication(const SourcedValue& application, BuildScope& scope, Installs& found);
+void readApplicationSet(const SourcedValue& set, BuildScope& scope, Installs& found);
+void readHelmChart(const SourcedValue& chart, BuildScope& scope, Installs& found);
+void readHelmCharts(const SourcedValue& kustomization, BuildScope& scope, Installs& found);
+void readHelmfile(const SourcedValue& helmfile, BuildScope& scope, Installs& found);
+void readFleet(const SourcedValue& bundle, BuildScope& scope, Installs& found);
 // A Chart.yaml that no release installs.
-void readLocalChart(const Written& chart, Site& site, Installs& found);
+void readLocalChart(const SourcedValue& chart, BuildScope& scope, Installs& found);
 
 // Null if the document is of no form. Some forms are known by their file's name.
 Form formOf(View document, const File* file);
 // Runs the document's form, and leaves out what is switched off.
-Installs installsIn(const Written& document, Site& site);
+Installs installsIn(const SourcedValue& document, BuildScope& scope);
 
 // What a release says of its chart.
 struct ChartReference {
   // A name, path or URL.
   std::string name;
-  Written version;
+  SourcedValue version;
   // Where it is in the repository, if it is.
   std::string folder;
   // The release's own inline values, whose shape may show an umbrella chart.
@@ -36,19 +36,20 @@ struct ChartReference {
   std::string whyNoVersion;
   bool takesOwnValues = true;
 };
-// The installs that a release makes, with the chart's own values laid: none, one, or one for each alias.
-Installs startInstalls(const ChartReference& chart, const std::string& label, const Written& anchor, Site& site);
+// The installs that a release makes, with the chart's own values merged: none, one, or one for each alias.
+Installs startInstalls(const ChartReference& chart, const std::string& label, const SourcedValue& anchor,
+                       BuildScope& scope);
 // For a release that is named like the operator, but makes no install.
-void noteStranger(const std::string& label, const Written& release, Site& site);
+void noteOtherChart(const std::string& label, const SourcedValue& release, BuildScope& scope);
 // "HelmRelease gpu-operator".
-std::string labelOf(const Written& object, Site& site);
+std::string labelOf(const SourcedValue& object, BuildScope& scope);
 
-// One map laid over another, as Helm merges them.
-Written mergedOver(const Written& base, const Written& later, Repository& repository);
+// One map merged into another, as Helm merges them.
+SourcedValue mergedOver(const SourcedValue& base, const SourcedValue& later, Repository& repository);
 
 // Of local charts.
-Installs startLocalInstalls(const Written& chart, bool takesOwnValues, Site& site);
+Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, BuildScope& scope);
 bool isSwitchedOff(const Install& install);
-void setVersion(Install& install, const Written& version, Site& site);
+void setVersion(Install& install, const SourcedValue& version, BuildScope& scope);
 
 }  // namespace preflight::gitops

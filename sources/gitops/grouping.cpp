@@ -17,7 +17,7 @@ void Grouping::place(std::size_t unit, std::string folder, std::optional<std::si
 }
 
 void Grouping::addInstall(Install install, const std::string& folder, std::optional<std::size_t> build) {
-  Strings identity{install.spot.describe(), install.label, install.space, install.version.release.str(),
+  Strings identity{install.location.describe(), install.label, install.ns, install.version.release.str(),
                    dump(install.values.ofRelease())};
   for (const auto& unknown : install.values.unknowns()) identity.push_back(unknown.reason);
   for (const auto& patched : install.patched) identity.push_back(patched.reason);

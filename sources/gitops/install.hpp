@@ -17,11 +17,11 @@ struct PatchedField {
 struct Install {
   // "HelmRelease gpu-operator".
   std::string label;
-  Spot spot;
+  SourceLocation location;
   ChartVersion version;
-  Spot versionSpot;
+  SourceLocation versionLocation;
   // Empty if the files do not tell.
-  std::string space;
+  std::string ns;
   Values values;
   std::vector<PatchedField> patched;
   rules::RuleIds waived;

@@ -9,8 +9,8 @@ namespace {
 
 constexpr std::string_view kUnrendered = "the chart does not render, so it has no objects to judge";
 
-rules::ObjectName valuesIn(const Spot& spot) {
-  return {.kind = "Values", .name = spot.file != nullptr ? clip(spot.file->source.name, 253) : "--set"};
+rules::ObjectName valuesIn(const SourceLocation& location) {
+  return {.kind = "Values", .name = location.file != nullptr ? clip(location.file->source.name, 253) : "--set"};
 }
 
 Placed place(rules::Finding finding, std::size_t document, const Case& judged, const Staging& staging) {
@@ -21,18 +21,18 @@ Placed place(rules::Finding finding, std::size_t document, const Case& judged, c
       finding.object = rules::ObjectName::of(manifest->object.view());
       if (finding.path.starts_with(kStandInPath)) finding.path.replace(0, kStandInPath.size(), path);
     }
-    const Spot spot = manifest->object.at(finding.path).spot();
-    return {std::move(finding), spot, manifest};
+    const SourceLocation location = manifest->object.at(finding.path).location();
+    return {std::move(finding), location, manifest};
   }
   const Install& install = *judged.install;
-  Spot spot = install.values.spotOf(key);
-  if (key.empty() && install.spot.file != nullptr)
-    spot = finding.rule == "release-unlisted" ? install.versionSpot : install.spot;
-  if (spot.file == nullptr) spot = install.spot;
-  if (staging.documents()[document].subject == rules::Subject::HelmValues) finding.object = valuesIn(spot);
+  SourceLocation location = install.values.locationOf(key);
+  if (key.empty() && install.location.file != nullptr)
+    location = finding.rule == "release-unlisted" ? install.versionLocation : install.location;
+  if (location.file == nullptr) location = install.location;
+  if (staging.documents()[document].subject == rules::Subject::HelmValues) finding.object = valuesIn(location);
   install.values.restore(finding.values);
   for (auto& remedy : finding.remedies) install.values.restore(remedy.values);
-  return {std::move(finding), spot, nullptr, key};
+  return {std::move(finding), location, nullptr, key};
 }
 
 void findDeadKeys(const Install& install, const rules::Environment& environment, Outcome& outcome) {
@@ -43,7 +43,7 @@ void findDeadKeys(const Install& install, const rules::Environment& environment,
       continue;
     const auto home = clip(install.values.prefix());
     const auto fix = key == "gpu-operator" ? "rename it to " + home : "move it under " + home;
-    const Spot spot = install.values.spotOfPath(key);
+    const SourceLocation location = install.values.locationOfPath(key);
     outcome.findings.push_back(
         {{.path = key,
           .subject = key,
@@ -52,10 +52,10 @@ void findDeadKeys(const Install& install, const rules::Environment& environment,
                           "Helm says nothing about it",
                           home, key),
           .rule = rule,
-          .object = valuesIn(spot),
+          .object = valuesIn(location),
           .remedies = {{fix}},
           .fix = fix},
-         spot});
+         location});
   }
 }
 
@@ -64,10 +64,11 @@ void findDeadKeys(const Install& install, const rules::Environment& environment,
 Version releaseOf(const Install& install, const rules::Catalog& catalog) {
   const Version release = install.version.release.known() ? install.version.release : catalog.releases.back().version;
   if (const rules::Chart chart(catalog, release); chart.version() > release) {
-    throw UserError(fmt::format(
-        "{}{}the chart is built in only from v{}; give an older one with --chart, or pipe helm "
-        "template into gpu-preflight check -",
-        install.versionSpot.describe(), install.versionSpot.file != nullptr ? ": " : "", chart.version().str()));
+    throw UserError(
+        fmt::format("{}{}the chart is built in only from v{}; give an older one with --chart, or pipe helm "
+                    "template into gpu-preflight check -",
+                    install.versionLocation.describe(), install.versionLocation.file != nullptr ? ": " : "",
+                    chart.version().str()));
   }
   return release;
 }
@@ -114,16 +115,17 @@ Outcome judge(const Case& judged, const rules::Environment& environment, rules::
 }
 
 void addRefusal(Outcome& outcome, const Install& install, const std::string& words) {
-  const Spot spot = install.values.spotOf("").file != nullptr ? install.values.spotOf("") : install.spot;
+  const SourceLocation location =
+      install.values.locationOf("").file != nullptr ? install.values.locationOf("") : install.location;
   const std::string fix = "change the values that Helm names";
   outcome.notes.emplace_back(kUnrendered);
   outcome.findings.push_back({{.severity = rules::Severity::Error,
                                .message = words,
                                .rule = "values-refused",
-                               .object = valuesIn(spot),
+                               .object = valuesIn(location),
                                .remedies = {{fix}},
                                .fix = fix},
-                              spot});
+                              location});
 }
 
 }  // namespace preflight::gitops

@@ -6,7 +6,7 @@ namespace preflight::gitops {
 
 struct Placed {
   rules::Finding finding;
-  Spot spot;
+  SourceLocation location;
   // Null for a finding on the chart's objects or values.
   const Manifest* manifest = nullptr;
   // The Helm key behind it, if any.

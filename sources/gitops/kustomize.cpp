@@ -29,7 +29,7 @@ std::string urlIn(View value, std::string_view key) {
 }
 
 // The configuration of a built-in plugin names files too. It stands in a file, or in what a kustomization lists.
-std::string remotePlugin(const Written& document, std::initializer_list<const char*> lists, Repository& repository,
+std::string remotePlugin(const SourcedValue& document, std::initializer_list<const char*> lists, Repository& repository,
                          int depth = 0) {
   constexpr int deepest = 4;
   for (const auto* list : lists) {
@@ -57,25 +57,25 @@ std::string remotePlugin(const Written& document, std::initializer_list<const ch
 }
 
 // As an object, with a writer for each key.
-Written generatedObject(const Written& generator, bool secret, Repository& repository) {
+SourcedValue generatedObject(const SourcedValue& generator, bool secret, Repository& repository) {
   const auto* data = secret ? "stringData" : "data";
   Json object = {{"apiVersion", "v1"},
                  {"kind", secret ? "Secret" : "ConfigMap"},
                  {"metadata", {{"name", generator["name"].str()}, {"namespace", generator["namespace"].str()}}},
                  {"behavior", generator["behavior"].str()}};
-  std::vector<Written::Writer> writers{{.spot = generator.spot(), .place = generator.writer().place}};
-  const auto add = [&](std::string_view key, std::string_view text, Spot spot) {
+  std::vector<SourcedValue::Writer> writers{{.location = generator.location(), .place = generator.writer().place}};
+  const auto add = [&](std::string_view key, std::string_view text, SourceLocation location) {
     object[data][key] = text;
-    spot.secret = secret;
+    location.secret = secret;
     const auto& kept = repository.keep(
-        {{{data, {{key, text}}}}, {.parts = {{.key = data, .parts = {{spot.position, std::string(key)}}}}}});
-    writers.push_back({.spot = spot, .value = kept.value, .place = &kept.place});
+        {{{data, {{key, text}}}}, {.parts = {{.key = data, .parts = {{location.position, std::string(key)}}}}}});
+    writers.push_back({.location = location, .value = kept.value, .place = &kept.place});
   };
-  const auto addPair = [&](std::string_view pair, const Spot& spot) {
+  const auto addPair = [&](std::string_view pair, const SourceLocation& location) {
     auto text = pair.substr(pair.find('=') + 1);
     if (text.size() > 1 && contains("\"'", text.substr(0, 1)) && text.back() == text[0])
       text = text.substr(1, text.size() - 2);
-    if (contains(pair, "=") && !pair.starts_with('#')) add(pair.substr(0, pair.find('=')), text, spot);
+    if (contains(pair, "=") && !pair.starts_with('#')) add(pair.substr(0, pair.find('=')), text, location);
   };
   const auto fileNamed = [&](std::string_view name) -> const File* {
     try {
@@ -92,14 +92,14 @@ Written generatedObject(const Written& generator, bool secret, Repository& repos
     const auto key = contains(name, "=") ? name.substr(0, name.find('=')) : name.substr(name.rfind('/') + 1);
     if (const File* file = fileNamed(name.substr(name.find('=') + 1))) add(key, file->source.text, {file});
   }
-  for (const auto& entry : generator["literals"].items()) addPair(entry.str(), entry.spot());
+  for (const auto& entry : generator["literals"].items()) addPair(entry.str(), entry.location());
   for (const auto& entry : generator["envs"].items()) {
     const File* file = fileNamed(entry.str());
     const auto lines = file != nullptr ? std::ranges::count(file->source.text, '\n') + 1 : 0;
     for (std::size_t line = 1; line <= static_cast<std::size_t>(lines); ++line)
       addPair(trim(file->source.line(line)), {file, {line, 1}});
   }
-  return Written(repository.keep({std::move(object)}).value, std::move(writers));
+  return SourcedValue(repository.keep({std::move(object)}).value, std::move(writers));
 }
 
 }  // namespace
@@ -117,10 +117,11 @@ Kustomizations::Kustomizations(Repository& repository) : repository_(repository)
   for (std::size_t index = 0; index < builds_.size(); ++index) {
     Build& build = builds_[index];
     const auto own = std::exchange(build.patches, {});
-    const Written space = build.settings[build.settings["targetNamespace"].present() ? "targetNamespace" : "namespace"];
+    const SourcedValue ns =
+        build.settings[build.settings["targetNamespace"].present() ? "targetNamespace" : "namespace"];
     std::set<const File*> open;
-    for (const File* start : starts_[index]) gather(build, *start, space.view().text(), 0, open);
-    build.scopes.front().end = build.files.size();
+    for (const File* start : starts_[index]) gather(build, *start, ns.view().text(), 0, open);
+    build.subtrees.front().end = build.files.size();
     build.patches.insert(build.patches.end(), own.begin(), own.end());
   }
 }
@@ -130,13 +131,13 @@ void Kustomizations::discover(const File& file) {
   for (const auto& object : file.objects) {
     const View view = object.view();
     if (isA(view, "kustomize.toolkit.fluxcd.io", "Kustomization")) {
-      const Written applier(file, object.tree);
+      const SourcedValue applier(file, object.tree);
       // Of another repository, the top is as likely a path as it is of this one.
       const bool top = isOneOf(view.at("spec.path").str(), {"", ".", "./", "/"});
       if (!top || view.at("spec.sourceRef.name").str() == "flux-system")
         addApplier(applier, applier.at("spec.path"), applier["spec"]);
     } else if (isA(view, "argoproj.io", "Application")) {
-      const Written applier(file, object.tree);
+      const SourcedValue applier(file, object.tree);
       auto sources = applier.at("spec.sources").items();
       if (sources.empty()) sources.push_back(applier.at("spec.source"));
       for (const auto& source : sources) {
@@ -158,7 +159,7 @@ const File* Kustomizations::resolve(const std::string& path, const File& from) {
 
 void Kustomizations::readKustomization(const File& file) {
   Kustomization& own = all_[&file];
-  own.document = Written(file, file.objects.front().tree);
+  own.document = SourcedValue(file, file.objects.front().tree);
   own.remote = urlIn(own.document.view(), "");
   if (own.remote.empty())
     own.remote = remotePlugin(own.document, {"transformers", "generators", "validators"}, repository_);
@@ -176,7 +177,7 @@ void Kustomizations::readKustomization(const File& file) {
   if (!own.includes.empty()) listing_.insert(file.folder());
   own.patches = patchesOf(own.document, repository_);
   for (const auto& patch : own.patches) {
-    if (patch.spot.file != &file) patchFiles_.insert(patch.spot.file);
+    if (patch.location.file != &file) patchFiles_.insert(patch.location.file);
   }
   for (const bool secret : {false, true}) {
     for (const auto& generator : own.document[secret ? "secretGenerator" : "configMapGenerator"].items())
@@ -184,7 +185,7 @@ void Kustomizations::readKustomization(const File& file) {
   }
 }
 
-void Kustomizations::addApplier(const Written& applier, const Written& path, const Written& settings) {
+void Kustomizations::addApplier(const SourcedValue& applier, const SourcedValue& path, const SourcedValue& settings) {
   const File& from = *applier.file();
   const bool flux = applier["kind"].str() == "Kustomization";
   Build build{repository_.fromTop(&from, path.str()), applier, settings};
@@ -225,7 +226,7 @@ void Kustomizations::addApplier(const Written& applier, const Written& path, con
   starts_.push_back(std::move(starts));
 }
 
-void Kustomizations::gather(Build& build, const File& file, const std::string& space, std::size_t scope,
+void Kustomizations::gather(Build& build, const File& file, const std::string& ns, std::size_t subtree,
                             std::set<const File*>& open) const {
   // Bases that each include the next twice would never end.
   constexpr std::size_t mostFiles = 100000;
@@ -236,15 +237,15 @@ void Kustomizations::gather(Build& build, const File& file, const std::string& s
   if (build.remote.empty() && (endless || (isKustomization(file) && !file.fault.empty())))
     build.remote = file.source.name;
   if (endless) return;
-  if (found == all_.end()) return void(build.files.emplace_back(&file, space));
+  if (found == all_.end()) return void(build.files.emplace_back(&file, ns));
 
   const Kustomization& own = found->second;
-  const auto inner = space.empty() ? own.document["namespace"].view().text() : space;
+  const auto inner = ns.empty() ? own.document["namespace"].view().text() : ns;
   // A component patches what its parent has.
   const bool component = own.document["kind"].str() == "Component";
   if (!component) {
-    scope = build.scopes.size();
-    build.scopes.push_back({&file, build.files.size()});
+    subtree = build.subtrees.size();
+    build.subtrees.push_back({&file, build.files.size()});
   }
   build.kustomizations.push_back(own.document);
   build.files.emplace_back(&file, inner);
@@ -254,12 +255,12 @@ void Kustomizations::gather(Build& build, const File& file, const std::string& s
   open.insert(&file);
   for (auto part = own.includes.rbegin(); part != own.includes.rend(); ++part) {
     const auto count = static_cast<std::ptrdiff_t>(build.patches.size());
-    gather(build, **part, inner, scope, open);
+    gather(build, **part, inner, subtree, open);
     std::rotate(build.patches.begin() + before, build.patches.begin() + count, build.patches.end());
   }
   open.erase(&file);
-  for (const auto& patch : own.patches) build.patches.emplace_back(&patch, scope);
-  if (!component) build.scopes[scope].end = build.files.size();
+  for (const auto& patch : own.patches) build.patches.emplace_back(&patch, subtree);
+  if (!component) build.subtrees[subtree].end = build.files.size();
 }
 
 Build Kustomizations::buildOf(const File& kustomization) const {
@@ -269,8 +270,8 @@ Build Kustomizations::buildOf(const File& kustomization) const {
   return build;
 }
 
-bool Build::reaches(std::size_t scope, const File* file) const {
-  const auto part = std::span(files).first(scopes[scope].end).subspan(scopes[scope].begin);
+bool Build::reaches(std::size_t subtree, const File* file) const {
+  const auto part = std::span(files).first(subtrees[subtree].end).subspan(subtrees[subtree].begin);
   return std::ranges::any_of(part, [&](const auto& entry) { return entry.first == file; });
 }
 
@@ -287,8 +288,8 @@ std::vector<const Patch*> Kustomizations::idlePatches() const {
   return idle;
 }
 
-const std::vector<Written>& Kustomizations::generatedBy(const File& file) const {
-  static const std::vector<Written> none;
+const std::vector<SourcedValue>& Kustomizations::generatedBy(const File& file) const {
+  static const std::vector<SourcedValue> none;
   const auto found = all_.find(&file);
   return found != all_.end() ? found->second.generated : none;
 }

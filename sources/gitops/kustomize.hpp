@@ -1,7 +1,7 @@
 #pragma once
 
+#include "sources/gitops/build_scope.hpp"
 #include "sources/gitops/patches.hpp"
-#include "sources/gitops/site.hpp"
 
 // Which files are applied together. Only kubectl builds them.
 namespace preflight::gitops {
@@ -10,27 +10,27 @@ namespace preflight::gitops {
 struct Build {
   std::string folder;
   // A Flux Kustomization or an Argo CD Application, and its part that kustomize reads. Absent if none names the folder.
-  Written applier;
-  Written settings;
+  SourcedValue applier;
+  SourcedValue settings;
   // The outermost first.
-  std::vector<Written> kustomizations;
+  std::vector<SourcedValue> kustomizations;
   // Each with the namespace that it is given, which may be empty.
   std::vector<std::pair<const File*, std::string>> files;
   // The stretch of those that one kustomization includes. The first is the applier's, and has them all.
-  struct Scope {
+  struct Subtree {
     const File* kustomization = nullptr;
     std::size_t begin = 0;
     std::size_t end = 0;
   };
-  std::vector<Scope> scopes{{}};
-  // In the order in which they are applied, each with the index of its scope.
+  std::vector<Subtree> subtrees{{}};
+  // In the order in which they are applied, each with the index of its subtree.
   std::vector<std::pair<const Patch*, std::size_t>> patches;
   // What the folder stands for, where it has no kustomization.
   Strings resources;
   // The first thing that kustomize would have to fetch.
   std::string remote;
 
-  bool reaches(std::size_t scope, const File* file) const;
+  bool reaches(std::size_t subtree, const File* file) const;
 };
 
 class Kustomizations {
@@ -47,22 +47,22 @@ class Kustomizations {
   // Those of components that nothing includes.
   std::vector<const Patch*> idlePatches() const;
   // The ConfigMaps and Secrets that a kustomization generates, less their hashes.
-  const std::vector<Written>& generatedBy(const File& file) const;
+  const std::vector<SourcedValue>& generatedBy(const File& file) const;
 
  private:
   struct Kustomization {
-    Written document;
+    SourcedValue document;
     std::vector<const File*> includes;
     std::vector<Patch> patches;
-    std::vector<Written> generated;
+    std::vector<SourcedValue> generated;
     std::string remote;
   };
 
   void discover(const File& file);
   void readKustomization(const File& file);
-  void addApplier(const Written& applier, const Written& path, const Written& settings);
+  void addApplier(const SourcedValue& applier, const SourcedValue& path, const SourcedValue& settings);
   const File* resolve(const std::string& path, const File& from);
-  void gather(Build& build, const File& file, const std::string& space, std::size_t scope,
+  void gather(Build& build, const File& file, const std::string& ns, std::size_t subtree,
               std::set<const File*>& open) const;
 
   Repository& repository_;
@@ -78,8 +78,9 @@ class Kustomizations {
 };
 
 // The objects that kubectl makes of a build, each with the files and patches that wrote it. Throws UserError.
-std::vector<Written> runKustomize(const Build& build, const std::vector<Written>& originals, Repository& repository);
+std::vector<SourcedValue> runKustomize(const Build& build, const std::vector<SourcedValue>& originals,
+                                       Repository& repository);
 // What a Flux Kustomization substitutes.
-Variables variablesOf(const Written& applier, Surroundings& around);
+Variables variablesOf(const SourcedValue& applier, RepoIndex& repo);
 
 }  // namespace preflight::gitops

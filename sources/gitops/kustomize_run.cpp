@@ -32,8 +32,8 @@ std::string buildOutput(const Build& build) {
 }
 
 // The name may have gained a prefix, a suffix or a hash.
-std::vector<const Written*> originalsOf(View built, const std::vector<Written>& originals) {
-  std::vector<const Written*> found;
+std::vector<const SourcedValue*> originalsOf(View built, const std::vector<SourcedValue>& originals) {
+  std::vector<const SourcedValue*> found;
   for (const auto& original : originals) {
     const auto name = rules::nameOf(original.view());
     if (original.view()["kind"] != built["kind"] || !contains(rules::nameOf(built), name)) continue;
@@ -45,24 +45,25 @@ std::vector<const Written*> originalsOf(View built, const std::vector<Written>& 
 
 }  // namespace
 
-std::vector<Written> runKustomize(const Build& build, const std::vector<Written>& originals, Repository& repository) {
+std::vector<SourcedValue> runKustomize(const Build& build, const std::vector<SourcedValue>& originals,
+                                       Repository& repository) {
   if (!build.remote.empty())
     throw UserError(fmt::format("kustomize would need {}, which is not among the files, and nothing is fetched",
                                 clip(build.remote)));
-  std::vector<Written> built;
+  std::vector<SourcedValue> built;
   const auto take = [&](manifest::Object object) {
     const auto sources = originalsOf(object.view(), originals);
     if (sources.empty()) return;
     const View original = sources.front()->view();
-    std::vector<Written::Writer> writers;
+    std::vector<SourcedValue::Writer> writers;
     for (auto entry = build.patches.rbegin(); entry != build.patches.rend(); ++entry) {
-      const auto& [patch, scope] = *entry;
+      const auto& [patch, subtree] = *entry;
       const auto kind = original["kind"].str();
       if ((patch->aimsAt(kind, rules::nameOf(original)) || patch->aimsAt(kind, rules::nameOf(object.view()))) &&
-          build.reaches(scope, sources.front()->file()))
+          build.reaches(subtree, sources.front()->file()))
         writers.insert(writers.end(), patch->writers.begin(), patch->writers.end());
     }
-    for (const Written* source : sources)
+    for (const SourcedValue* source : sources)
       writers.insert(writers.end(), source->writers().begin(), source->writers().end());
     // Whether or not references gain a generator's hash, they mean this object.
     if (original["behavior"].present()) {
@@ -76,22 +77,23 @@ std::vector<Written> runKustomize(const Build& build, const std::vector<Written>
   return built;
 }
 
-Variables variablesOf(const Written& applier, Surroundings& around) {
-  const Written postBuild = applier.at("spec.postBuild");
+Variables variablesOf(const SourcedValue& applier, RepoIndex& repo) {
+  const SourcedValue postBuild = applier.at("spec.postBuild");
   Variables variables{.complete = true};
-  const auto define = [&](const std::string& name, const Written& value) {
+  const auto define = [&](const std::string& name, const SourcedValue& value) {
     variables.named[name] = {replaceAll(value.view().text(), "\n", ""), value};
     if (contains(value.str(), "${")) variables.named.erase(name);
     variables.complete = variables.complete && !contains(value.str(), "${");
   };
-  Site site(around);
+  BuildScope scope(repo);
   for (const auto& from : postBuild["substituteFrom"].items()) {
-    const auto objects = site.find(applier, from["kind"].str(), from["name"].view().text(), site.spaceOf(applier));
+    const auto objects =
+        scope.find(applier, from["kind"].str(), from["name"].view().text(), scope.resolvedNamespace(applier));
     variables.complete = variables.complete && !objects.empty();
     for (const auto& object : objects) {
       for (const auto* map : {"data", "stringData"}) {
         for (const auto& [name, value] : object.view()[map].entries())
-          define(name, dataOf(around.repository, object, name));
+          define(name, dataOf(repo.repository, object, name));
       }
     }
   }

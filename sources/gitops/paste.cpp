@@ -8,7 +8,7 @@ namespace {
 struct Share {
   const Target* target = nullptr;
   Json values;
-  std::vector<Spot> overrides;
+  std::vector<SourceLocation> overrides;
 };
 
 void divide(View fix, const std::string& key, const Json::json_pointer& pointer, const Values& values,
@@ -33,7 +33,7 @@ std::string nestedFor(const Target& target, const Json& values) {
     text.append(line).append("\n");
   };
   // What a Secret holds under `data` is a file of its own, encoded.
-  const bool encoded = target.spot.secret && !target.trail.empty() && target.trail.front().key == "data";
+  const bool encoded = target.location.secret && !target.trail.empty() && target.trail.front().key == "data";
   std::size_t line = 0;
   for (const auto& step : encoded ? std::vector<Step>() : target.trail) {
     if (step.key.empty()) {
@@ -60,7 +60,7 @@ std::vector<Paste> pastesOf(View fix, const Values& values) {
   std::vector<Paste> pastes;
   for (auto& [target, part, overrides] : shares) {
     const Json whole = values.prefix().empty() ? part : Json{{values.prefix(), part}};
-    pastes.push_back({target != nullptr ? target->spot : Spot(), std::move(overrides),
+    pastes.push_back({target != nullptr ? target->location : SourceLocation(), std::move(overrides),
                       target != nullptr ? nestedFor(*target, part) : manifest::toYaml(whole)});
   }
   return pastes;

@@ -7,9 +7,9 @@ namespace preflight::gitops {
 // Some of a fix, nested and indented as the file that it belongs in has its values.
 struct Paste {
   // Without a file, it is relative to the chart.
-  Spot spot;
+  SourceLocation location;
   // Flags and JSON patches that would override it.
-  std::vector<Spot> overrides;
+  std::vector<SourceLocation> overrides;
   std::string yaml;
 };
 

@@ -37,12 +37,12 @@ bool matchesPattern(std::string_view pattern, std::string_view word) {
 }
 
 // One operation of a JSON patch, as the object that it would make of nothing.
-void addOperation(Patch& patch, const Written& operation, Repository& repository) {
+void addOperation(Patch& patch, const SourcedValue& operation, Repository& repository) {
   const auto steps = split(operation["path"].str(), '/');
   const auto isIndex = [](std::string_view step) { return step == "-" || isDigits(step); };
   if (operation["op"].str() == "test" || steps.size() > manifest::kDeepestNesting) return;
   patch.fields.push_back(join(std::span(steps.begin(), std::ranges::find_if(steps, isIndex)), "."));
-  const Written value = operation["value"];
+  const SourcedValue value = operation["value"];
   if (value.writer().place == nullptr) return;
   manifest::Tree tree{copyOf(value.view()), *value.writer().place};
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
@@ -56,10 +56,10 @@ void addOperation(Patch& patch, const Written& operation, Repository& repository
   }
   const auto& kept = repository.keep(std::move(tree));
   patch.writers.insert(patch.writers.begin(),
-                       {.spot = value.spot(), .value = kept.value, .place = &kept.place, .byPath = true});
+                       {.location = value.location(), .value = kept.value, .place = &kept.place, .byPath = true});
 }
 
-std::vector<Written> documentsIn(const Written& patch, Repository& repository) {
+std::vector<SourcedValue> documentsIn(const SourcedValue& patch, Repository& repository) {
   if (!patch.view().isString()) return {patch};
   if (contains(patch.str(), ":")) return {repository.parseText(patch)};
   const auto path = repository.beside(patch.file(), patch.str());
@@ -68,10 +68,10 @@ std::vector<Written> documentsIn(const Written& patch, Repository& repository) {
   return repository.documentsOf(*file);
 }
 
-void addReplacement(const Written& replacement, std::vector<Patch>& patches) {
+void addReplacement(const SourcedValue& replacement, std::vector<Patch>& patches) {
   for (const auto& target : replacement["targets"].items()) {
     Patch& patch = patches.emplace_back(
-        Patch{target.view().at("select.kind").text(), target.view().at("select.name").text(), {}, target.spot()});
+        Patch{target.view().at("select.kind").text(), target.view().at("select.name").text(), {}, target.location()});
     for (const View field : target["fieldPaths"].view().items()) patch.fields.push_back(field.text());
   }
 }
@@ -99,8 +99,8 @@ bool Patch::matters(View object) const {
          });
 }
 
-std::vector<Patch> readPatch(View target, const Written& patch, Repository& repository) {
-  const Patch aimed{target["kind"].text(), target["name"].text(), {}, patch.spot()};
+std::vector<Patch> readPatch(View target, const SourcedValue& patch, Repository& repository) {
+  const Patch aimed{target["kind"].text(), target["name"].text(), {}, patch.location()};
   // Kyverno has a ClusterPolicy too.
   if (contains(target["group"].str(), "kyverno")) return {};
   std::vector<Patch> patches;
@@ -108,11 +108,11 @@ std::vector<Patch> readPatch(View target, const Written& patch, Repository& repo
     for (const auto& document : documentsIn(patch, repository)) {
       if (contains(document["apiVersion"].str(), "kyverno")) continue;
       Patch& made = patches.emplace_back(aimed);
-      if (document.file() != patch.file()) made.spot = document.spot();
+      if (document.file() != patch.file()) made.location = document.location();
       for (const auto& operation : document.items()) addOperation(made, operation, repository);
       if (!document.view().isObject()) continue;
       if (!target.present())
-        made = {document["kind"].view().text(), std::string(rules::nameOf(document.view())), {}, made.spot};
+        made = {document["kind"].view().text(), std::string(rules::nameOf(document.view())), {}, made.location};
       made.fields = leavesOf(document.view(), "");
       made.writers = document.writers();
     }
@@ -123,10 +123,11 @@ std::vector<Patch> readPatch(View target, const Written& patch, Repository& repo
   return patches;
 }
 
-std::vector<Patch> patchesOf(const Written& holder, Repository& repository) {
+std::vector<Patch> patchesOf(const SourcedValue& holder, Repository& repository) {
   std::vector<Patch> patches;
-  const auto add = [&](const Written& entry) {
-    const Written patch = entry["path"].present() ? entry["path"] : (entry["patch"].present() ? entry["patch"] : entry);
+  const auto add = [&](const SourcedValue& entry) {
+    const SourcedValue patch =
+        entry["path"].present() ? entry["path"] : (entry["patch"].present() ? entry["patch"] : entry);
     std::ranges::move(readPatch(entry["target"].view(), patch, repository), std::back_inserter(patches));
   };
   for (const auto* list : {"patchesStrategicMerge", "patches", "patchesJson6902"})
@@ -157,7 +158,7 @@ void notePatches(Install& install, const std::vector<Patch>& patches) {
       for (const auto& field : patch.fields) {
         if (field.empty() || isWithinPath(field, "spec"))
           install.patched.push_back({kind, field.empty() ? "spec" : field,
-                                     fmt::format("the patch{} changes it after rendering", patch.spot.at())});
+                                     fmt::format("the patch{} changes it after rendering", patch.location.at())});
       }
     }
   }

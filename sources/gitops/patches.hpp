@@ -12,9 +12,9 @@ struct Patch {
   std::string name;
   // What it may change, such as "spec.toolkit.env".
   Strings fields;
-  Spot spot;
+  SourceLocation location;
   // What it writes, in the shape of the object, the last first.
-  std::vector<Written::Writer> writers;
+  std::vector<SourcedValue::Writer> writers;
 
   bool aimsAt(std::string_view otherKind, std::string_view otherName) const;
   // Whether it can change what a rule or a form reads of this object.
@@ -22,9 +22,9 @@ struct Patch {
 };
 
 // Of a kustomization, a Flux Kustomization's spec or a post-renderer; replacements and transformers included.
-std::vector<Patch> patchesOf(const Written& holder, Repository& repository);
+std::vector<Patch> patchesOf(const SourcedValue& holder, Repository& repository);
 // `patch` is the patch itself, its text, or the name of its file.
-std::vector<Patch> readPatch(View target, const Written& patch, Repository& repository);
+std::vector<Patch> readPatch(View target, const SourcedValue& patch, Repository& repository);
 // For patches on what the chart renders.
 void notePatches(Install& install, const std::vector<Patch>& patches);
 // The paths of the scalars and lists in a map.

@@ -70,7 +70,7 @@ void unmaskValue(Json& value) {
   value = std::move(members);
 }
 
-void unmaskPlace(manifest::Place& place) {
+void unmaskPlace(manifest::PositionTree& place) {
   place.key = unmasked(std::move(place.key));
   std::ranges::for_each(place.parts, unmaskPlace);
 }
@@ -178,10 +178,10 @@ Expansion expand(std::string_view text, const Variables& variables) {
   return result;
 }
 
-std::string explainPlaceholder(std::string_view placeholder, const Spot& spot) {
-  if (placeholder == "ENC[") return fmt::format("the value{} is encrypted", spot.at());
+std::string explainPlaceholder(std::string_view placeholder, const SourceLocation& location) {
+  if (placeholder == "ENC[") return fmt::format("the value{} is encrypted", location.at());
   const bool variable = placeholder.starts_with("${") && !contains(placeholder, " ");
-  return fmt::format("{}{} {}", clip(placeholder, 80), spot.at(),
+  return fmt::format("{}{} {}", clip(placeholder, 80), location.at(),
                      variable ? "has no value (give it with --var)" : "is filled in elsewhere");
 }
 

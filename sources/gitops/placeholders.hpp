@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "sources/gitops/written.hpp"
+#include "sources/gitops/sourced_value.hpp"
 
 // ${NAME}, {{ templates }} and the other marks of a value that something else fills in.
 namespace preflight::gitops {
@@ -10,7 +10,7 @@ namespace preflight::gitops {
 struct Variable {
   std::string text;
   // Where it is defined, unless on the command line.
-  Written written;
+  SourcedValue written;
 };
 
 struct Variables {
@@ -30,7 +30,7 @@ struct Expansion {
 };
 Expansion expand(std::string_view text, const Variables& variables);
 // "${NAME} at FILE:LINE has no value; give it with --var".
-std::string explainPlaceholder(std::string_view placeholder, const Spot& spot);
+std::string explainPlaceholder(std::string_view placeholder, const SourceLocation& location);
 
 // A template as YAML with the same lines: code that stands alone is gone, and the rest has become plain words.
 struct Masked {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sources/gitops/written.hpp"
+#include "sources/gitops/sourced_value.hpp"
 
 // Which of a repository's files and objects have to do with the operator.
 namespace preflight::gitops {

@@ -26,22 +26,22 @@ bool staysInside(std::string_view relative) {
   return *fs::path(fmt::format("./{}", relative)).lexically_normal().begin() != "..";
 }
 
-void movePlaces(manifest::Place& place, const std::function<void(manifest::Position&)>& move) {
+void movePlaces(manifest::PositionTree& place, const std::function<void(manifest::Position&)>& move) {
   move(place.position);
   for (auto& part : place.parts) movePlaces(part, move);
 }
 
 // How far a literal block is indented beyond its text; nothing for any other style of string.
-std::optional<std::size_t> blockIndent(const Spot& spot, std::string_view text) {
-  if (spot.file == nullptr || spot.position.line == 0) return std::nullopt;
-  auto header = spot.file->source.line(spot.position.line);
+std::optional<std::size_t> blockIndent(const SourceLocation& location, std::string_view text) {
+  if (location.file == nullptr || location.position.line == 0) return std::nullopt;
+  auto header = location.file->source.line(location.position.line);
   header = header.substr(0, header.find(" #"));
   const auto bar = header.rfind('|');
   if (bar == std::string_view::npos || header.find_first_not_of("+-123456789 ", bar + 1) != std::string_view::npos)
     return std::nullopt;
   const auto first = std::min(text.find_first_not_of(" \r\n"), text.size());
   const auto skipped = static_cast<std::size_t>(std::ranges::count(text.substr(0, first), '\n'));
-  const auto inFile = spot.file->source.line(spot.position.line + 1 + skipped).find_first_not_of(' ');
+  const auto inFile = location.file->source.line(location.position.line + 1 + skipped).find_first_not_of(' ');
   const auto inText = first - (text.rfind('\n', first) + 1);
   return inFile != std::string_view::npos && inFile >= inText ? inFile - inText : 0;
 }
@@ -207,17 +207,17 @@ std::vector<std::pair<std::string, std::string>> Repository::matching(const File
   return found;
 }
 
-std::vector<Written> Repository::documentsOf(const File& file) {
+std::vector<SourcedValue> Repository::documentsOf(const File& file) {
   if (file.source.text.empty() && !file.fault.empty()) throw UserError(file.fault);
   Masked masked = maskTemplates(file.source.text);
   const bool templated = !expand(file.source.text, {}).unknown.empty() && contains(file.source.text, "{");
   const auto lines = templated ? std::make_shared<const TemplateLines>(std::move(masked.lines)) : nullptr;
-  std::vector<Written> documents;
+  std::vector<SourcedValue> documents;
   const auto take = [&](manifest::Tree tree, const manifest::Span&) {
     if (tree.value.is_null()) return;
     if (templated) unmask(tree);
-    const Written plain(file, keep(std::move(tree)));
-    Written::Writer writer = plain.writer();
+    const SourcedValue plain(file, keep(std::move(tree)));
+    SourcedValue::Writer writer = plain.writer();
     writer.templated = lines;
     documents.emplace_back(plain.view(), std::vector{std::move(writer)});
   };
@@ -225,48 +225,48 @@ std::vector<Written> Repository::documentsOf(const File& file) {
                           {.onDocument = take, .onWarning = templated ? nullptr : options_.onWarning});
   if (documents.empty()) {
     const auto& nothing = keep({.place = {{1, 1}}});
-    documents.emplace_back(View(), std::vector<Written::Writer>{{{&file, {1, 1}}, {}, &nothing.place, {}, lines}});
+    documents.emplace_back(View(), std::vector<SourcedValue::Writer>{{{&file, {1, 1}}, {}, &nothing.place, {}, lines}});
   }
   return documents;
 }
 
-Written Repository::documentOf(const File& file) {
+SourcedValue Repository::documentOf(const File& file) {
   const auto documents = documentsOf(file);
   if (documents.size() > 1)
-    throw UserError(file.source.name, documents[1].spot().position.line,
+    throw UserError(file.source.name, documents[1].location().position.line,
                     "is a second document, where one was expected");
   return documents.front();
 }
 
-Written Repository::parseText(const Written& text) {
-  Written::Writer writer = text.writer();
-  const Spot spot = writer.spot;
+SourcedValue Repository::parseText(const SourcedValue& text) {
+  SourcedValue::Writer writer = text.writer();
+  const SourceLocation location = writer.location;
   // A generator's value is a whole file.
-  if (spot.file != nullptr && spot.position.line == 0) {
-    const Written whole = documentOf(*spot.file);
-    Written::Writer own = whole.writer();
-    own.spot.secret = spot.secret;
-    return Written(whole.view(), {std::move(own)});
+  if (location.file != nullptr && location.position.line == 0) {
+    const SourcedValue whole = documentOf(*location.file);
+    SourcedValue::Writer own = whole.writer();
+    own.location.secret = location.secret;
+    return SourcedValue(whole.view(), {std::move(own)});
   }
   if (!writer.trail.empty()) writer.trail.back().block = true;
-  if (text.str().empty()) return Written(View(), {std::move(writer)});
+  if (text.str().empty()) return SourcedValue(View(), {std::move(writer)});
 
-  const auto indent = blockIndent(spot, text.str());
-  const auto inFile = [&](std::size_t line) { return spot.position.line + (indent ? line : 0); };
+  const auto indent = blockIndent(location, text.str());
+  const auto inFile = [&](std::size_t line) { return location.position.line + (indent ? line : 0); };
   const Masked masked = maskTemplates(text.str());
   manifest::Tree tree;
   try {
     tree = manifest::readSingleDocument(manifest::Source::fromBytes("", masked.text));
   } catch (const UserError& error) {
-    if (spot.file == nullptr) throw UserError(fmt::format("line {} of the values {}", error.line(), error.cause()));
-    throw UserError(spot.file->source.name, inFile(error.line()), error.cause());
+    if (location.file == nullptr) throw UserError(fmt::format("line {} of the values {}", error.line(), error.cause()));
+    throw UserError(location.file->source.name, inFile(error.line()), error.cause());
   }
   unmask(tree);
   std::size_t count = 0;
   movePlaces(tree.place, [&](manifest::Position& position) {
     // Aliases make much of little, and without files this is a request from anyone.
     if (!onDisk_ && ++count > 10000) throw std::length_error("it has over 10,000 values");
-    position = indent ? manifest::Position{inFile(position.line), position.column + *indent} : spot.position;
+    position = indent ? manifest::Position{inFile(position.line), position.column + *indent} : location.position;
   });
   auto lines = writer.templated ? *writer.templated : TemplateLines();
   for (const auto line : masked.lines.open) lines.open.insert(inFile(line));
@@ -276,7 +276,7 @@ Written Repository::parseText(const Written& text) {
   writer.value = kept.value;
   writer.place = &kept.place;
   writer.templated = std::make_shared<const TemplateLines>(std::move(lines));
-  return Written(kept.value, {std::move(writer)});
+  return SourcedValue(kept.value, {std::move(writer)});
 }
 
 }  // namespace preflight::gitops

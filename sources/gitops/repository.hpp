@@ -41,10 +41,10 @@ class Repository {
   std::vector<std::pair<std::string, std::string>> matching(const File* file, std::string_view pattern) const;
 
   // These take templates too, and throw UserError.
-  std::vector<Written> documentsOf(const File& file);
-  Written documentOf(const File& file);
+  std::vector<SourcedValue> documentsOf(const File& file);
+  SourcedValue documentOf(const File& file);
   // The YAML within a string, on its own lines of the file.
-  Written parseText(const Written& text);
+  SourcedValue parseText(const SourcedValue& text);
   const manifest::Tree& keep(manifest::Tree tree) { return trees_.emplace_back(std::move(tree)); }
 
  private:

@@ -24,10 +24,10 @@ Staging::Staging(const Case& staged, const rules::Environment& environment, Json
   if (staged.install == nullptr) return;
 
   const rules::Configuration& configuration = environment.configuration;
-  if (staged.maker != Case::Maker::Nobody) cluster_.supposeInstallIn(staged.install->space);
+  if (staged.maker != Case::Maker::Nobody) cluster_.supposeInstallIn(staged.install->ns);
   if (staged.maker == Case::Maker::Model)
     rendering_ =
-        render(rules::Chart(configuration.catalog, release), values, staged.install->space, configuration.parseYaml);
+        render(rules::Chart(configuration.catalog, release), values, staged.install->ns, configuration.parseYaml);
   const auto& made = staged.maker == Case::Maker::Model ? rendering_.objects : staged.madeByHelm;
   for (std::size_t index = 0; index < made.size(); ++index) {
     const auto kind = rules::kindOf(made[index]);

@@ -21,8 +21,8 @@ bool covers(std::string_view parent, std::string_view key) {
   return parent.empty() || isWithinPath(key, parent);
 }
 
-Target targetAt(const Written::Writer& writer) {
-  Target target{writer.spot, writer.trail};
+Target targetAt(const SourcedValue::Writer& writer) {
+  Target target{writer.location, writer.trail};
   const auto* place = writer.place;
   if (place != nullptr && !place->parts.empty() && place->parts.front().position.column > 0 &&
       (writer.trail.empty() || writer.trail.back().key.empty() || writer.trail.back().block ||
@@ -33,15 +33,15 @@ Target targetAt(const Written::Writer& writer) {
 
 }  // namespace
 
-// Lays one map over the values.
+// Merges one map into the values.
 class Values::Layer {
  public:
   Layer(Values& values, const Variables& variables) : values_(values), variables_(variables) {}
 
-  void lay(const Written& map) {
-    const Written own = values_.prefix_.empty() ? map : map[values_.prefix_];
+  void merge(const SourcedValue& map) {
+    const SourcedValue own = values_.prefix_.empty() ? map : map[values_.prefix_];
     for (const auto& writer : own.writers()) {
-      const bool usable = !writer.byPath && writer.spot.file != nullptr;
+      const bool usable = !writer.byPath && writer.location.file != nullptr;
       targets_.push_back(usable ? std::optional(values_.targets_.size()) : std::nullopt);
       if (usable) values_.targets_.push_back(targetAt(writer));
     }
@@ -51,16 +51,16 @@ class Values::Layer {
       values_.home_ = home ? home : values_.home_;
       values_.homeExists_ = exists;
     }
-    if (map.open()) values_.obscure(byCode(map));
+    if (map.open()) values_.markUnknown(byCode(map));
     ++values_.layers_;
-    layMembers(map, values_.merged_, "", Pointer());
+    mergeMembers(map, values_.merged_, "", Pointer());
   }
 
  private:
   using Pointer = Json::json_pointer;
 
-  static std::string byCode(const Written& written) {
-    return fmt::format("template code decides what stands{}", written.spot().at());
+  static std::string byCode(const SourcedValue& written) {
+    return fmt::format("template code decides what stands{}", written.location().at());
   }
 
   void doubt(const std::string& path, std::string reason, const Pointer* placeholder = nullptr) {
@@ -71,66 +71,66 @@ class Values::Layer {
     values_.unknowns_.push_back({*key, std::move(reason), std::move(pointer), values_.layers_});
   }
 
-  void layMembers(const Written& map, Json& slot, const std::string& path, const Pointer& pointer) {
+  void mergeMembers(const SourcedValue& map, Json& slot, const std::string& path, const Pointer& pointer) {
     for (const auto& [written, value] : map.view().entries()) {
       if (path.empty() && written == "sops" && value["mac"].present()) continue;
-      const Written member = map[written];
+      const SourcedValue member = map[written];
       const Expansion key = expand(written, variables_);
       if (!key.unknown.empty()) {
-        doubt(path, explainPlaceholder(key.unknown, member.spot()));
+        doubt(path, explainPlaceholder(key.unknown, member.location()));
       } else if (member.open() && !value.isObject()) {
         doubt(under(path, key.text), byCode(member));
       } else {
         if (member.open()) {
-          values_.obscure(byCode(member), under(path, key.text));
+          values_.markUnknown(byCode(member), under(path, key.text));
           ++values_.layers_;
         }
-        layValue(member, slot[key.text], under(path, key.text), pointer / key.text);
+        mergeValue(member, slot[key.text], under(path, key.text), pointer / key.text);
       }
     }
   }
 
-  void layValue(const Written& written, Json& slot, const std::string& path, const Pointer& pointer) {
+  void mergeValue(const SourcedValue& written, Json& slot, const std::string& path, const Pointer& pointer) {
     const View value = written.view();
     const bool merges = value.isObject() && slot.is_object();
     // A map over a placeholder leaves open what else that holds.
     if (!merges && !value.isObject()) values_.clear(path);
     const auto* place = written.writer().place;
-    Origin& origin = values_.origins_[path] = {written.spot(), values_.layers_,
+    Origin& origin = values_.origins_[path] = {written.location(), values_.layers_,
                                                targets_.empty() ? std::nullopt : targets_[written.winner()],
                                                !value.isObject(), place != nullptr ? place->number : ""};
     if (written.conditional() && !value.isObject()) doubt(path.substr(0, path.find('[')), byCode(written));
     if (value.isObject()) {
       if (!merges) slot = Json::object();
-      layMembers(written, slot, path, pointer);
+      mergeMembers(written, slot, path, pointer);
     } else if (value.isArray()) {
       slot = Json::array();
       for (const auto& item : written.items()) {
         const std::size_t index = slot.size();
-        layValue(item, slot[index], fmt::format("{}[{}]", path, index), pointer / index);
+        mergeValue(item, slot[index], fmt::format("{}[{}]", path, index), pointer / index);
         if (View(slot[index]) != item.view()) values_.itemsAsWritten_.emplace_back(slot[index], copyOf(item.view()));
       }
     } else {
-      slot = value.isString() ? layText(written, origin, path, pointer) : copyOf(value);
+      slot = value.isString() ? mergeText(written, origin, path, pointer) : copyOf(value);
     }
   }
 
-  Json layText(const Written& written, Origin& origin, const std::string& path, const Pointer& pointer) {
+  Json mergeText(const SourcedValue& written, Origin& origin, const std::string& path, const Pointer& pointer) {
     const Expansion text = expand(written.str(), variables_);
     if (!text.unknown.empty()) {
       // The chart itself runs the code in extraObjects.
       if (contains(path, "extraObjects[") && text.unknown.starts_with("{{")) return text.text;
-      const auto reason = explainPlaceholder(text.unknown, written.spot());
+      const auto reason = explainPlaceholder(text.unknown, written.location());
       doubt(path, reason, &pointer);
       if (path.ends_with("].name")) doubt(path.substr(0, path.rfind('[')), reason);
       return text.text;
     }
     if (text.source != nullptr && text.source->text == text.text && text.source->written.file() != nullptr)
-      origin.spot = text.source->written.spot();
+      origin.location = text.source->written.location();
     // Within a block of text, the quotes around a placeholder survive, and without them there is no string.
     const auto& writer = written.writer();
-    const bool inText = writer.templated != nullptr && writer.spot.file != nullptr;
-    const auto line = inText ? writer.spot.file->source.line(writer.spot.position.line) : "";
+    const bool inText = writer.templated != nullptr && writer.location.file != nullptr;
+    const auto line = inText ? writer.location.file->source.line(writer.location.position.line) : "";
     const bool quoted =
         contains(line, fmt::format("\"{}\"", written.str())) || contains(line, fmt::format("'{}'", written.str()));
     if (inText ? quoted || text.text == written.str() : !text.retyped) return text.text;
@@ -148,11 +148,11 @@ class Values::Layer {
   std::vector<std::optional<std::size_t>> targets_;
 };
 
-void Values::lay(const Written& map, const Variables& variables) {
-  Layer(*this, variables).lay(map);
+void Values::merge(const SourcedValue& map, const Variables& variables) {
+  Layer(*this, variables).merge(map);
 }
 
-void Values::assign(const std::string& argument, bool asString, const Spot& spot) {
+void Values::assign(const std::string& argument, bool asString, const SourceLocation& location) {
   rules::applySetFlag(merged_, argument, asString);
   Json alone;
   rules::applySetFlag(alone, argument, true);
@@ -161,7 +161,7 @@ void Values::assign(const std::string& argument, bool asString, const Spot& spot
     // An index edits a list, but braces replace it.
     const bool whole = value.isString() || (value.isArray() && contains(argument, at + "={"));
     if (whole) clear(at);
-    if (whole || !origins_.contains(at)) origins_[at] = {spot, layers_, std::nullopt, whole};
+    if (whole || !origins_.contains(at)) origins_[at] = {location, layers_, std::nullopt, whole};
     for (const auto& [key, member] : value.entries()) mark(member, under(at, key));
     std::size_t index = 0;
     for (const View item : value.items()) {
@@ -172,11 +172,11 @@ void Values::assign(const std::string& argument, bool asString, const Spot& spot
   for (const auto& [key, member] : View(alone).entries()) mark(member, key);
 }
 
-void Values::obscure(const std::string& reason, const std::string& path) {
+void Values::markUnknown(const std::string& reason, const std::string& path) {
   if (const auto key = keyOf(path)) unknowns_.push_back({*key, reason, "", ++layers_});
 }
 
-void Values::leaveOpen(const std::string& reason, const std::string& path) {
+void Values::markPlaceholder(const std::string& reason, const std::string& path) {
   const auto key = keyOf(path);
   if (!key) return;
   const bool plain = key->find_first_of("\\/~[") == std::string::npos;
@@ -241,15 +241,15 @@ const Unknown* Values::unknownAt(std::string_view key) const {
   return nullptr;
 }
 
-Spot Values::spotOf(std::string_view key) const {
-  return spotOfPath(pathOf(key));
+SourceLocation Values::locationOf(std::string_view key) const {
+  return locationOfPath(pathOf(key));
 }
 
-Spot Values::spotOfPath(std::string_view path) const {
+SourceLocation Values::locationOfPath(std::string_view path) const {
   // A default's fix belongs in a map, so a flag counts only for what it does set.
   const auto* origin =
       nearest(path, [](const Origin& other, bool exact) { return exact || other.whole || other.target; });
-  return origin != nullptr ? origin->spot : (home_ ? targets_[*home_].spot : Spot());
+  return origin != nullptr ? origin->location : (home_ ? targets_[*home_].location : SourceLocation());
 }
 
 const Target* Values::targetOf(std::string_view key) const {
@@ -259,13 +259,14 @@ const Target* Values::targetOf(std::string_view key) const {
   return target ? &targets_[*target] : nullptr;
 }
 
-std::vector<Spot> Values::overrides(std::string_view key) const {
+std::vector<SourceLocation> Values::overrides(std::string_view key) const {
   const auto path = pathOf(key);
-  std::vector<Spot> spots;
+  std::vector<SourceLocation> locations;
   for (auto at = origins_.lower_bound(path); at != origins_.end() && at->first.starts_with(path); ++at) {
-    if (isWithinPath(at->first, path) && at->second.whole && !at->second.target) spots.push_back(at->second.spot);
+    if (isWithinPath(at->first, path) && at->second.whole && !at->second.target)
+      locations.push_back(at->second.location);
   }
-  return spots;
+  return locations;
 }
 
 void Values::restore(Json& values) const {

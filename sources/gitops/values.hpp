@@ -16,12 +16,12 @@ struct Unknown {
 
 // A map of values in a file, to which more can be added.
 struct Target {
-  Spot spot;
+  SourceLocation location;
   std::vector<Step> trail;
   std::size_t indent = 0;
 };
 
-// Helm values, laid over each other, that remember where each was written. Keys are relative to the operator's chart.
+// Helm values, merged in order, that remember where each was written. Keys are relative to the operator's chart.
 class Values {
  public:
   Values() = default;
@@ -29,13 +29,13 @@ class Values {
   explicit Values(std::string prefix) : prefix_(std::move(prefix)) {}
 
   // As Helm's -f. An absent map only offers a place for fixes.
-  void lay(const Written& map, const Variables& variables = {});
+  void merge(const SourcedValue& map, const Variables& variables = {});
   // As --set or --set-string. A path, unlike a key, is that of the whole release. Throws std::invalid_argument.
-  void assign(const std::string& argument, bool asString, const Spot& spot);
+  void assign(const std::string& argument, bool asString, const SourceLocation& location);
   // From here on, whatever is under `path` is unknown until a later layer sets it.
-  void obscure(const std::string& reason, const std::string& path = "");
+  void markUnknown(const std::string& reason, const std::string& path = "");
   // What was just assigned to `path` is a placeholder.
-  void leaveOpen(const std::string& reason, const std::string& path);
+  void markPlaceholder(const std::string& reason, const std::string& path);
   // Takes back the scalars and lists for which this holds.
   void forget(const std::function<bool(const std::string& key, View value)>& unwanted);
 
@@ -49,17 +49,17 @@ class Values {
   const Unknown* unknownAt(std::string_view key) const;
 
   // Where the key got its value, or else its nearest parent did, or else where a fix belongs.
-  Spot spotOf(std::string_view key) const;
-  Spot spotOfPath(std::string_view path) const;
+  SourceLocation locationOf(std::string_view key) const;
+  SourceLocation locationOfPath(std::string_view path) const;
   // Where a new value would win, once the `overrides` are gone. Null if there is no such place.
   const Target* targetOf(std::string_view key) const;
-  std::vector<Spot> overrides(std::string_view key) const;
+  std::vector<SourceLocation> overrides(std::string_view key) const;
   // Puts the placeholders back into list items that a fix repeats.
   void restore(Json& values) const;
 
  private:
   struct Origin {
-    Spot spot;
+    SourceLocation location;
     std::size_t layer = 0;
     std::optional<std::size_t> target;
     // A scalar or a list, which replaces all that was there.

@@ -145,7 +145,7 @@ Access inClusterAccess() {
   return {.server = {"https", host, environmentVariable("KUBERNETES_SERVICE_PORT"), "/"},
           .authoritiesFile = account + "ca.crt",
           .tokenFile = account + "token",
-          .space = fs::exists(account + "namespace") ? std::string(trim(readSmallFile(account + "namespace"))) : ""};
+          .ns = fs::exists(account + "namespace") ? std::string(trim(readSmallFile(account + "namespace"))) : ""};
 }
 
 }  // namespace
@@ -163,7 +163,7 @@ Access findAccess(const KubeconfigChoice& choice) {
 
   const View context = findEntry(files, "context", name).settings;
   const ConfigEntry cluster = findEntry(files, "cluster", context["cluster"].str());
-  Access access{.space = context["namespace"].text()};
+  Access access{.ns = context["namespace"].text()};
   readCluster(cluster, access);
   if (!context["user"].str().empty()) readUser(findEntry(files, "user", context["user"].str()), access);
   if (View(access.exec)["provideClusterInfo"].flag()) access.clusterForExec = describeForExec(cluster, access);

@@ -23,7 +23,7 @@ struct Access {
   Json clusterForExec;
   http::Headers impersonation;
   // The pod's or the context's namespace, if there is one.
-  std::string space;
+  std::string ns;
 };
 
 struct KubeconfigChoice {

@@ -30,10 +30,10 @@ std::optional<std::chrono::seconds> pauseAfter(const http::Reply& reply) {
 ApiError::ApiError(const http::Reply& reply)
     : std::runtime_error(describeFailure(reply)), status_(reply.status), retryAfter_(retryAfterOf(reply)) {}
 
-std::string collectionPath(rules::Kind kind, std::string_view space) {
+std::string collectionPath(rules::Kind kind, std::string_view ns) {
   const auto& info = rules::infoOf(kind);
   return fmt::format("/{}/{}{}{}/{}", contains(info.apiVersion, "/") ? "apis" : "api", info.apiVersion,
-                     space.empty() ? "" : "/namespaces/", space, info.resource);
+                     ns.empty() ? "" : "/namespaces/", ns, info.resource);
 }
 
 manifest::Shape bulkOf(std::string_view object) {

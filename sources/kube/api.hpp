@@ -21,7 +21,7 @@ class ApiError : public std::runtime_error {
 };
 
 // "/apis/apps/v1/namespaces/a/deployments".
-std::string collectionPath(rules::Kind kind, std::string_view space = "");
+std::string collectionPath(rules::Kind kind, std::string_view ns = "");
 // What to leave out of any object that is listed or watched, which is most of a Node.
 manifest::Shape bulkOf(std::string_view object);
 

@@ -5,11 +5,11 @@
 namespace preflight::kube {
 
 std::optional<Json> readChartConfig(Api& api, View chart, Clock::time_point deadline) {
-  const auto space = rules::namespaceOf(chart);
+  const auto ns = rules::namespaceOf(chart);
   const auto name = rules::nameOf(chart);
   // No stored object has such a name, and it must not steer the request elsewhere.
-  if (!isDnsLabel(space) || !isDnsName(name)) return Json();
-  http::Call call = api.prepare(fmt::format("/apis/helm.cattle.io/v1/namespaces/{}/helmchartconfigs/{}", space, name));
+  if (!isDnsLabel(ns) || !isDnsName(name)) return Json();
+  http::Call call = api.prepare(fmt::format("/apis/helm.cattle.io/v1/namespaces/{}/helmchartconfigs/{}", ns, name));
   call.deadline = deadline;
   try {
     return api.get(call);

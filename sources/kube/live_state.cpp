@@ -4,7 +4,7 @@ namespace preflight::kube {
 namespace {
 
 // Of one kind. A full lane is published at once, and its watch waits for that.
-constexpr std::size_t kMostWaitingNews = 256;
+constexpr std::size_t kMostWaitingEvents = 256;
 
 // Regrouping costs by the node, so under churn it gets at most a tenth of a core.
 Clock::duration restAfter(rules::Kind kind, Clock::duration work) {
@@ -18,7 +18,7 @@ Clock::duration restAfter(rules::Kind kind, Clock::duration work) {
 LiveState::LiveState(rules::StateBuilder builder)
     : builder_(std::move(builder)),
       snapshot_(builder_.snapshot()),
-      publisher_([this](const std::stop_token& stop) { publishNews(stop); }) {}
+      publisher_([this](const std::stop_token& stop) { publishEvents(stop); }) {}
 
 Snapshot LiveState::current() const {
   const std::lock_guard lock(snapshotMutex_);
@@ -32,19 +32,19 @@ Snapshot LiveState::waitForChange(const Snapshot& seen, Clock::duration timeout,
 }
 
 void LiveState::note(rules::Kind kind, View object, bool gone) {
-  News news{copyOf(object), gone};
-  Lane& lane = lanes_[indexOf(kind)];
-  std::unique_lock lock(lanesMutex_);
-  lanesChanged_.wait(lock, [&] { return lane.waiting.size() < kMostWaitingNews; });
-  lane.waiting[rules::StateBuilder::keyOf(kind, object)] = std::move(news);
-  if (lane.waiting.size() == kMostWaitingNews) lane.due = {};
-  lanesChanged_.notify_all();
+  WatchEvent event{copyOf(object), gone};
+  Queue& queue = queues_[indexOf(kind)];
+  std::unique_lock lock(queuesMutex_);
+  queuesChanged_.wait(lock, [&] { return queue.waiting.size() < kMostWaitingEvents; });
+  queue.waiting[rules::StateBuilder::keyOf(kind, object)] = std::move(event);
+  if (queue.waiting.size() == kMostWaitingEvents) queue.due = {};
+  queuesChanged_.notify_all();
 }
 
 void LiveState::change(rules::Kind kind, const Edit& edit) {
   std::unique_lock lock(builderMutex_);
-  released_.wait(lock, [&] { return !lanes_[indexOf(kind)].held; });
-  applyNews(kind);
+  released_.wait(lock, [&] { return !queues_[indexOf(kind)].held; });
+  applyEvents(kind);
   dirty_ = edit(builder_) || dirty_;
 }
 
@@ -53,14 +53,14 @@ Snapshot LiveState::publishNow() {
   return publish();
 }
 
-Snapshot LiveState::overtake(const std::set<rules::Kind>& kinds, const std::function<Edit()>& read) {
+Snapshot LiveState::applyFreshRead(const std::set<rules::Kind>& kinds, const std::function<Edit()>& read) {
   const auto hold = [&](bool held) {
-    const std::lock_guard lock(lanesMutex_);
-    for (const auto kind : kinds) lanes_[indexOf(kind)].held = held;
-    lanesChanged_.notify_all();
+    const std::lock_guard lock(queuesMutex_);
+    for (const auto kind : kinds) queues_[indexOf(kind)].held = held;
+    queuesChanged_.notify_all();
   };
   std::unique_lock lock(builderMutex_);
-  for (const auto kind : kinds) applyNews(kind);
+  for (const auto kind : kinds) applyEvents(kind);
   hold(true);
   lock.unlock();
   const Edit edit = read();
@@ -71,17 +71,17 @@ Snapshot LiveState::overtake(const std::set<rules::Kind>& kinds, const std::func
   return publish();
 }
 
-void LiveState::applyNews(rules::Kind kind) {
-  std::map<std::string, News> taken;
+void LiveState::applyEvents(rules::Kind kind) {
+  std::map<std::string, WatchEvent> taken;
   {
-    const std::lock_guard lock(lanesMutex_);
-    Lane& lane = lanes_[indexOf(kind)];
-    if (lane.held || lane.waiting.empty()) return;
-    taken.swap(lane.waiting);
-    lanesChanged_.notify_all();
+    const std::lock_guard lock(queuesMutex_);
+    Queue& queue = queues_[indexOf(kind)];
+    if (queue.held || queue.waiting.empty()) return;
+    taken.swap(queue.waiting);
+    queuesChanged_.notify_all();
   }
-  for (const auto& [key, news] : taken)
-    dirty_ = (news.gone ? builder_.erase(kind, news.object) : builder_.put(kind, news.object)) || dirty_;
+  for (const auto& [key, event] : taken)
+    dirty_ = (event.gone ? builder_.erase(kind, event.object) : builder_.put(kind, event.object)) || dirty_;
 }
 
 Snapshot LiveState::publish() {
@@ -94,34 +94,34 @@ Snapshot LiveState::publish() {
   return snapshot_;
 }
 
-// The lane with news that is due first.
-std::optional<rules::Kind> LiveState::nextLane() const {
+// The queue with events that is due first.
+std::optional<rules::Kind> LiveState::nextQueue() const {
   std::optional<rules::Kind> next;
   for (const auto& kind : rules::kKinds) {
-    const Lane& lane = lanes_[indexOf(kind.id)];
-    if (!lane.held && !lane.waiting.empty() && (!next || lane.due < lanes_[indexOf(*next)].due)) next = kind.id;
+    const Queue& queue = queues_[indexOf(kind.id)];
+    if (!queue.held && !queue.waiting.empty() && (!next || queue.due < queues_[indexOf(*next)].due)) next = kind.id;
   }
   return next;
 }
 
-void LiveState::publishNews(const std::stop_token& stop) {
-  std::unique_lock lock(lanesMutex_);
-  while (lanesChanged_.wait(lock, stop, [&] { return nextLane().has_value(); }) && !stop.stop_requested()) {
-    const rules::Kind kind = *nextLane();
-    Lane& lane = lanes_[indexOf(kind)];
-    if (const auto due = lane.due; due > Clock::now()) {
-      lanesChanged_.wait_until(lock, stop, due, [&] { return nextLane() != kind || lane.due != due; });
+void LiveState::publishEvents(const std::stop_token& stop) {
+  std::unique_lock lock(queuesMutex_);
+  while (queuesChanged_.wait(lock, stop, [&] { return nextQueue().has_value(); }) && !stop.stop_requested()) {
+    const rules::Kind kind = *nextQueue();
+    Queue& queue = queues_[indexOf(kind)];
+    if (const auto due = queue.due; due > Clock::now()) {
+      queuesChanged_.wait_until(lock, stop, due, [&] { return nextQueue() != kind || queue.due != due; });
       continue;
     }
     lock.unlock();
     const auto started = Clock::now();
     {
       const std::lock_guard building(builderMutex_);
-      applyNews(kind);
+      applyEvents(kind);
       publish();
     }
     lock.lock();
-    if (lane.waiting.size() < kMostWaitingNews) lane.due = Clock::now() + restAfter(kind, Clock::now() - started);
+    if (queue.waiting.size() < kMostWaitingEvents) queue.due = Clock::now() + restAfter(kind, Clock::now() - started);
   }
 }
 

@@ -23,34 +23,34 @@ class LiveState {
   // The first snapshot after this one, or this one again after the time-out or a stop.
   Snapshot waitForChange(const Snapshot& seen, Clock::duration timeout, const std::stop_token& stop) const;
 
-  // A watch's news of one object. Each kind is published at its own pace, so a busy one holds up no other.
+  // A watch event for one object. Each kind is published at its own pace, so a busy one holds up no other.
   void note(rules::Kind kind, View object, bool gone);
-  // Comes after all news of that kind so far. Readers see it with the next snapshot.
+  // Comes after all events of that kind so far. Readers see it with the next snapshot.
   void change(rules::Kind kind, const Edit& edit);
   // Returns only once readers see every change() so far.
   Snapshot publishNow();
 
-  // Puts what `read` finds ahead of a watch that may lag, and gives a snapshot with it. News of these kinds waits
-  // meanwhile: it may be newer, and must then have the last word. One caller at a time, and `read` must not throw.
-  Snapshot overtake(const std::set<rules::Kind>& kinds, const std::function<Edit()>& read);
+  // Puts what `read` finds ahead of a watch that may lag, and gives a snapshot with it. Events of these kinds wait
+  // meanwhile: they may be newer, and must then have the last word. One caller at a time, and `read` must not throw.
+  Snapshot applyFreshRead(const std::set<rules::Kind>& kinds, const std::function<Edit()>& read);
 
  private:
-  struct News {
+  struct WatchEvent {
     Json object;
     bool gone = false;
   };
-  struct Lane {
+  struct Queue {
     // By key.
-    std::map<std::string, News> waiting;
+    std::map<std::string, WatchEvent> waiting;
     Clock::time_point due;
     // Written under both builderMutex_ and lanesMutex_.
     bool held = false;
   };
 
-  void publishNews(const std::stop_token& stop);
-  std::optional<rules::Kind> nextLane() const;
+  void publishEvents(const std::stop_token& stop);
+  std::optional<rules::Kind> nextQueue() const;
   // These two need builderMutex_.
-  void applyNews(rules::Kind kind);
+  void applyEvents(rules::Kind kind);
   Snapshot publish();
 
   // Taken before either of the others.
@@ -59,9 +59,9 @@ class LiveState {
   rules::StateBuilder builder_;
   bool dirty_ = false;
 
-  std::mutex lanesMutex_;
-  std::condition_variable_any lanesChanged_;
-  std::array<Lane, rules::kKinds.size()> lanes_;
+  std::mutex queuesMutex_;
+  std::condition_variable_any queuesChanged_;
+  std::array<Queue, rules::kKinds.size()> queues_;
 
   mutable std::mutex snapshotMutex_;
   mutable std::condition_variable_any published_;

@@ -3,7 +3,7 @@
 namespace preflight::kube {
 
 std::optional<std::string> LogReader::fetch(const rules::LogName& name, const char* tailLines, std::size_t bytes) {
-  http::Call call = api_.prepare(fmt::format("{}/{}/log", collectionPath(rules::Kind::Pod, name.space), name.pod));
+  http::Call call = api_.prepare(fmt::format("{}/{}/log", collectionPath(rules::Kind::Pod, name.ns), name.pod));
   call.url.with("container", name.container).with("previous", name.previous ? "true" : "false");
   call.url.with("limitBytes", std::to_string(bytes));
   if (tailLines != nullptr) call.url.with("tailLines", tailLines);
@@ -30,7 +30,7 @@ std::optional<std::string> LogReader::read(const rules::LogName& name, const std
   if (const auto known = answers_.find(name); known != answers_.end()) return known->second;
   // Pods that fail alike may still do so for unlike reasons, so several are asked.
   if (++asked_[{likeness, name.container, name.previous}] > (likeness.empty() ? 2 : 5) || answers_.size() >= mostLogs ||
-      wasted_ > std::chrono::seconds(10) || !isDnsLabel(name.space) || !isDnsName(name.pod))
+      wasted_ > std::chrono::seconds(10) || !isDnsLabel(name.ns) || !isDnsName(name.pod))
     return std::nullopt;
 
   auto text = fetch(name, nullptr, head);

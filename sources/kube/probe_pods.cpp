@@ -54,21 +54,21 @@ bool isCatchingUp(View pod, Time now) {
 }
 
 http::Call ProbePods::prepare(const Api& api, const std::stop_token& stop) const {
-  http::Call call = api.prepare(collectionPath(rules::Kind::Pod, space), stop);
+  http::Call call = api.prepare(collectionPath(rules::Kind::Pod, ns), stop);
   call.url.with("labelSelector", "gpu-preflight/probe=" + name);
   return call;
 }
 
-std::optional<ProbeSieve::News> ProbeSieve::sift(View pod, bool deleted, Time now) {
+std::optional<ProbeSieve::WatchEvent> ProbeSieve::sift(View pod, bool deleted, Time now) {
   const std::string node(pod.at("spec.nodeName").str());
   if (Json document = deleted ? Json() : freshReportOf(pod, now); !document.is_null()) {
     speakers_[node] = rules::nameOf(pod);
-    return News{std::move(document)};
+    return WatchEvent{std::move(document)};
   }
   const auto speaker = speakers_.find(node);
   if (node.empty() || (speaker != speakers_.end() && speaker->second != rules::nameOf(pod))) return std::nullopt;
   speakers_.erase(node);
-  return News{nested("metadata.name", node), true};
+  return WatchEvent{nested("metadata.name", node), true};
 }
 
 }  // namespace preflight::kube

@@ -17,24 +17,24 @@ bool isCatchingUp(View pod, Time now);
 
 // The pods of the chart's DaemonSet.
 struct ProbePods {
-  std::string space;
+  std::string ns;
   // The value of their label gpu-preflight/probe.
   std::string name;
 
   http::Call prepare(const Api& api, const std::stop_token& stop) const;
 };
 
-// Turns a watch of those pods into news of HostFacts. Not thread-safe.
+// Turns a watch of those pods into events for HostFacts. Not thread-safe.
 class ProbeSieve {
  public:
-  struct News {
+  struct WatchEvent {
     // Of facts that are gone, only the name.
     Json document;
     bool gone = false;
   };
 
   // Nothing if the pod has no say, as an old one has once its successor has reported.
-  std::optional<News> sift(View pod, bool deleted, Time now);
+  std::optional<WatchEvent> sift(View pod, bool deleted, Time now);
   void clear() { speakers_.clear(); }
 
  private:

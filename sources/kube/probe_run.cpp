@@ -79,10 +79,10 @@ Json probePod(Api& api, const ProbeRun& run, std::chrono::seconds timeout) {
 
   const Json deployment = installedDeployment(api);
   const View installed = View(deployment).at("spec.template.spec");
-  std::string space = run.space.empty() ? std::string(rules::namespaceOf(deployment)) : run.space;
-  if (space.empty()) space = api.access().space.empty() ? "default" : api.access().space;
-  pod["metadata"]["namespace"] = space;
-  if (space == rules::namespaceOf(deployment)) spec["imagePullSecrets"] = copyOf(installed["imagePullSecrets"]);
+  std::string ns = run.ns.empty() ? std::string(rules::namespaceOf(deployment)) : run.ns;
+  if (ns.empty()) ns = api.access().ns.empty() ? "default" : api.access().ns;
+  pod["metadata"]["namespace"] = ns;
+  if (ns == rules::namespaceOf(deployment)) spec["imagePullSecrets"] = copyOf(installed["imagePullSecrets"]);
   const View webhook = installed["containers"].named("webhook");
   if (run.image.empty() && !webhook.present()) {
     throw UserError(

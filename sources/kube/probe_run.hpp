@@ -9,7 +9,7 @@ namespace preflight::kube {
 struct ProbeRun {
   bool wanted = false;
   std::string image;
-  std::string space;
+  std::string ns;
   bool asRoot = false;
   std::string timeout = "2m";
 };

@@ -78,8 +78,8 @@ std::string Recording::finish(Survey survey, const rules::Observations& seen, co
     // Warnings about anything else may be listed with -A, and no diagnosis reads them.
     const View about = View(record)["involvedObject"];
     const rules::ObjectName subject{about["kind"].text(), about["namespace"].text(), about["name"].text()};
-    if (name.kind == "Event" && subject.kind != "Node" && !seen.pods.contains(subject) &&
-        subject.space != survey.space && !contains(View(record)["message"].str(), "nvidia"))
+    if (name.kind == "Event" && subject.kind != "Node" && !seen.pods.contains(subject) && subject.ns != survey.ns &&
+        !contains(View(record)["message"].str(), "nvidia"))
       continue;
     hideInMessages(record, seen.secrets);
     more += ",\n" + dump(record);
@@ -88,7 +88,7 @@ std::string Recording::finish(Survey survey, const rules::Observations& seen, co
     if (!text) continue;
     more += ",\n" + dump(Json{{"apiVersion", kLogVersion},
                               {"kind", "ContainerLog"},
-                              {"metadata", {{"namespace", name.space}, {"name", name.pod}}},
+                              {"metadata", {{"namespace", name.ns}, {"name", name.pod}}},
                               {"container", name.container},
                               {"previous", name.previous},
                               {"text", hideSecrets(rules::withoutEscapes(*text), seen.secrets)}});

@@ -59,9 +59,9 @@ Fetch fetchFrom(Api& api, ProbePods probes) {
 Rereader::Rereader(LiveState& state, Fetch fetch)
     : state_(state), fetch_(std::move(fetch)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-std::shared_ptr<const Rereader::Reading> Rereader::read(const Targets& targets, Clock::time_point since,
-                                                        Clock::time_point deadline) {
-  const auto serves = [&](const Reading& reading) {
+std::shared_ptr<const Rereader::FreshRead> Rereader::read(const Targets& targets, Clock::time_point since,
+                                                          Clock::time_point deadline) {
+  const auto serves = [&](const FreshRead& reading) {
     return reading.began >= since && std::ranges::includes(reading.tried, targets);
   };
   std::unique_lock lock(mutex_);
@@ -92,21 +92,21 @@ void Rereader::run(const std::stop_token& stop) {
     begun_ = {Clock::now(), std::exchange(wanted_, {})};
     nextTurn_ = std::max(nextTurn_, begun_.began - kBurstOfRequests * kTimePerRequest) +
                 kTimePerRequest * static_cast<int>(begun_.tried.size());
-    Reading reading = begun_;
+    FreshRead reading = begun_;
     lock.unlock();
     std::set<rules::Kind> kinds;
     for (const auto& target : reading.tried) kinds.insert(target.kind);
-    reading.cluster = state_.overtake(kinds, [&] { return fetchAll(reading, stop); });
+    reading.cluster = state_.applyFreshRead(kinds, [&] { return fetchAll(reading, stop); });
     lock.lock();
     begun_ = {};
-    last_ = std::make_shared<const Reading>(std::move(reading));
+    last_ = std::make_shared<const FreshRead>(std::move(reading));
     changed_.notify_all();
     // Once no review can be waiting for it, its snapshot would only keep old nodes in memory.
-    if (!changed_.wait_for(lock, stop, kReviewsLast, isWanted)) last_ = std::make_shared<const Reading>();
+    if (!changed_.wait_for(lock, stop, kReviewsLast, isWanted)) last_ = std::make_shared<const FreshRead>();
   }
 }
 
-LiveState::Edit Rereader::fetchAll(Reading& reading, const std::stop_token& stop) const {
+LiveState::Edit Rereader::fetchAll(FreshRead& reading, const std::stop_token& stop) const {
   std::stop_source giveUp;
   const std::stop_callback onStop(stop, [&] { giveUp.request_stop(); });
   std::map<Target, std::future<std::vector<Json>>> fetches;

@@ -22,7 +22,7 @@ Fetch fetchFrom(Api& api, ProbePods probes);
 // ten requests a second after a burst of forty.
 class Rereader {
  public:
-  struct Reading {
+  struct FreshRead {
     Clock::time_point began;
     Targets tried;
     // Those that the snapshot has as they were when it began, or later.
@@ -33,13 +33,13 @@ class Rereader {
   Rereader(LiveState& state, Fetch fetch);
 
   // A reading that began after `since` and tried all these, or null at the deadline.
-  std::shared_ptr<const Reading> read(const Targets& targets, Clock::time_point since, Clock::time_point deadline);
+  std::shared_ptr<const FreshRead> read(const Targets& targets, Clock::time_point since, Clock::time_point deadline);
   // Whether a read would have to wait for its turn.
   bool rationed() const;
 
  private:
   void run(const std::stop_token& stop);
-  LiveState::Edit fetchAll(Reading& reading, const std::stop_token& stop) const;
+  LiveState::Edit fetchAll(FreshRead& reading, const std::stop_token& stop) const;
 
   LiveState& state_;
   const Fetch fetch_;
@@ -47,8 +47,8 @@ class Rereader {
   std::condition_variable_any changed_;
   Targets wanted_;
   // The one under way, without its results.
-  Reading begun_;
-  std::shared_ptr<const Reading> last_ = std::make_shared<const Reading>();
+  FreshRead begun_;
+  std::shared_ptr<const FreshRead> last_ = std::make_shared<const FreshRead>();
   Clock::time_point nextTurn_;
   std::jthread thread_;
 };

@@ -23,7 +23,7 @@ void withholdOtherEntries(Json& map) {
 Json snapshotHeader(const Survey& survey) {
   Json header = {{"apiVersion", kSnapshotVersion},
                  {"kind", "Snapshot"},
-                 {"operatorNamespace", survey.space},
+                 {"operatorNamespace", survey.ns},
                  {"otherConfigMaps", survey.otherConfigMaps}};
   for (const auto& [kind, why] : survey.unreadable) header["unreadable"][std::string(rules::infoOf(kind).name)] = why;
   if (survey.time) header["time"] = formatTime(*survey.time);

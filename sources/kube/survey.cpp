@@ -10,12 +10,12 @@ namespace {
 using rules::Kind;
 
 // Hands over each object of a kind, again from the start if the list expires. Gives why it cannot, or nothing.
-std::string listKind(Api& api, Kind kind, std::string_view space, std::string_view fields,
+std::string listKind(Api& api, Kind kind, std::string_view ns, std::string_view fields,
                      const std::function<void(View)>& onObject) {
   constexpr int mostAttempts = 3;
   for (int attempt = 1;; ++attempt) {
     try {
-      http::Call call = api.prepare(collectionPath(kind, space));
+      http::Call call = api.prepare(collectionPath(kind, ns));
       if (!fields.empty()) call.url.with("fieldSelector", std::string(fields));
       api.list(call, [&](Json& object) {
         if (!object.is_object()) return;
@@ -37,9 +37,9 @@ std::string listKind(Api& api, Kind kind, std::string_view space, std::string_vi
   }
 }
 
-void surveyKind(Api& api, Kind kind, std::string_view space, const SurveyScope& scope, Survey& survey) {
+void surveyKind(Api& api, Kind kind, std::string_view ns, const SurveyScope& scope, Survey& survey) {
   std::map<std::string, Json> found;
-  const auto why = listKind(api, kind, space, "", [&](View object) {
+  const auto why = listKind(api, kind, ns, "", [&](View object) {
     if (scope.observe) scope.observe(kind, object);
     if (kind == Kind::Pod || kind == Kind::Event) return;
     if (Json kept = rules::essentials(kind, object); !kept.is_null())
@@ -53,21 +53,20 @@ void surveyKind(Api& api, Kind kind, std::string_view space, const SurveyScope& 
   for (auto& [key, object] : found) objects.push_back(std::move(object));
 }
 
-void surveyPods(Api& api, std::string_view space, const SurveyScope& scope, Survey& survey) {
+void surveyPods(Api& api, std::string_view ns, const SurveyScope& scope, Survey& survey) {
   const auto observe = [&](Kind kind, std::string_view within, const std::string& fields) {
     return listKind(api, kind, within, fields, [&](View object) { scope.observe(kind, object); });
   };
-  for (const Kind kind : {Kind::Pod, Kind::Event})
-    surveyKind(api, kind, scope.allNamespaces ? "" : space, scope, survey);
+  for (const Kind kind : {Kind::Pod, Kind::Event}) surveyKind(api, kind, scope.allNamespaces ? "" : ns, scope, survey);
   if (scope.allNamespaces && survey.unreadable.contains(Kind::Pod))
     throw std::runtime_error("the Pods of all namespaces may not be listed with these credentials; leave -A out");
   // Events about nodes are kept there. They only add detail, so it is no fault if they may not be read.
   if (!scope.allNamespaces) observe(Kind::Event, "default", "involvedObject.kind=Node");
   if (!scope.pod) return;
   const Json pod =
-      api.get(api.prepare(fmt::format("{}/{}", collectionPath(Kind::Pod, scope.pod->space), scope.pod->name)));
+      api.get(api.prepare(fmt::format("{}/{}", collectionPath(Kind::Pod, scope.pod->ns), scope.pod->name)));
   if (!pod.is_null()) scope.observe(Kind::Pod, pod);
-  observe(Kind::Event, scope.pod->space, "involvedObject.name=" + scope.pod->name);
+  observe(Kind::Event, scope.pod->ns, "involvedObject.name=" + scope.pod->name);
 }
 
 void setUnrelatedConfigMapsAside(Survey& survey, View policy) {
@@ -85,21 +84,21 @@ void surveyAll(Api& api, const rules::Catalog& catalog, const SurveyScope& scope
   for (const Kind kind : {Kind::ClusterPolicy, Kind::Deployment}) surveyKind(api, kind, "", scope, survey);
   const auto operatorState = survey.toState(catalog).snapshot();
   const View policy = operatorState->activePolicy();
-  survey.space = scope.space.empty() ? rules::operatorNamespace(*operatorState, policy) : scope.space;
+  survey.ns = scope.ns.empty() ? rules::operatorNamespace(*operatorState, policy) : scope.ns;
 
   for (const Kind kind : {Kind::Node, Kind::RuntimeClass, Kind::Namespace, Kind::NvidiaDriver, Kind::GpuCluster,
                           Kind::DaemonSet, Kind::PriorityClass, Kind::DeviceClass, Kind::ClaimTemplate, Kind::Claim}) {
     surveyKind(api, kind, "", scope, survey);
   }
-  for (const Kind kind : {Kind::ConfigMap, Kind::ResourceQuota}) surveyKind(api, kind, survey.space, scope, survey);
+  for (const Kind kind : {Kind::ConfigMap, Kind::ResourceQuota}) surveyKind(api, kind, survey.ns, scope, survey);
   setUnrelatedConfigMapsAside(survey, policy);
   if (!scope.observe) return;
 
-  constexpr std::string_view oldSpace = "gpu-operator-resources";
+  constexpr std::string_view oldNamespace = "gpu-operator-resources";
   const auto validator = Version::parse(policy.at("spec.validator.version").str());
   const bool old =
       policy.at("spec.operator.validator").present() || catalog.has(rules::Trait::FixedNamespace, validator);
-  surveyPods(api, old && scope.space.empty() ? oldSpace : survey.space, scope, survey);
+  surveyPods(api, old && scope.ns.empty() ? oldNamespace : survey.ns, scope, survey);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ struct Survey {
   // Completes "Nodes ...".
   std::map<rules::Kind, std::string> unreadable;
   // The operator's namespace, the only one whose ConfigMaps and quotas are read.
-  std::string space;
+  std::string ns;
   // Hashes of the names of its other ConfigMaps.
   Strings otherConfigMaps;
   // When it was made, if it holds statuses, which are judged by their age then.
@@ -25,7 +25,7 @@ struct Survey {
 
 struct SurveyScope {
   // If the caller knows the operator's namespace.
-  std::string space;
+  std::string ns;
   // With this, pods and events are read too. It is given each object whole, as it arrives; the survey keeps none of
   // those two kinds.
   std::function<void(rules::Kind, View)> observe;

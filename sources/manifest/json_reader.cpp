@@ -116,7 +116,7 @@ class JsonEvents {
  private:
   struct Frame {
     Json* value = nullptr;
-    Place* place = nullptr;
+    PositionTree* place = nullptr;
     const Shape* shape = nullptr;
     bool streamsItems = false;
   };
@@ -140,7 +140,8 @@ class JsonEvents {
     const bool inList = parent.value->is_array();
     Frame added{.shape = inList ? parent.shape : nextShape_};
     if (parent.place != nullptr)
-      added.place = &parent.place->parts.emplace_back(inList ? Place{lines_.last()} : Place{keyPosition_, key_});
+      added.place =
+          &parent.place->parts.emplace_back(inList ? PositionTree{lines_.last()} : PositionTree{keyPosition_, key_});
     if (inList) {
       added.value = &parent.value->get_ptr<Json::array_t*>()->emplace_back(std::move(value));
     } else {
@@ -178,7 +179,8 @@ class JsonEvents {
   bool handOverItem() {
     if (open_.empty() || !open_.back().streamsItems) return true;
     const Frame& list = open_.back();
-    Tree item{std::move(list.value->back()), list.place != nullptr ? std::move(list.place->parts.back()) : Place()};
+    Tree item{std::move(list.value->back()),
+              list.place != nullptr ? std::move(list.place->parts.back()) : PositionTree()};
     list.value->clear();
     if (list.place != nullptr) list.place->parts.clear();
     options_.onItem(std::move(item), tree_.value);

@@ -52,7 +52,7 @@ class ObjectReader {
       return;
     }
     if (visitor_.onList) visitor_.onList(view["apiVersion"].str(), itemKindOf(view));
-    const Place& places = *tree.place.nearest("items").first;
+    const PositionTree& places = *tree.place.nearest("items").first;
     const std::size_t count = view["items"].items().size();
     for (std::size_t index = 0; index < count; ++index) {
       visitItem({std::move(tree.value["items"][index]), index < places.parts.size() ? places.parts[index] : places},

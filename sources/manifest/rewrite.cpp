@@ -26,7 +26,7 @@ bool readsAsYaml(std::string_view text, const Json& value) {
 }
 
 // yaml-cpp replaces Unicode's noncharacters without a word, so its work is read back.
-std::string faithfulYaml(const Source& source, const Json& value, const Place& place) {
+std::string faithfulYaml(const Source& source, const Json& value, const PositionTree& place) {
   std::string text = toYaml(value, &place);
   if (!readsAsYaml(text, value))
     throw UserError(source.name, place.position.line, "has a character that --fix cannot write back unchanged");

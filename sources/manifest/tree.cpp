@@ -8,8 +8,8 @@ namespace preflight::manifest {
 namespace {
 
 // Keys may contain dots, so the longest one that fits wins; of repeated keys, the last.
-const Place* memberAt(const Place& parent, std::string_view path) {
-  const Place* best = nullptr;
+const PositionTree* memberAt(const PositionTree& parent, std::string_view path) {
+  const PositionTree* best = nullptr;
   for (const auto& part : parent.parts) {
     if (part.key.empty() || !path.starts_with(part.key)) continue;
     const auto rest = path.substr(part.key.size());
@@ -25,8 +25,8 @@ SyntaxError SyntaxError::tooDeep(std::size_t line) {
   return {line, fmt::format("is nested more than {} levels deep", kDeepestNesting)};
 }
 
-std::pair<const Place*, std::size_t> Place::nearest(std::string_view path) const {
-  const Place* place = this;
+std::pair<const PositionTree*, std::size_t> PositionTree::nearest(std::string_view path) const {
+  const PositionTree* place = this;
   std::string_view rest = path;
   while (!rest.empty()) {
     if (rest.starts_with('[')) {
@@ -38,7 +38,7 @@ std::pair<const Place*, std::size_t> Place::nearest(std::string_view path) const
       rest.remove_prefix(close + 1);
     } else {
       const auto name = rest.substr(rest.starts_with('.') ? 1 : 0);
-      const Place* member = memberAt(*place, name);
+      const PositionTree* member = memberAt(*place, name);
       if (member == nullptr) break;
       place = member;
       rest = name.substr(member->key.size());

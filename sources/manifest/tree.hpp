@@ -17,20 +17,20 @@ struct Position {
 };
 
 // Where a value and its parts were written. A member's position is its key's.
-struct Place {
+struct PositionTree {
   Position position;
   std::string key;
   // A YAML number as it was typed.
   std::string number;
-  std::vector<Place> parts;
+  std::vector<PositionTree> parts;
 
   // The place of a finding's path, or of its nearest parent, and how much of the path that covers.
-  std::pair<const Place*, std::size_t> nearest(std::string_view path) const;
+  std::pair<const PositionTree*, std::size_t> nearest(std::string_view path) const;
 };
 
 struct Tree {
   Json value;
-  Place place;
+  PositionTree place;
 };
 
 // Takes each element of a document's top-level `items` as it is read, so that a long list is never held whole.

@@ -15,6 +15,6 @@ struct YamlOptions {
 Tree parseYaml(std::string_view text, const YamlOptions& options = {});
 
 // Writes one document that means the same to kubectl. With a place, keys keep the order that they had there.
-std::string toYaml(const Json& value, const Place* order = nullptr);
+std::string toYaml(const Json& value, const PositionTree* order = nullptr);
 
 }  // namespace preflight::manifest

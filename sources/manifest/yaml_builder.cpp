@@ -61,7 +61,7 @@ void YamlBuilder::OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) {
 
 void YamlBuilder::OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                            const std::string& text) {
-  Place place{positionOf(mark)};
+  PositionTree place{positionOf(mark)};
   if (expectsKey()) open_.back().merging = text == "<<" && isOneOf(tag, {"?", "tag:yaml.org,2002:merge"});
   Json value = typedScalar(tag, text, place.position.line);
   if (value.is_number()) place.number = text;
@@ -101,7 +101,7 @@ void YamlBuilder::open(const YAML::Mark& mark, YAML::anchor_t anchor, Json::valu
   if (expectsKey()) throw SyntaxError(position.line, "a map or list stands where a key should");
   if (open_.size() >= kDeepestNesting) throw SyntaxError::tooDeep(position.line);
   const bool items = options_.onItem && anchor == 0 && type == Json::value_t::array && open_.size() == 1 &&
-                     open_.back().key.value_or(Place()).key == "items";
+                     open_.back().key.value_or(PositionTree()).key == "items";
   open_.push_back({.built = {{Json(type), {position}}, kValueWeight, 1}, .anchor = anchor, .streamsItems = items});
 }
 
@@ -137,12 +137,12 @@ void YamlBuilder::add(Measured value, YAML::anchor_t anchor) {
   } else if (value.tree.value.is_null() || value.tree.value.is_structured()) {
     throw SyntaxError(line, "has a stray comma, or a key that is not text, a number or a boolean");
   } else {
-    parent.key = Place{value.tree.place.position, View(value.tree.value).text()};
+    parent.key = PositionTree{value.tree.place.position, View(value.tree.value).text()};
   }
 }
 
 void YamlBuilder::setMember(Frame& map, Tree value) const {
-  Place key = std::exchange(map.key, std::nullopt).value_or(Place());
+  PositionTree key = std::exchange(map.key, std::nullopt).value_or(PositionTree());
   value.place.position = key.position;
   if (std::exchange(map.merging, false)) return merge(map, std::move(value));
   auto& members = map.built.tree.value.get_ref<Json::object_t&>();

@@ -45,7 +45,7 @@ class YamlBuilder : public YAML::EventHandler {
     YAML::anchor_t anchor = 0;
     bool streamsItems = false;
     // In a map, the key that awaits its value.
-    std::optional<Place> key;
+    std::optional<PositionTree> key;
     bool merging = false;
     std::set<std::string> merged;
   };

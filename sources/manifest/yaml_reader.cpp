@@ -59,9 +59,9 @@ SyntaxError explain(std::string_view text, std::size_t firstLine, std::size_t pr
     return {error.line(), "is indented with a tab, which YAML forbids; use spaces"};
   if (trim(line).starts_with("```")) return {error.line(), "has a Markdown code fence; remove that line"};
   // The parser stumbles over one only on a later line.
-  if (const auto space = text.find("\xC2\xA0", progress);
-      space != std::string_view::npos && firstLine + linesBefore(text, space) <= error.line()) {
-    return {firstLine + linesBefore(text, space), "has a no-break space, as copied from a web page; type a plain one"};
+  if (const auto ns = text.find("\xC2\xA0", progress);
+      ns != std::string_view::npos && firstLine + linesBefore(text, ns) <= error.line()) {
+    return {firstLine + linesBefore(text, ns), "has a no-break space, as copied from a web page; type a plain one"};
   }
   const auto quote = unclosedQuote(text, std::min(text.rfind('\n', progress) + 1, text.size()));
   if (quote && firstLine + linesBefore(text, *quote) <= error.line())

@@ -18,12 +18,12 @@ void emitString(YAML::Emitter& out, const std::string& text) {
   out << text;
 }
 
-void emitValue(YAML::Emitter& out, const Json& value, const Place* order);
+void emitValue(YAML::Emitter& out, const Json& value, const PositionTree* order);
 
-void emitMap(YAML::Emitter& out, const Json::object_t& members, const Place* order) {
-  std::map<std::string_view, const Place*> places;
+void emitMap(YAML::Emitter& out, const Json::object_t& members, const PositionTree* order) {
+  std::map<std::string_view, const PositionTree*> places;
   Strings keys;
-  for (const auto& part : order != nullptr ? std::span(order->parts) : std::span<const Place>()) {
+  for (const auto& part : order != nullptr ? std::span(order->parts) : std::span<const PositionTree>()) {
     if (members.contains(part.key) && places.insert_or_assign(part.key, &part).second) keys.push_back(part.key);
   }
   for (const auto& member : members) {
@@ -39,7 +39,7 @@ void emitMap(YAML::Emitter& out, const Json::object_t& members, const Place* ord
   out << YAML::EndMap;
 }
 
-void emitValue(YAML::Emitter& out, const Json& value, const Place* order) {
+void emitValue(YAML::Emitter& out, const Json& value, const PositionTree* order) {
   if (value.is_structured() && value.empty()) out << YAML::Flow;
   if (value.is_object()) {
     emitMap(out, value.get_ref<const Json::object_t&>(), order);
@@ -60,7 +60,7 @@ void emitValue(YAML::Emitter& out, const Json& value, const Place* order) {
 
 }  // namespace
 
-std::string toYaml(const Json& value, const Place* order) {
+std::string toYaml(const Json& value, const PositionTree* order) {
   YAML::Emitter out;
   out.SetOutputCharset(YAML::EscapeNonAscii);
   out.SetNullFormat(YAML::LowerNull);

@@ -60,7 +60,7 @@ Json readToml(Root& root, std::string_view path) {
 }
 
 std::optional<ContainerdConfig> readContainerdConfig(Root& root, const std::string& path) {
-  const Json top = root.at(path).type == Entry::Type::Missing ? Json::object() : readToml(root, path);
+  const Json top = root.at(path).type == FileInfo::Type::Missing ? Json::object() : readToml(root, path);
   if (top.is_null()) return std::nullopt;
   ContainerdConfig config{.imports = importsOf(top, path), .defaultRuntime = "runc"};
   addFile(top, config);

@@ -43,8 +43,8 @@ Json nvidiaDevices(Root& root) {
 // Systems whose GPU is not on the PCI bus.
 void collectPlatform(Root& root, Json& facts) {
   const auto kernel = lowercase(View(facts)["kernel"].str());
-  const Entry wsl = root.at("/dev/dxg");
-  const Entry tegra = root.at("/etc/nv_tegra_release");
+  const FileInfo wsl = root.at("/dev/dxg");
+  const FileInfo tegra = root.at("/etc/nv_tegra_release");
   if ((wsl.known() && !wsl.absent()) || contains(kernel, "microsoft")) {
     facts["platform"] = "wsl";
   } else if ((tegra.known() && !tegra.absent()) || contains(kernel, "tegra")) {

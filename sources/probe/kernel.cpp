@@ -6,7 +6,7 @@ namespace {
 void collectIdentity(Root& root, Json& facts) {
   if (const auto kernel = root.line("/proc/sys/kernel/osrelease"); kernel && isWord(*kernel)) facts["kernel"] = *kernel;
   const auto release =
-      root.read(root.at("/etc/os-release").type == Entry::Type::Missing ? "/usr/lib/os-release" : "/etc/os-release");
+      root.read(root.at("/etc/os-release").type == FileInfo::Type::Missing ? "/usr/lib/os-release" : "/etc/os-release");
   const auto id = settingIn(release.value_or(""), "ID", '=');
   const auto version = settingIn(release.value_or(""), "VERSION_ID", '=');
   if (isWord(id)) facts["os"] = isWord(version) ? fmt::format("{} {}", id, version) : id;

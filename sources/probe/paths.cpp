@@ -14,13 +14,13 @@ constexpr auto kMountedPaths = std::to_array<std::string_view>(
 
 void collectMountedPaths(Root& root, Json& facts) {
   for (const auto path : kMountedPaths) {
-    const Entry entry = root.at(path);
+    const FileInfo entry = root.at(path);
     // A path in a file system that the probe was not given is not missing.
     const auto top = path.substr(0, path.find('/', 1));
     const bool seen = top == "/lib" || !root.list(top).value_or(Strings()).empty();
     if (!entry.known() || (entry.absent() && !seen)) continue;
     facts["paths"][std::string(path)] =
-        entry.absent() ? "missing" : (entry.type == Entry::Type::Folder ? "folder" : "file");
+        entry.absent() ? "missing" : (entry.type == FileInfo::Type::Folder ? "folder" : "file");
   }
   if (const auto names = root.list("/etc/pki/entitlement"))
     facts["entitled"] = std::ranges::any_of(*names, [](const std::string& name) { return name.ends_with(".pem"); });
@@ -38,7 +38,7 @@ std::string accessAt(const Mounts& mounts, std::string_view path) {
 std::set<std::string> placesOfNote(Root& root, const Mounts& mounts, Mounts& folders) {
   std::set<std::string> places;
   for (const auto surveyed : host_format::kSurveyedFolders) {
-    const Entry entry = root.at(surveyed);
+    const FileInfo entry = root.at(surveyed);
     const auto links = entry.absent() ? Strings() : root.list(surveyed, true);
     if (!links) folders.emplace(surveyed, "unknown");
     places.emplace(surveyed);
@@ -47,7 +47,7 @@ std::set<std::string> placesOfNote(Root& root, const Mounts& mounts, Mounts& fol
     };
     for (const auto& name : links.value_or(Strings())) {
       Root quiet = root;
-      if (quiet.at(inside(name)).type == Entry::Type::Folder) places.insert(inside(name));
+      if (quiet.at(inside(name)).type == FileInfo::Type::Folder) places.insert(inside(name));
     }
     for (const auto& [point, access] : mounts) {
       const auto slash = point.rfind('/');

@@ -78,15 +78,15 @@ void Root::noteTrouble(std::string_view path, std::string_view why) {
   troubles_.try_emplace(std::string(path), why);
 }
 
-Root::Place Root::resolve(std::string_view path) {
-  using Type = Entry::Type;
+Root::PositionTree Root::resolve(std::string_view path) {
+  using Type = FileInfo::Type;
   const auto unknown = [&](std::string_view why) {
     noteTrouble(path, why);
-    return Place();
+    return PositionTree();
   };
   std::vector<Handle> folders{top_};
   Strings names;
-  Entry entry;
+  FileInfo entry;
   bool climbedOut = false;
   int links = 0;
   for (Steps steps(path); !steps.done();) {
@@ -134,14 +134,14 @@ Root::Place Root::resolve(std::string_view path) {
 }
 
 std::optional<Root> Root::inner(std::string_view path) {
-  const Place place = resolve(path);
-  if (place.entry.type != Entry::Type::Folder) return std::nullopt;
+  const PositionTree place = resolve(path);
+  if (place.entry.type != FileInfo::Type::Folder) return std::nullopt;
   Root root = *this;
   root.top_ = place.folder;
   return root;
 }
 
-Entry Root::at(std::string_view path) {
+FileInfo Root::at(std::string_view path) {
   return resolve(path).entry;
 }
 
@@ -150,10 +150,10 @@ std::optional<std::string> Root::read(std::string_view path, std::size_t most) {
     noteTrouble(path, why);
     return std::nullopt;
   };
-  const Place place = resolve(path);
-  if (place.entry.type == Entry::Type::Dangling) return unknown("a link to nothing in the root");
+  const PositionTree place = resolve(path);
+  if (place.entry.type == FileInfo::Type::Dangling) return unknown("a link to nothing in the root");
   if (!place.folder) return std::nullopt;
-  if (place.entry.type != Entry::Type::File) return unknown("not a regular file");
+  if (place.entry.type != FileInfo::Type::File) return unknown("not a regular file");
   // It may have been swapped since, so nothing here may wait.
   const Handle file = open(*place.folder, place.name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
   struct stat status {};
@@ -178,8 +178,8 @@ std::optional<std::string> Root::line(std::string_view path) {
 }
 
 std::optional<Strings> Root::list(std::string_view path, bool onlyLinks) {
-  const Place place = resolve(path);
-  if (place.entry.type != Entry::Type::Folder) return std::nullopt;
+  const PositionTree place = resolve(path);
+  if (place.entry.type != FileInfo::Type::Folder) return std::nullopt;
   const int descriptor = openat(*place.folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(descriptor < 0 ? nullptr : fdopendir(descriptor), closedir);
   Strings names;
@@ -199,8 +199,8 @@ std::optional<Strings> Root::list(std::string_view path, bool onlyLinks) {
 }
 
 std::optional<std::string> Root::target(std::string_view folder, const std::string& name) {
-  const Place place = resolve(folder);
-  if (place.entry.type != Entry::Type::Folder) return std::nullopt;
+  const PositionTree place = resolve(folder);
+  if (place.entry.type != FileInfo::Type::Folder) return std::nullopt;
   const auto text = linkIn(*place.folder, name);
   return !text && errno == ENOENT ? "" : text;
 }

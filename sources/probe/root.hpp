@@ -9,7 +9,7 @@
 namespace preflight::probe {
 
 // What a path leads to, after its links.
-struct Entry {
+struct FileInfo {
   // Dangling: the path itself is a link, to nothing.
   enum class Type { Unknown, Missing, Dangling, File, Folder, Socket, Other };
   Type type = Type::Unknown;
@@ -39,7 +39,7 @@ class Root {
 
   // A folder as a root of its own.
   std::optional<Root> inner(std::string_view path);
-  Entry at(std::string_view path);
+  FileInfo at(std::string_view path);
   // Nothing unless it is a regular file of no more than that size.
   std::optional<std::string> read(std::string_view path, std::size_t most = kSmallFile);
   // The first line, trimmed.
@@ -56,14 +56,14 @@ class Root {
   // A descriptor, closed with its last user.
   using Handle = std::shared_ptr<const int>;
   // An entry, and the way to open it. A folder is its own ".".
-  struct Place {
-    Entry entry;
+  struct PositionTree {
+    FileInfo entry;
     Handle folder;
     std::string name = ".";
   };
 
   static Handle open(int folder, const std::string& name, int flags);
-  Place resolve(std::string_view path);
+  PositionTree resolve(std::string_view path);
 
   Handle top_;
   std::map<std::string, std::string> troubles_;

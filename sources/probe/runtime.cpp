@@ -25,9 +25,9 @@ std::vector<const Process*> hostProcesses(const std::vector<Process>& all,
 std::string socketAt(Root& root, std::string_view address) {
   if (address.starts_with("unix://")) address.remove_prefix(7);
   if (!isPlainPath(address)) return {};
-  const Entry entry = root.at(address);
+  const FileInfo entry = root.at(address);
   if (!entry.known()) return std::string(address.substr(address.starts_with("/var/run/") ? 4 : 0));
-  return entry.type == Entry::Type::Socket && isPlainPath(entry.path) ? entry.path : "";
+  return entry.type == FileInfo::Type::Socket && isPlainPath(entry.path) ? entry.path : "";
 }
 
 // MicroK8s keeps them in a file. k3s has no kubelet process at all.
@@ -86,14 +86,14 @@ std::string findConfig(Root& root, const std::vector<Process>& processes, const 
 }
 
 void collectSockets(Root& root, const std::string& socket, Json& facts) {
-  const Entry own = socket.empty() ? Entry() : root.at(socket);
+  const FileInfo own = socket.empty() ? FileInfo() : root.at(socket);
   for (const auto path : kUsualSockets) {
-    const Entry entry = root.at(path);
-    const bool same = entry.type == Entry::Type::Socket && own.known() && entry.identity == own.identity;
+    const FileInfo entry = root.at(path);
+    const bool same = entry.type == FileInfo::Type::Socket && own.known() && entry.identity == own.identity;
     if (!entry.known()) continue;
     // A pod that mounts a link's folder cannot follow it out of there.
     facts["sockets"][std::string(path)] =
-        entry.link ? "link" : (entry.type != Entry::Type::Socket ? "missing" : (same ? "kubelet" : "socket"));
+        entry.link ? "link" : (entry.type != FileInfo::Type::Socket ? "missing" : (same ? "kubelet" : "socket"));
   }
 }
 
@@ -110,7 +110,7 @@ void collectHandlers(Root& root, const std::string& path, Json& facts) {
     Json& handler = handlers[name] = Json::object();
     if (isPlainPath(binary) || isWord(binary)) handler["binary"] = binary;
     // A bare name goes by containerd's own PATH, which no open file shows.
-    if (const Entry entry = isPlainPath(binary) ? root.at(binary) : Entry(); entry.known())
+    if (const FileInfo entry = isPlainPath(binary) ? root.at(binary) : FileInfo(); entry.known())
       handler["present"] = entry.isProgram();
   }
   facts["handlers"] = std::move(handlers);

@@ -15,7 +15,7 @@ constexpr std::size_t kMostLoaderFiles = 64;
 
 // In a folder that is no host's root, every program would seem to be missing.
 bool hasPrograms(Root& root) {
-  return root.at("/usr/bin").type == Entry::Type::Folder || root.at("/bin").type == Entry::Type::Folder;
+  return root.at("/usr/bin").type == FileInfo::Type::Folder || root.at("/bin").type == FileInfo::Type::Folder;
 }
 
 Strings libraryFolders(Root& root) {
@@ -41,10 +41,10 @@ Json libraryVersions(Root& root, const Strings& folders, std::string_view name) 
   std::set<std::string> versions;
   bool whole = true;
   for (const auto& folder : folders) {
-    const Entry library = root.at(fmt::format("{}/{}.so.1", folder, name));
+    const FileInfo library = root.at(fmt::format("{}/{}.so.1", folder, name));
     // Google's folders are often closed to other users, and the loader does not look there.
     whole = whole && (library.known() || folder.ends_with("/nvidia/lib64"));
-    if (library.type != Entry::Type::File || library.empty) continue;
+    if (library.type != FileInfo::Type::File || library.empty) continue;
     const auto version = library.path.substr(std::min(library.path.rfind(".so."), library.path.size() - 4) + 4);
     versions.insert(isVersion(version) ? version : "");
   }
@@ -54,9 +54,9 @@ Json libraryVersions(Root& root, const Strings& folders, std::string_view name) 
 void collectDriver(Root& root, const Strings& folders, Json& facts) {
   facts["smi"] = Json::object();
   for (const auto folder : host_format::kSmiFolders) {
-    const Entry program = root.at(fmt::format("{}/nvidia-smi", folder));
-    if (program.type == Entry::Type::Missing) continue;
-    const bool unknown = !program.known() || program.type == Entry::Type::Other;
+    const FileInfo program = root.at(fmt::format("{}/nvidia-smi", folder));
+    if (program.type == FileInfo::Type::Missing) continue;
+    const bool unknown = !program.known() || program.type == FileInfo::Type::Other;
     facts["smi"][std::string(folder)] = unknown ? "unknown" : (program.isProgram() ? "program" : "broken");
   }
   if (Json versions = libraryVersions(root, folders, "libnvidia-ml"); !versions.is_null())
@@ -86,7 +86,7 @@ void collectToolkits(Root& root, const Strings& folders, const Processes& proces
     if (contains(binary, "/toolkit/nvidia-")) folder = binary.substr(0, binary.rfind('/'));
   }
   const auto config = folder + "/.config/nvidia-container-runtime/config.toml";
-  if (root.at(config).type == Entry::Type::Missing) {
+  if (root.at(config).type == FileInfo::Type::Missing) {
     facts["operatorToolkit"] = Json::object();
     return;
   }
@@ -128,9 +128,9 @@ std::optional<std::string> findProgram(Root& root, std::string_view name) {
   bool whole = hasPrograms(root);
   for (const auto folder : host_format::kPathFolders) {
     auto path = fmt::format("{}/{}", folder, name);
-    const Entry entry = root.at(path);
+    const FileInfo entry = root.at(path);
     if (entry.isProgram()) return path;
-    whole = whole && entry.known() && entry.type != Entry::Type::Other;
+    whole = whole && entry.known() && entry.type != FileInfo::Type::Other;
   }
   return whole ? std::optional("") : std::nullopt;
 }

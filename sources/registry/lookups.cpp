@@ -10,7 +10,7 @@ constexpr std::ptrdiff_t kMostUnderWay = 64;
 
 // A missing image is about to be pushed, and a failing registry may mend. Both are kept just long enough to serve
 // the calls that one kubectl apply causes.
-bool Lookups::Entry::expired() const {
+bool Lookups::CachedAnswer::expired() const {
   if (!finished()) return false;
   return Clock::now() - started > std::chrono::seconds(answer.get().state == ImageAnswer::State::Present ? 600 : 10);
 }
@@ -35,7 +35,7 @@ std::shared_future<ImageAnswer> Lookups::start(const std::string& reference) {
   auto answer = std::async(std::launch::async, [this, image = ImageReference::parse(reference), now] {
     return client_.lookUp(image, now + kLookupTime);
   });
-  return entries_.emplace(reference, Entry{answer.share(), now}).first->second.answer;
+  return entries_.emplace(reference, CachedAnswer{answer.share(), now}).first->second.answer;
 }
 
 ImageAnswers Inquiry::answers() {

@@ -23,7 +23,7 @@ class Lookups {
   std::shared_future<ImageAnswer> start(const std::string& reference);
 
  private:
-  struct Entry {
+  struct CachedAnswer {
     std::shared_future<ImageAnswer> answer;
     Clock::time_point started;
     bool finished() const { return answer.wait_for(std::chrono::seconds(0)) == std::future_status::ready; }
@@ -32,7 +32,7 @@ class Lookups {
 
   const Client client_;
   std::mutex mutex_;
-  std::map<std::string, Entry> entries_;
+  std::map<std::string, CachedAnswer> entries_;
 };
 
 // The registry's part in one judgement. The rules are pure, so they run twice: first to learn which references

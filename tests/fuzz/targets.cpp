@@ -99,7 +99,8 @@ void fuzzExplain(std::string_view input) {
   bundle::readNodeLabels(input);
   bundle::Bundle bundle;
   try {
-    bundle::readEntriesIn("input", input, {[&](const bundle::Entry& entry) { bundle.add(entry); }, [](const auto&) {}});
+    bundle::readEntriesIn("input", input,
+                          {[&](const bundle::ArchiveEntry& entry) { bundle.add(entry); }, [](const auto&) {}});
   } catch (const UserError&) {
     return;
   }

@@ -49,10 +49,10 @@ Json namespaceNamed(const std::string& name, const std::string& level) {
   return {{"metadata", {{"name", name}, {"labels", {{"pod-security.kubernetes.io/enforce", level}}}}}};
 }
 
-kube::Snapshot snapshotWith(const kube::LiveState& state, std::string_view space) {
+kube::Snapshot snapshotWith(const kube::LiveState& state, std::string_view ns) {
   kube::Snapshot seen = state.current();
   const auto deadline = Clock::now() + std::chrono::seconds(20);
-  while (!seen->find(rules::Kind::Namespace, "", space).present() && Clock::now() < deadline)
+  while (!seen->find(rules::Kind::Namespace, "", ns).present() && Clock::now() < deadline)
     seen = state.waitForChange(seen, std::chrono::seconds(1), {});
   return seen;
 }
@@ -124,7 +124,7 @@ BOOST_AUTO_TEST_CASE(news_that_arrives_during_a_read_has_the_last_word) {
   using enum rules::Kind;
   kube::LiveState state(clusterOf({}));
   const Json doomed = namespaceNamed("doomed", "baseline");
-  const auto read = state.overtake({Namespace}, [&] {
+  const auto read = state.applyFreshRead({Namespace}, [&] {
     state.note(Namespace, doomed, true);
     state.note(Namespace, namespaceNamed("later", "baseline"), false);
     // Time enough for the publisher, were it free to act.
@@ -138,7 +138,7 @@ BOOST_AUTO_TEST_CASE(news_that_arrives_during_a_read_has_the_last_word) {
 BOOST_AUTO_TEST_CASE(other_kinds_are_published_while_news_of_nodes_waits) {
   using enum rules::Kind;
   kube::LiveState state(clusterOf({}));
-  state.overtake({Node}, [&] {
+  state.applyFreshRead({Node}, [&] {
     state.note(Node, nodeObject(Json("debian"), "joined"), false);
     state.note(Namespace, namespaceNamed("team", "baseline"), false);
     const auto seen = snapshotWith(state, "team");

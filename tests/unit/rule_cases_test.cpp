@@ -130,7 +130,8 @@ BOOST_AUTO_TEST_CASE(each_check_declares_exactly_the_kinds_that_it_reads) {
   for (const auto& rule : rules::allRules()) {
     for (const auto& check : rule.checks) {
       for (const auto& kind : rules::kKinds) {
-        const bool declared = has(check.needs, kind.id) || has(check.consults, kind.id) || has(check.welcomes, kind.id);
+        const bool declared =
+            has(check.required, kind.id) || has(check.partialWithout, kind.id) || has(check.optional, kind.id);
         expectEqual(read[&check].test(indexOf(kind.id)), declared, fmt::format("{} reading {}", rule.id, kind.plural));
       }
     }

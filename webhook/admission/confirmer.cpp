@@ -5,7 +5,7 @@ namespace {
 
 // A cluster of up to this many has all its Nodes read again.
 constexpr std::size_t kFewNodes = 32;
-constexpr std::size_t kMostWitnesses = 4;
+constexpr std::size_t kMostSampledNodes = 4;
 // What a read shows can bring other findings, with other grounds.
 constexpr int kMostRounds = 3;
 constexpr std::size_t kEnoughTargets = 12;
@@ -29,7 +29,7 @@ std::set<rules::Kind> kindsBehind(const rules::Finding& finding, rules::Subject 
   for (const auto& check : rules::findRule(configuration.rules, finding.rule)->checks) {
     // A release is no subject itself, and stands for any.
     if (subject != rules::Subject::None && !has(check.subjects, subject)) continue;
-    for (const auto* declared : {&check.needs, &check.consults, &check.welcomes})
+    for (const auto* declared : {&check.required, &check.partialWithout, &check.optional})
       kinds.insert(declared->begin(), declared->end());
   }
   if (kinds.contains(rules::Kind::Node)) kinds.insert(rules::Kind::HostFacts);
@@ -40,7 +40,7 @@ std::set<rules::Kind> kindsBehind(const rules::Finding& finding, rules::Subject 
 
 // One failing node makes a finding, and one of each sort a finding that they differ. The rarest sorts come first,
 // being the likeliest to have gone altogether.
-Strings witnessesOf(const rules::Finding& finding, View object, const rules::NodeIndex& nodes) {
+Strings sampleAffectedNodes(const rules::Finding& finding, View object, const rules::NodeIndex& nodes) {
   std::set<std::pair<std::size_t, std::string>> sorts;
   for (const auto& group : nodes.groups()) {
     if (const auto affected = group.members & finding.nodes.bits; !affected.empty())
@@ -48,7 +48,7 @@ Strings witnessesOf(const rules::Finding& finding, View object, const rules::Nod
   }
   Strings names;
   if (const auto* own = nodes.find(rules::nodeNameOf(object))) names.push_back(own->name);
-  for (auto sort = sorts.begin(); sort != sorts.end() && names.size() < kMostWitnesses; ++sort)
+  for (auto sort = sorts.begin(); sort != sorts.end() && names.size() < kMostSampledNodes; ++sort)
     names.push_back(sort->second);
   return names;
 }
@@ -79,7 +79,7 @@ kube::Targets Confirmer::groundsOf(const rules::Finding& finding, const Case& de
       targets.insert({kind, ""});
       continue;
     }
-    for (auto& name : witnessesOf(finding, denial.review.object(), denial.cluster->nodes())) {
+    for (auto& name : sampleAffectedNodes(finding, denial.review.object(), denial.cluster->nodes())) {
       targets.insert({kind, std::move(name)});
     }
   }
@@ -101,7 +101,7 @@ bool Confirmer::repeats(const Case& denial) {
 
 void Confirmer::confirm(const Case& denial, const Judge& judge, Clock::time_point arrived, Clock::time_point deadline) {
   kube::Targets wanted;
-  auto reading = std::make_shared<const kube::Rereader::Reading>();
+  auto reading = std::make_shared<const kube::Rereader::FreshRead>();
   for (int round = 0; round < kMostRounds; ++round) {
     for (const auto& finding : denial.verdict.blocking) {
       if (wanted.size() < kEnoughTargets) wanted.merge(groundsOf(finding, denial));

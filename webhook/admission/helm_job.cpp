@@ -11,11 +11,13 @@ bool isJobOf(std::string_view user, std::string_view release) {
 
 // Whether a policy of this release is stored, and not just because the same install has made it a moment ago.
 bool releaseIsRunning(View object, std::string_view release, const rules::Environment& environment) {
-  const auto spaceOf = [](View of) { return rules::annotationsOf(of)["meta.helm.sh/release-namespace"].str(); };
+  const auto resolvedNamespace = [](View of) {
+    return rules::annotationsOf(of)["meta.helm.sh/release-namespace"].str();
+  };
   for (const auto kind : {rules::Kind::ClusterPolicy, rules::Kind::NvidiaDriver, rules::Kind::GpuCluster}) {
     for (const auto& [key, stored] : environment.cluster.objects(kind)) {
       const auto instance = rules::labelsOf(stored.view())["app.kubernetes.io/instance"].str();
-      if (spaceOf(stored.view()) == spaceOf(object) && isOneOf(instance, {"", release}) &&
+      if (resolvedNamespace(stored.view()) == resolvedNamespace(object) && isOneOf(instance, {"", release}) &&
           parseTime(stored.created).value_or(environment.now) + std::chrono::minutes(1) < environment.now)
         return true;
     }

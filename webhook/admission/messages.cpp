@@ -50,7 +50,7 @@ std::string waiverFor(const Review& review, const rules::Findings& blocking, con
 
   if (review.isUpdate()) {
     return fmt::format("kubectl annotate --overwrite {}{} {} {}",
-                       object.space.empty() ? "" : fmt::format("-n {} ", shellWord(object.space)),
+                       object.ns.empty() ? "" : fmt::format("-n {} ", shellWord(object.ns)),
                        resourceOf(review.object()), shellWord(object.name),
                        shellWord(fmt::format("{}={}", rules::kIgnoreAnnotation, join(waived, ","))));
   }

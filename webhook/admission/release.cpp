@@ -41,16 +41,16 @@ rules::Findings judgeInstalls(View release, View config, const rules::Environmen
                               const rules::RuleIds& waived, bool repairs) {
   // It has no files, so whatever else the release refers to is unknown.
   gitops::Repository nothing;
-  gitops::Surroundings around{nothing, environment.configuration};
-  gitops::Site site(around);
-  if (config.present()) site.own.add(gitops::Written(config));
+  gitops::RepoIndex repo{nothing, environment.configuration};
+  gitops::BuildScope scope(repo);
+  if (config.present()) scope.own.add(gitops::SourcedValue(config));
   rules::Findings findings;
-  for (auto& install : gitops::installsIn(gitops::Written(release), site)) {
-    if (install.space.empty())
-      install.space = rules::operatorNamespace(environment.cluster, environment.cluster.activePolicy());
+  for (auto& install : gitops::installsIn(gitops::SourcedValue(release), scope)) {
+    if (install.ns.empty())
+      install.ns = rules::operatorNamespace(environment.cluster, environment.cluster.activePolicy());
     const Version& version = install.version.release;
     if (version.known() && rules::Chart(environment.configuration.catalog, version).version() > version) continue;
-    gitops::Outcome outcome = gitops::judge({&install}, environment, {.alsoWaived = waived, .excusesStored = true});
+    gitops::Outcome outcome = gitops::judge({&install}, environment, {.alsoWaived = waived, .allowsPreexisting = true});
     if (repairs) demoteRepairable(outcome, environment);
     for (auto& placed : outcome.findings) {
       if (!placed.key.empty()) placed.finding.path = hideSecrets(placed.key);

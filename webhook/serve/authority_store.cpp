@@ -42,11 +42,11 @@ bool AuthorityStore::write(const Stored& seen, const certs::Authorities& authori
                            const std::stop_token& stop) const {
   Json secret = seen.secret;
   if (secret.is_null()) {
-    secret = {{"apiVersion", "v1"},
-              {"kind", "Secret"},
-              {"type", "Opaque"},
-              {"metadata",
-               {{"name", name_}, {"namespace", space_}, {"labels", {{"app.kubernetes.io/name", "gpu-preflight"}}}}}};
+    secret = {
+        {"apiVersion", "v1"},
+        {"kind", "Secret"},
+        {"type", "Opaque"},
+        {"metadata", {{"name", name_}, {"namespace", ns_}, {"labels", {{"app.kubernetes.io/name", "gpu-preflight"}}}}}};
   }
   secret["metadata"]["annotations"]["gpu-preflight/format"] = "1";
   if (!secret["data"].is_object()) secret["data"] = Json::object();

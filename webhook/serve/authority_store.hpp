@@ -9,8 +9,8 @@ namespace preflight::serve {
 // Calls throw ApiError or TransportError.
 class AuthorityStore {
  public:
-  AuthorityStore(kube::Api& api, std::string space, std::string name)
-      : api_(api), space_(std::move(space)), name_(std::move(name)) {}
+  AuthorityStore(kube::Api& api, std::string ns, std::string name)
+      : api_(api), ns_(std::move(ns)), name_(std::move(name)) {}
 
   struct Stored {
     // Null if there is none.
@@ -26,10 +26,10 @@ class AuthorityStore {
   bool publish(const std::string& bundle, const std::stop_token& stop) const;
 
  private:
-  std::string secretPath() const { return fmt::format("/api/v1/namespaces/{}/secrets/{}", space_, name_); }
+  std::string secretPath() const { return fmt::format("/api/v1/namespaces/{}/secrets/{}", ns_, name_); }
 
   kube::Api& api_;
-  std::string space_;
+  std::string ns_;
   std::string name_;
 };
 

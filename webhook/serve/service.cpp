@@ -35,7 +35,7 @@ void logFindings(std::string_view event, const admission::Review& review, const 
   fields.update({{"uid", clip(request["uid"].str(), 64)},
                  {"operation", request["operation"].str()},
                  {"kind", object.kind},
-                 {"namespace", object.space},
+                 {"namespace", object.ns},
                  {"name", object.name},
                  {"user", clip(request.at("userInfo.username").str())},
                  {"dryRun", request["dryRun"].flag()},
@@ -112,8 +112,8 @@ class Service {
 
  private:
   std::string ownNamespace() const {
-    if (!options_.space.empty()) return options_.space;
-    return api_ != nullptr && !api_->access().space.empty() ? api_->access().space : "gpu-preflight";
+    if (!options_.ns.empty()) return options_.ns;
+    return api_ != nullptr && !api_->access().ns.empty() ? api_->access().ns : "gpu-preflight";
   }
 
   http::ServerOptions webhookOptions() {
@@ -143,14 +143,14 @@ class Service {
       certificateFiles_ = followCertificateFiles(options_.certificateFile, options_.keyFile, use);
       return;
     }
-    const std::string space = ownNamespace();
-    Strings names{fmt::format("{}.{}.svc", options_.name, space), "localhost", "127.0.0.1", "::1"};
+    const std::string ns = ownNamespace();
+    Strings names{fmt::format("{}.{}.svc", options_.name, ns), "localhost", "127.0.0.1", "::1"};
     const auto address = http::Url::parse("https://" + webhook.address()).value_or(http::Url()).host;
     if (!has(names, address) && !isOneOf(address, {"", "::", "0.0.0.0"})) names.push_back(address);
 
     const certs::Schedule schedule{std::chrono::seconds(options_.authorityLifetime)};
     if (api_ != nullptr) {
-      keeper_.emplace(AuthorityStore(*api_, space, options_.name), schedule, names, use);
+      keeper_.emplace(AuthorityStore(*api_, ns, options_.name), schedule, names, use);
       return;
     }
     const auto authority = certs::makeAuthority(currentTime(), schedule.authorityLifetime);

@@ -9,7 +9,7 @@ namespace preflight::serve {
 struct Options {
   std::string listen = ":9443";
   std::string metricsListen;
-  std::string space;
+  std::string ns;
   std::string name = "gpu-preflight";
   admission::Policy policy;
   std::string certificateFile;

@@ -10,7 +10,7 @@ bool isDefault(View driver) {
 
 // Checked files have a new object with the very settings of a stored one that they lack.
 bool isRenamedFrom(const Context& context, const StoredObject& other) {
-  const auto agrees = [&](const View::Entry& entry) {
+  const auto agrees = [&](const View::Member& entry) {
     return entry.second.isObject() || other.view()["spec"][entry.first] == entry.second;
   };
   const auto own = context.objects(Kind::NvidiaDriver).find(StateBuilder::keyOf(Kind::NvidiaDriver, context.object()));

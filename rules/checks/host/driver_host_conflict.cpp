@@ -40,7 +40,7 @@ void findStaleHostLibraries(const Context& context, Findings& findings) {
   if (!request) return;
   const auto versionsOn = [&](const NodeProfile& node) {
     const Host& host = node.host();
-    const bool clash = hostStackIsKnown(node) && !node.closedSystem && host.sign("hostToolkit") == "yes" &&
+    const bool clash = hostStackIsKnown(node) && !node.closedSystem && host.fact("hostToolkit") == "yes" &&
                        !has(host.libraries, request->version);
     return clash ? join(host.libraries, " and ") : "";
   };
@@ -65,7 +65,7 @@ void findDriverSteppingAside(const Context& context, Findings& findings) {
   if (nodes.empty()) return;
   Strings sections{"driver"};
   if (context.policy().on("toolkit") &&
-      nodes.all([](const NodeProfile& node) { return node.nvidiaHandler && node.host().sign("hostToolkit") == "yes"; }))
+      nodes.all([](const NodeProfile& node) { return node.nvidiaHandler && node.host().fact("hostToolkit") == "yes"; }))
     sections.emplace_back("toolkit");
   findings.push_back({
       .path = request->versionPath,

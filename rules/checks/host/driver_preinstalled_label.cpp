@@ -28,7 +28,7 @@ void findStalePreinstalledLabel(const Context& context, Findings& findings) {
   });
   const NodeSet proven =
       context.reachable(labelled).among(context.targets(kValidator).bits()).where([&](const NodeProfile& node) {
-        return node.host().sign("hostDriver") == "none" && !mayGetDriverLater(context, node);
+        return node.host().fact("hostDriver") == "none" && !mayGetDriverLater(context, node);
       });
   const NodeSet likely = labelled.outside(proven.bits()).where([](const NodeProfile& node) {
     return !node.driverVersionLabel && !node.allocatableGpu;

@@ -9,13 +9,13 @@ void findUnsignedModules(const Context& context, Findings& findings) {
   const auto& request = DriverRequest::of(context);
   if (!request || request->precompiled) return;
   const auto demandOn = [](const NodeProfile& node) {
-    const bool likely = node.host().sign("signatures") == "likely";
+    const bool likely = node.host().fact("signatures") == "likely";
     return likely ? "started under Secure Boot, which on most systems means lockdown" : node.host().signing;
   };
   for (const auto& [demand, nodes] : context.probed(installingNodes(*request), "signatures").by(demandOn)) {
-    const bool enforced = nodes.first().host().sign("signatures") == "enforced";
+    const bool enforced = nodes.first().host().fact("signatures") == "enforced";
     // An image of the user's own may sign what it builds, and one that has loaded its module there does.
-    const bool loaded = nodes.all([](const NodeProfile& node) { return node.host().sign("module") == "operator"; });
+    const bool loaded = nodes.all([](const NodeProfile& node) { return node.host().fact("module") == "operator"; });
     if (loaded && (!enforced || !request->stock())) continue;
     Finding& finding = findings.emplace_back(Finding{
         .severity = errorIf(enforced),

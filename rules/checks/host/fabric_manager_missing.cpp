@@ -5,10 +5,10 @@ namespace {
 
 void findUnmanagedSwitches(const Context& context, Findings& findings) {
   const NodeSet switched = context.probed(hostDriverNodes(context), "nvSwitch").where([](const NodeProfile& node) {
-    return node.host().sign("nvSwitch") == "yes" && node.host().sign("hostDriver") != "none";
+    return node.host().fact("nvSwitch") == "yes" && node.host().fact("hostDriver") != "none";
   });
   const auto stateOn = [](const NodeProfile& node) -> std::string_view {
-    const auto state = node.host().sign("fabricManager");
+    const auto state = node.host().fact("fabricManager");
     // A node that is a container does not see the outer machine's processes.
     return state == "running" || node.inContainer || node.distribution == "kind" ? "" : state;
   };
@@ -16,7 +16,7 @@ void findUnmanagedSwitches(const Context& context, Findings& findings) {
     const bool missing = state == "missing";
     // If the host's driver does not work after all, the operator's comes, with a fabric manager.
     const auto staysOnHostDriver = [&](const NodeProfile& node) {
-      return !context.policy().on("driver") || !node.wants(kDriver) || node.host().sign("hostDriver") == "working";
+      return !context.policy().on("driver") || !node.wants(kDriver) || node.host().fact("hostDriver") == "working";
     };
     findings.push_back({
         .severity = errorIf(missing && nodes.any(staysOnHostDriver)),

@@ -14,7 +14,7 @@ void findOpenDriversInUse(const Context& context, Findings& findings) {
   const NodeSet nodes = context.probed(installingNodes(*request), "nouveau");
   const auto manager = Version::parse(request->settings.at("manager.version").text());
   const bool certain = context.catalog().has(Trait::RemovesNouveauFirst, manager);
-  const NodeSet busy = nodes.where([](const NodeProfile& node) { return node.host().sign("nouveau") == "in-use"; });
+  const NodeSet busy = nodes.where([](const NodeProfile& node) { return node.host().fact("nouveau") == "in-use"; });
   if (!busy.empty()) {
     findings.push_back({
         .severity = errorIf(certain),
@@ -44,7 +44,7 @@ void findOpenDriversInUse(const Context& context, Findings& findings) {
 // Only the operator's driver pod frees a GPU from whatever holds it.
 void findGpusWithheldFromHostDriver(const Context& context, Findings& findings) {
   const auto holderOn = [](const NodeProfile& node) {
-    const auto holder = node.host().sign("gpuHolder");
+    const auto holder = node.host().fact("gpuHolder");
     return isOneOf(holder, {"nvidia", "none", "several", "unknown"}) ? std::string_view() : holder;
   };
   for (const auto& [holder, nodes] : context.probed(hostDriverNodes(context), "gpuOnBus").by(holderOn)) {

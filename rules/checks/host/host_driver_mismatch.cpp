@@ -6,7 +6,7 @@ namespace {
 // Empty unless they differ. The operator's own module comes with its own libraries.
 std::string mismatchOn(const NodeProfile& node) {
   const Host& host = node.host();
-  if (host.sign("hostDriver") != "mismatched" || isOneOf(host.sign("module"), {"", "operator"})) return {};
+  if (host.fact("hostDriver") != "mismatched" || isOneOf(host.fact("module"), {"", "operator"})) return {};
   return fmt::format("runs module {} but has the libraries of {}", clip(host.moduleVersion),
                      clip(join(host.libraries, " and ")));
 }
@@ -38,7 +38,7 @@ void findBrokenDriverInTheWay(const Context& context, Findings& findings) {
     if (!mismatchOn(node).empty() && has(host.modules, "nvidia_drm"))
       return mismatchOn(node) + "; the driver pod would try to unload that module, which nvidia_drm prevents";
     const auto smi = host.smi.find("/usr/bin");
-    if (!prefersHost || smi == host.smi.end() || (smi->second != "broken" && host.sign("hostDriver") != "mismatched"))
+    if (!prefersHost || smi == host.smi.end() || (smi->second != "broken" && host.fact("hostDriver") != "mismatched"))
       return {};
     return "has a /usr/bin/nvidia-smi that cannot work; this release's validator would wait on it, and never try the "
            "operator's driver";

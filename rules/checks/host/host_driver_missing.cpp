@@ -18,7 +18,7 @@ std::string whatHostHas(const Host& host) {
     return fmt::format("has nvidia-smi in {}, where this release's validator does not look", folder);
   if (const auto folder = hostFolderWith(host, "broken"); !folder.empty())
     return fmt::format("has an nvidia-smi in {} that is empty, not executable or a link to nothing", folder);
-  return host.sign("module") == "host" ? "has a loaded driver but no nvidia-smi, which the validator runs"
+  return host.fact("module") == "host" ? "has a loaded driver but no nvidia-smi, which the validator runs"
                                        : "has no nvidia-smi, and so no driver that the operator could use";
 }
 
@@ -28,7 +28,7 @@ void offerDrivers(const Context& context, const NodeSet& nodes, Finding& finding
     if (folder.ends_with("/bin"))
       finding.candidates = {{.edits = {setValue("hostPaths.driverInstallDir", folder.substr(0, folder.size() - 4))}}};
     finding.advice = fmt::format("link /usr/bin/nvidia-smi to {}/nvidia-smi on those hosts", folder);
-  } else if (host.sign("module") == "host") {
+  } else if (host.fact("module") == "host") {
     finding.advice = "install the package that has nvidia-smi on those hosts";
   } else {
     Candidate operators;
@@ -71,11 +71,11 @@ void findHalfInstalledDrivers(const Context& context, Findings& findings) {
   const auto lackOn = [&](const NodeProfile& node) -> std::string {
     const Host& host = node.host();
     if (!host.hasOwnDriver() || (context.policy().on("driver") && node.wants(kDriver))) return {};
-    if (host.sign("module") == "none") {
+    if (host.fact("module") == "none") {
       return host.signing.empty() ? "its kernel module is not loaded"
                                   : "its kernel module is not loaded, and the kernel takes only signed ones";
     }
-    return host.sign("hostLibraries") == "no" ? "the probe finds no libnvidia-ml.so.1" : "";
+    return host.fact("hostLibraries") == "no" ? "the probe finds no libnvidia-ml.so.1" : "";
   };
   for (const auto& [lack, nodes] : context.reachable(hostDriverNodes(context)).by(lackOn)) {
     findings.push_back({

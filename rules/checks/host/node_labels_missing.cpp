@@ -6,7 +6,7 @@ namespace {
 
 void findHiddenGpuNodes(const Context& context, Findings& findings) {
   const NodeSet hidden = context.allNodes().where([](const NodeProfile& node) {
-    return node.gpu && node.isLinux && node.hiddenFromOperator() && node.host().sign("gpuOnBus") != "no";
+    return node.gpu && node.isLinux && node.hiddenFromOperator() && node.host().fact("gpuOnBus") != "no";
   });
   if (hidden.empty()) return;
   findings.push_back({

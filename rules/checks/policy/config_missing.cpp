@@ -6,8 +6,8 @@ namespace {
 
 void findMissingConfigMaps(const Context& context, Findings& findings) {
   for (const auto& [path, name] : configMapsOf(context)) {
-    const auto space = context.operatorNamespace();
-    const auto exists = [&](std::string_view key) { return context.find(Kind::ConfigMap, space, key).present(); };
+    const auto ns = context.operatorNamespace();
+    const auto exists = [&](std::string_view key) { return context.find(Kind::ConfigMap, ns, key).present(); };
     // A snapshot has only a hash of the name, unless it keeps the content.
     if (exists(name) || exists(stableHash(name))) continue;
     findings.push_back({
@@ -16,10 +16,10 @@ void findMissingConfigMaps(const Context& context, Findings& findings) {
         .message = fmt::format(
             "ConfigMap {} is not in the operator's namespace, {}; until it is, the pods that mount it would "
             "not start",
-            clip(name), space),
+            clip(name), ns),
         .advice =
             fmt::format("create it there (kubectl create configmap {} -n {} --from-file=...), or correct the name",
-                        shellWord(clip(name)), space),
+                        shellWord(clip(name)), ns),
     });
   }
 }

@@ -4,26 +4,26 @@ namespace preflight::rules {
 namespace {
 
 void findRestrictedNamespace(const Context& context, Findings& findings) {
-  const auto space = context.operatorNamespace();
-  const auto level = labelsOf(context.find(Kind::Namespace, "", space))["pod-security.kubernetes.io/enforce"].str();
+  const auto ns = context.operatorNamespace();
+  const auto level = labelsOf(context.find(Kind::Namespace, "", ns))["pod-security.kubernetes.io/enforce"].str();
   // With psa.enabled the operator relabels its namespace itself.
   if (!isOneOf(level, {"baseline", "restricted"}) || context.policy().on("psa")) return;
   findings.push_back({
       .path = "spec.psa.enabled",
-      .subject = space,
+      .subject = ns,
       .message =
           fmt::format("namespace {} enforces the {} Pod Security level, and the operator's pods are privileged; its "
                       "DaemonSets would create no pods",
-                      space, level),
+                      ns, level),
       .candidates =
           {{.change =
                 ClusterChange{
                     fmt::format("kubectl label --overwrite namespace {} pod-security.kubernetes.io/enforce=privileged",
-                                space),
+                                ns),
                     Kind::Namespace,
-                    space,
+                    ns,
                     {{"metadata",
-                      {{"name", space}, {"labels", {{"pod-security.kubernetes.io/enforce", "privileged"}}}}}}}}},
+                      {{"name", ns}, {"labels", {{"pod-security.kubernetes.io/enforce", "privileged"}}}}}}}}},
       .advice = "install the operator in a namespace that allows privileged pods",
   });
 }
@@ -36,12 +36,12 @@ bool coversCriticalPods(View quota) {
 }
 
 void findMissingQuota(const Context& context, Findings& findings) {
-  const auto space = context.operatorNamespace();
+  const auto ns = context.operatorNamespace();
   const NodeSet gke = context.allNodes().where([](const NodeProfile& node) { return node.cloud == "gke"; });
   const auto priority = context.policy().at("daemonsets.priorityClassName").str();
-  if (gke.empty() || space == "kube-system" || (!priority.empty() && !priority.starts_with("system-"))) return;
+  if (gke.empty() || ns == "kube-system" || (!priority.empty() && !priority.starts_with("system-"))) return;
   for (const auto& [key, quota] : context.objects(Kind::ResourceQuota)) {
-    if (isOneOf(namespaceOf(quota.view()), {"", space}) && coversCriticalPods(quota.view())) return;
+    if (isOneOf(namespaceOf(quota.view()), {"", ns}) && coversCriticalPods(quota.view())) return;
   }
   findings.push_back({
       .path = "spec.daemonsets.priorityClassName",
@@ -49,11 +49,11 @@ void findMissingQuota(const Context& context, Findings& findings) {
       .message =
           fmt::format("GKE admits critical pods outside kube-system only under a quota for them, and namespace {} has "
                       "none; the operator's pods would not be created",
-                      space),
+                      ns),
       .advice =
           fmt::format("create a ResourceQuota in {} with hard.pods: 100 and a scopeSelector for the priority classes "
                       "system-node-critical and system-cluster-critical",
-                      space),
+                      ns),
   });
 }
 

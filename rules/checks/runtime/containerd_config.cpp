@@ -118,11 +118,11 @@ void findUnreadConfig(const Context& context, Findings& findings) {
     const auto isImported = [&](const std::string& path) {
       return std::ranges::any_of(host.imports, [&](const std::string& glob) { return matchesGlob(path, glob); });
     };
-    const bool reaches = normalPath(host.sign("config")) == edited.front() || std::ranges::any_of(edited, isImported);
+    const bool reaches = normalPath(host.fact("config")) == edited.front() || std::ranges::any_of(edited, isImported);
     // Under a wrong socket, that finding's remedy sets both paths.
     const bool judged = readsConfigAsItStands(context, node) && !node.closedSystem &&
                         !socketIsWrong(context.catalog(), node, socketOf(context));
-    return judged && !reaches ? host.sign("config") : "";
+    return judged && !reaches ? host.fact("config") : "";
   };
   const NodeSet targets = containerdTargets(context);
   for (const auto& [config, nodes] : targets.by(otherConfigOn)) {

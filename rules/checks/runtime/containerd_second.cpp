@@ -9,7 +9,7 @@ NodeSet besideAnotherContainerd(const Context& context) {
     return !isOneOf(layoutOf(context.catalog(), node).id, {"stock", "probed"});
   });
   return context.probed(own, "containerdOnPath").where([](const NodeProfile& node) {
-    return node.host().sign("containerdOnPath") == "yes" && node.host().sign("config") != host_format::kStockConfig;
+    return node.host().fact("containerdOnPath") == "yes" && node.host().fact("config") != host_format::kStockConfig;
   });
 }
 

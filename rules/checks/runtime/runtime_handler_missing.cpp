@@ -36,7 +36,7 @@ void findPolicyWithoutHandler(const Context& context, Findings& findings) {
   // A config may be newer than the daemon that read it, so the host must also lack anything for it to run.
   const auto hasNoToolkit = [](const NodeProfile& node) {
     const Host& host = node.host();
-    return node.runtime == "containerd" && host.knows("handlers") && host.sign("hostToolkit") == "no" &&
+    return node.runtime == "containerd" && host.knows("handlers") && host.fact("hostToolkit") == "no" &&
            host.knows("leftoverToolkit") && host.toolkitFolder.empty();
   };
   findings.push_back({
@@ -65,7 +65,7 @@ void findHandlerWithoutProgram(const Context& context, Findings& findings) {
     const Host& host = node.host();
     const auto found = host.handlers.find(policy.runtimeClass());
     if (found == host.handlers.end()) return std::string();
-    const bool mayExist = found->second.binary != "nvidia-container-runtime" || host.sign("hostToolkit") != "no";
+    const bool mayExist = found->second.binary != "nvidia-container-runtime" || host.fact("hostToolkit") != "no";
     return found->second.present.value_or(mayExist) ? "" : found->second.binary;
   };
   for (const auto& [binary, nodes] : context.reachable(context.targets(kValidator)).by(absentOn)) {

@@ -18,7 +18,7 @@ Finding lockedFolder(const std::string& folder, std::string_view access, const N
       .refutable = true,
   };
   const auto wasFollowed = [&](const NodeProfile& node) {
-    return has(host_format::kSurveyedFolders, parentOf(folder)) || parentOf(node.host().sign("config")) == folder;
+    return has(host_format::kSurveyedFolders, parentOf(folder)) || parentOf(node.host().fact("config")) == folder;
   };
   if (!nodes.any(wasFollowed)) finding.demote("the probe does not follow links and mounts that deep");
   return finding;

@@ -16,7 +16,7 @@ void findLeftoverToolkits(const Context& context, Findings& findings) {
     const Host& host = node.host();
     const auto leads = [&](const auto& handler) { return leadsToLeftover(host, handler.first); };
     const bool used = host.knows("handlers") ? std::ranges::any_of(host.handlers, leads) : !replaced;
-    return host.sign("leftoverToolkit") == "yes" && used ? host.toolkitFolder : "";
+    return host.fact("leftoverToolkit") == "yes" && used ? host.toolkitFolder : "";
   };
   for (const auto& [folder, nodes] : context.probed(hostDriverNodes(context), "leftoverToolkit").by(folderOn)) {
     // Without a module, its wrapper hands every container to runc.

@@ -1,4 +1,4 @@
-#include "rules/remedy/draft.hpp"
+#include "rules/remedy/what_if.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -29,7 +29,7 @@ void applyEdit(const Edit& edit, Json& value) {
 
 }  // namespace
 
-Draft::Draft(const Environment& environment, const Scope& scope, const std::vector<Document>& documents)
+WhatIf::WhatIf(const Environment& environment, const Scope& scope, const std::vector<Document>& documents)
     : original_(&environment), scope_(&scope), cluster_(environment.cluster), release_(environment.release) {
   for (const auto& document : documents) {
     entries_.push_back({document});
@@ -46,7 +46,7 @@ Draft::Draft(const Environment& environment, const Scope& scope, const std::vect
   }
 }
 
-Environment Draft::environment() const {
+Environment WhatIf::environment() const {
   return {original_->configuration,
           cluster_,
           original_->now,
@@ -57,12 +57,12 @@ Environment Draft::environment() const {
           release_};
 }
 
-const Findings& Draft::findingsOf(std::size_t index) const {
-  const Entry& entry = entries_[index];
+const Findings& WhatIf::findingsOf(std::size_t index) const {
+  const JudgedDocument& entry = entries_[index];
   if (!entry.findings) {
     const Scope scope{.old = index == 0 ? scope_->old : View(),
                       .alsoWaived = scope_->alsoWaived,
-                      .excusesStored = scope_->excusesStored,
+                      .allowsPreexisting = scope_->allowsPreexisting,
                       .amend = scope_->amend};
     entry.findings =
         std::make_shared<const Findings>(evaluate(entry.document.object, entry.document.subject, environment(), scope));
@@ -70,38 +70,38 @@ const Findings& Draft::findingsOf(std::size_t index) const {
   return *entry.findings;
 }
 
-void Draft::assumeFindings(std::size_t index, Findings findings) {
+void WhatIf::assumeFindings(std::size_t index, Findings findings) {
   entries_[index].findings = std::make_shared<const Findings>(std::move(findings));
 }
 
-Release Draft::releaseOf(std::size_t index) const {
+Release WhatIf::releaseOf(std::size_t index) const {
   const Environment here = environment();
   return Context(here, (*this)[index].object, (*this)[index].subject).release();
 }
 
-bool Draft::isCharts(std::size_t index) const {
+bool WhatIf::isCharts(std::size_t index) const {
   const auto [object, subject] = (*this)[index];
   return madeByChart(object, subject, cluster_.activePolicy());
 }
 
 // The chart's own document of a subject.
-std::optional<std::size_t> Draft::find(Subject subject) const {
+std::optional<std::size_t> WhatIf::find(Subject subject) const {
   for (std::size_t index = 0; index < size(); ++index) {
     if ((*this)[index].subject == subject && isCharts(index)) return index;
   }
   return std::nullopt;
 }
 
-View Draft::givenValues() const {
+View WhatIf::givenValues() const {
   const auto index = find(Subject::HelmValues);
   return index ? (*this)[*index].object : View();
 }
 
-bool Draft::unrendered() const {
+bool WhatIf::unrendered() const {
   return givenValues()["modelled"].flag() && !find(Subject::ClusterPolicy) && !find(Subject::GpuCluster);
 }
 
-std::string Draft::ownFieldOf(std::size_t index, std::string_view key) const {
+std::string WhatIf::ownFieldOf(std::size_t index, std::string_view key) const {
   if ((*this)[index].subject != Subject::NvidiaDriver || isCharts(index)) return {};
   // The object may have fields that its own release's chart did not yet pass on.
   const Catalog& catalog = original_->configuration.catalog;
@@ -112,7 +112,7 @@ std::string Draft::ownFieldOf(std::size_t index, std::string_view key) const {
 }
 
 // The objects know best, since not all of their values may have been given.
-View Draft::valueOf(const Chart& chart, std::string_view key) const {
+View WhatIf::valueOf(const Chart& chart, std::string_view key) const {
   for (const auto subject : {Subject::NvidiaDriver, Subject::ClusterPolicy, Subject::GpuCluster}) {
     const auto index = find(subject);
     if (!index) continue;
@@ -123,7 +123,7 @@ View Draft::valueOf(const Chart& chart, std::string_view key) const {
   return given.present() ? given : chart.defaultOf(key);
 }
 
-Assignments Draft::resolve(std::size_t index, const Edits& edits) const {
+Assignments WhatIf::resolve(std::size_t index, const Edits& edits) const {
   const Chart chart(original_->configuration.catalog, releaseOf(index).version);
   Assignments assignments;
   for (const auto& edit : edits) {
@@ -137,12 +137,12 @@ Assignments Draft::resolve(std::size_t index, const Edits& edits) const {
   return assignments;
 }
 
-View Draft::keep(Json object) {
+View WhatIf::keep(Json object) {
   return *owned_.emplace_back(std::make_shared<const Json>(std::move(object)));
 }
 
 // Null takes the document away.
-void Draft::replace(std::size_t index, Json object) {
+void WhatIf::replace(std::size_t index, Json object) {
   Document& document = entries_[index].document;
   if (object.is_null()) {
     cluster_.supposeGone(*kindOf(document.object), nameOf(document.object));
@@ -153,25 +153,25 @@ void Draft::replace(std::size_t index, Json object) {
   if (isPolicyLike(document.subject)) cluster_.suppose(*kindOf(document.object), document.object);
 }
 
-void Draft::add(Json object) {
+void WhatIf::add(Json object) {
   entries_.push_back({{View(), subjectOf(object)}});
   replace(size() - 1, std::move(object));
 }
 
-std::shared_ptr<const Draft> Draft::after(std::size_t index, const Candidate& candidate) const {
+std::shared_ptr<const WhatIf> WhatIf::after(std::size_t index, const Candidate& candidate) const {
   if (candidate.labels || candidate.change || !candidate.podPatch.is_null()) return apply(index, candidate);
   auto& outcomes = memory_->outcomes;
   const auto known = std::ranges::find_if(outcomes, [&](const Outcome& outcome) {
     return outcome.index == index && outcome.chartVersion == candidate.chartVersion && outcome.edits == candidate.edits;
   });
-  if (known != outcomes.end()) return known->draft;
+  if (known != outcomes.end()) return known->whatIf;
   outcomes.push_back({index, candidate.chartVersion, candidate.edits, apply(index, candidate)});
-  return outcomes.back().draft;
+  return outcomes.back().whatIf;
 }
 
-std::shared_ptr<const Draft> Draft::apply(std::size_t index, const Candidate& candidate) const {
-  auto made = std::make_shared<Draft>(*this);
-  Draft& next = *made;
+std::shared_ptr<const WhatIf> WhatIf::apply(std::size_t index, const Candidate& candidate) const {
+  auto made = std::make_shared<WhatIf>(*this);
+  WhatIf& next = *made;
   next.memory_ = std::make_shared<Memory>();
   for (auto& entry : next.entries_) entry.findings = nullptr;
   if (!candidate.podPatch.is_null()) next.replace(index, copyOf((*this)[index].object).patch(candidate.podPatch));

@@ -1,39 +1,40 @@
-#include "sources/gitops/written.hpp"
+#include "sources/gitops/sourced_value.hpp"
 
 #include <charconv>
 
 namespace preflight::gitops {
 namespace {
 
-void descend(Written::Writer& writer, View value, const manifest::Place* place, std::string_view key) {
+void descend(SourcedValue::Writer& writer, View value, const manifest::PositionTree* place, std::string_view key) {
   writer.value = value;
   writer.place = place;
   writer.trail.push_back({std::string(key), place != nullptr ? place->position : manifest::Position()});
-  if (place != nullptr) writer.spot.position = place->position;
+  if (place != nullptr) writer.location.position = place->position;
 }
 
-std::ptrdiff_t depthOf(const Written::Writer& writer) {
+std::ptrdiff_t depthOf(const SourcedValue::Writer& writer) {
   return std::ranges::count_if(writer.trail, [](const Step& step) { return step.position.line > 0; });
 }
 
 }  // namespace
 
-std::string Spot::describe() const {
+std::string SourceLocation::describe() const {
   return file != nullptr ? fmt::format("{}:{}", file->source.name, std::max<std::size_t>(position.line, 1)) : "";
 }
 
-Written::Written(const File& file, const manifest::Tree& tree)
+SourcedValue::SourcedValue(const File& file, const manifest::Tree& tree)
     : value_(tree.value),
-      writers_{{.spot = {&file, tree.place.position, value_["kind"].str() == "Secret"},
+      writers_{{.location = {&file, tree.place.position, value_["kind"].str() == "Secret"},
                 .value = value_,
                 .place = &tree.place,
                 .templated = file.templated}} {}
 
-Written Written::operator[](std::string_view key) const {
-  Written member(value_[key], writers_);
+SourcedValue SourcedValue::operator[](std::string_view key) const {
+  SourcedValue member(value_[key], writers_);
   for (auto& writer : member.writers_) {
-    const manifest::Place* found = nullptr;
-    for (const auto& part : writer.place != nullptr ? std::span(writer.place->parts) : std::span<manifest::Place>()) {
+    const manifest::PositionTree* found = nullptr;
+    for (const auto& part :
+         writer.place != nullptr ? std::span(writer.place->parts) : std::span<manifest::PositionTree>()) {
       if (part.key == key) found = &part;
     }
     descend(writer, writer.value[key], found, key);
@@ -41,9 +42,9 @@ Written Written::operator[](std::string_view key) const {
   return member;
 }
 
-Written Written::item(std::size_t index) const {
+SourcedValue SourcedValue::item(std::size_t index) const {
   const auto all = value_.items();
-  Written chosen(index < all.size() ? all[index] : View(), writers_);
+  SourcedValue chosen(index < all.size() ? all[index] : View(), writers_);
   for (auto& writer : chosen.writers_) {
     // A patch may have moved it.
     const auto own = writer.value.items();
@@ -56,13 +57,13 @@ Written Written::item(std::size_t index) const {
   return chosen;
 }
 
-std::vector<Written> Written::items() const {
-  std::vector<Written> all(value_.items().size());
+std::vector<SourcedValue> SourcedValue::items() const {
+  std::vector<SourcedValue> all(value_.items().size());
   for (std::size_t index = 0; index < all.size(); ++index) all[index] = item(index);
   return all;
 }
 
-Written Written::at(std::string_view path) const {
+SourcedValue SourcedValue::at(std::string_view path) const {
   if (path.starts_with('.')) path.remove_prefix(1);
   if (path.empty()) return *this;
   if (path.starts_with('[')) {
@@ -78,7 +79,7 @@ Written Written::at(std::string_view path) const {
   return (*this)[path.substr(0, length)].at(path.substr(length));
 }
 
-std::size_t Written::winner() const {
+std::size_t SourcedValue::winner() const {
   if (writers_.size() < 2) return 0;
   const auto rank = [&](const Writer& writer) {
     const bool there = writer.place != nullptr;
@@ -87,25 +88,25 @@ std::size_t Written::winner() const {
   return static_cast<std::size_t>(std::ranges::max_element(writers_, {}, rank) - writers_.begin());
 }
 
-const Written::Writer& Written::writer() const {
+const SourcedValue::Writer& SourcedValue::writer() const {
   static const Writer nobody;
   return writers_.empty() ? nobody : writers_[winner()];
 }
 
-bool Written::conditional() const {
+bool SourcedValue::conditional() const {
   const Writer& own = writer();
-  const std::size_t line = own.spot.position.line;
+  const std::size_t line = own.location.position.line;
   return own.templated && own.place != nullptr && std::ranges::any_of(own.templated->conditional, [&](auto lines) {
            return lines.first <= line && line <= lines.second;
          });
 }
 
-bool Written::open() const {
+bool SourcedValue::open() const {
   return std::ranges::any_of(writers_, [](const Writer& own) {
     // A list item starts on the line of its first key.
     const bool atTop = own.trail.empty();
     return own.templated && (atTop || !own.trail.back().key.empty() || own.place == nullptr) &&
-           own.templated->open.contains(atTop ? 0 : own.spot.position.line);
+           own.templated->open.contains(atTop ? 0 : own.location.position.line);
   });
 }
 

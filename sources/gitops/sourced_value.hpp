@@ -34,7 +34,7 @@ struct File {
 };
 
 // A place in a file, if there is one.
-struct Spot {
+struct SourceLocation {
   const File* file = nullptr;
   manifest::Position position;
   // In a Secret, so the line must not be shown.
@@ -57,39 +57,39 @@ struct Step {
 };
 
 // A value, and where the user wrote it. One that kustomize or a generator has put together has several writers.
-class Written {
+class SourcedValue {
  public:
   struct Writer {
-    Spot spot;
+    SourceLocation location;
     View value;
-    // Null where it lacks this value. `spot` is then that of the nearest parent.
-    const manifest::Place* place = nullptr;
+    // Null where it lacks this value. `location` is then that of the nearest parent.
+    const manifest::PositionTree* place = nullptr;
     std::vector<Step> trail;
     std::shared_ptr<const TemplateLines> templated;
     // It names its keys in a path, as --set and JSON patches do, so no YAML can be pasted there.
     bool byPath = false;
   };
 
-  Written() = default;
+  SourcedValue() = default;
   // The writers in order of precedence, the winner first.
-  explicit Written(View value, std::vector<Writer> writers = {}) : value_(value), writers_(std::move(writers)) {}
-  Written(const File& file, const manifest::Tree& tree);
+  explicit SourcedValue(View value, std::vector<Writer> writers = {}) : value_(value), writers_(std::move(writers)) {}
+  SourcedValue(const File& file, const manifest::Tree& tree);
 
   View view() const { return value_; }
   bool present() const { return value_.present(); }
   std::string_view str() const { return value_.str(); }
-  Written operator[](std::string_view key) const;
+  SourcedValue operator[](std::string_view key) const;
   // Follows a finding's path, such as "spec.toolkit.env[1].value", as far as it goes.
-  Written at(std::string_view path) const;
-  Written item(std::size_t index) const;
-  std::vector<Written> items() const;
+  SourcedValue at(std::string_view path) const;
+  SourcedValue item(std::size_t index) const;
+  std::vector<SourcedValue> items() const;
 
   const std::vector<Writer>& writers() const { return writers_; }
   // The index of the writer that this very value comes from.
   std::size_t winner() const;
   const Writer& writer() const;
-  Spot spot() const { return writer().spot; }
-  const File* file() const { return spot().file; }
+  SourceLocation location() const { return writer().location; }
+  const File* file() const { return location().file; }
   // Whether template code decides if it is there, and whether such code may add to it.
   bool conditional() const;
   bool open() const;

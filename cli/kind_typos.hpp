@@ -7,7 +7,7 @@
 namespace preflight::cli {
 
 // Points out objects that just miss being of a kind that rules read, once for each file and spelling.
-class KindSlips {
+class KindTypos {
  public:
   void note(const manifest::Object& object);
 

@@ -14,10 +14,10 @@ struct Document {
 using Assignments = std::map<std::string, Json>;
 
 // Some documents and their cluster, as they are or as candidates would leave them.
-class Draft {
+class WhatIf {
  public:
-  // The environment, the scope and the documents must outlive it and all drafts made from it.
-  Draft(const Environment& environment, const Scope& scope, const std::vector<Document>& documents);
+  // The environment, the scope and the documents must outlive it and all what-ifs made from it.
+  WhatIf(const Environment& environment, const Scope& scope, const std::vector<Document>& documents);
 
   std::size_t size() const { return entries_.size(); }
   // Documents keep their places: one that is gone has no subject, and a new one comes last.
@@ -34,12 +34,12 @@ class Draft {
   // The field that a key stands for, if the edit goes straight to that document and not through Helm; else empty.
   std::string ownFieldOf(std::size_t index, std::string_view key) const;
   Assignments resolve(std::size_t index, const Edits& edits) const;
-  // The draft after a candidate for one of a document's findings. Null if it would break the chart's output.
+  // The what-if after a candidate for one of a document's findings. Null if it would break the chart's output.
   // Findings often offer the same edits, and those are applied and judged once.
-  std::shared_ptr<const Draft> after(std::size_t index, const Candidate& candidate) const;
+  std::shared_ptr<const WhatIf> after(std::size_t index, const Candidate& candidate) const;
 
  private:
-  struct Entry {
+  struct JudgedDocument {
     Document document;
     mutable std::shared_ptr<const Findings> findings;
   };
@@ -48,15 +48,15 @@ class Draft {
     std::size_t index = 0;
     std::string chartVersion;
     Edits edits;
-    std::shared_ptr<const Draft> draft;
+    std::shared_ptr<const WhatIf> whatIf;
   };
-  // What has been worked out about this draft, and does not carry over to the next.
+  // What has been worked out about this what-if, and does not carry over to the next.
   struct Memory {
     std::vector<Outcome> outcomes;
     std::map<Version, bool> valuesMakePolicy;
   };
 
-  std::shared_ptr<const Draft> apply(std::size_t index, const Candidate& candidate) const;
+  std::shared_ptr<const WhatIf> apply(std::size_t index, const Candidate& candidate) const;
   bool isCharts(std::size_t index) const;
   std::optional<std::size_t> find(Subject subject) const;
   View givenValues() const;
@@ -72,7 +72,7 @@ class Draft {
 
   const Environment* original_;
   const Scope* scope_;
-  std::vector<Entry> entries_;
+  std::vector<JudgedDocument> entries_;
   ClusterState cluster_;
   Version release_;
   // What the views above point into.

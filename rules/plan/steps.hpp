@@ -10,13 +10,13 @@ struct Solved {
   const PlanWish& wish;
   // Unknown for an install.
   Version from;
-  std::string space;
+  std::string ns;
   std::string helmRelease;
   // Counting from 1.
   std::size_t number = 0;
 };
 
 // Gives a step its commands and notes, and takes secrets out of its values.
-void tell(const Solved& solved, PlanStep& step, Strings& assumptions);
+void renderStep(const Solved& solved, PlanStep& step, Strings& assumptions);
 
 }  // namespace preflight::rules

@@ -1,4 +1,4 @@
-#include "rules/plan/telling.hpp"
+#include "rules/plan/steps.hpp"
 
 #include "rules/base/secrets.hpp"
 #include "rules/predict/driver_assessment.hpp"
@@ -18,7 +18,7 @@ void leaveOutSecrets(View part, const std::string& prefix, Json& values, Strings
     const bool secret = holdsSecret(value) || contains(dump(value), fmt::format("\"{}\"", kWithheld));
     if (!secret) continue;
     // A label's key may hold dots, and its map then goes whole.
-    const auto dotted = [](const View::Entry& entry) { return contains(entry.first, "."); };
+    const auto dotted = [](const View::Member& entry) { return contains(entry.first, "."); };
     if (value.isObject() && std::ranges::none_of(value.entries(), dotted)) {
       leaveOutSecrets(value, prefix + name + ".", values, keys);
     } else {
@@ -30,8 +30,8 @@ void leaveOutSecrets(View part, const std::string& prefix, Json& values, Strings
 // Of every driver that the operator runs, with the nodes that would install it.
 std::map<std::string, NodeSet> driversOf(const Trial& trial) {
   std::map<std::string, NodeSet> drivers;
-  for (std::size_t index = 0; index < trial.draft().size(); ++index) {
-    const auto [object, subject] = trial.draft()[index];
+  for (std::size_t index = 0; index < trial.whatIf().size(); ++index) {
+    const auto [object, subject] = trial.whatIf()[index];
     if (subject != Subject::ClusterPolicy && subject != Subject::NvidiaDriver) continue;
     const auto request = DriverRequest::of(Context(trial.environment(), object, subject));
     if (request && !installingNodes(*request).empty()) drivers.emplace(request->version, installingNodes(*request));
@@ -39,12 +39,12 @@ std::map<std::string, NodeSet> driversOf(const Trial& trial) {
   return drivers;
 }
 
-class Teller {
+class StepWriter {
  public:
-  Teller(const Solved& solved, PlanStep& step)
+  StepWriter(const Solved& solved, PlanStep& step)
       : solved_(solved), step_(step), context_(solved.trial.context()), drivers_(driversOf(solved.trial)) {}
 
-  void tellStep() {
+  void writeStep() {
     Strings secret;
     leaveOutSecrets(Json(step_.values), "", step_.values, secret);
     if (!secret.empty())
@@ -55,19 +55,19 @@ class Teller {
     Strings files = secret.empty() ? Strings() : solved_.wish.valuesFiles;
     files.push_back(step_.file);
     const bool sameRelease = solved_.from == context_.release().version;
-    if (!sameRelease) tellWhatMustMove();
+    if (!sameRelease) notePrerequisites();
     if (sameRelease && step_.reasons.empty() && step_.commands.empty() && View(solved_.wish.values).empty()) {
       if (!step_.fails)
         step_.notes.emplace_back("this release runs with these values already, so there is nothing to do");
     } else if (solved_.from.known()) {
-      tellUpgrade(files);
+      writeUpgrade(files);
     } else {
-      tellInstall(files);
+      writeInstall(files);
     }
     if (step_.fails) step_.commands.clear();
   }
 
-  void tellAssumptions(Strings& assumptions) const {
+  void writeAssumptions(Strings& assumptions) const {
     const NodeSet& nodes = context_.targets(kValidator);
     addUnlessThere(assumptions, "Helm knows NVIDIA's chart repository as nvidia, as in NVIDIA's guide");
     if (nodes.guessed())
@@ -107,7 +107,7 @@ class Teller {
     return words;
   }
 
-  void tellWhatMustMove() {
+  void notePrerequisites() {
     const NodeSet& nodes = context_.targets(kValidator);
     const auto before = unsupportedAmong(nodes, context_.catalog(), solved_.from);
     for (const auto& gap : unsupportedAmong(nodes, context_.catalog(), context_.release().version)) {
@@ -122,10 +122,10 @@ class Teller {
     }
   }
 
-  void tellInstall(const Strings& files) {
+  void writeInstall(const Strings& files) {
     step_.commands.push_back(
         fmt::format("helm install gpu-operator nvidia/gpu-operator --version {} -n {} --create-namespace{}",
-                    step_.chartVersion, shellWord(solved_.space), withFlag("-f", files)));
+                    step_.chartVersion, shellWord(solved_.ns), withFlag("-f", files)));
     const NodeSet nodes = context_.gpuNodes();
     if (!nodes.all([](const NodeProfile& node) { return node.distribution == "microk8s"; })) return;
     // The add-on took its present name and flags in 1.29.
@@ -136,8 +136,8 @@ class Teller {
         flag, context_.policy().on("driver") ? "operator" : "host", withFlag(flag + "values", files)));
   }
 
-  void tellUpgrade(const Strings& files) {
-    const auto release = fmt::format("{} -n {}", shellWord(solved_.helmRelease), shellWord(solved_.space));
+  void writeUpgrade(const Strings& files) {
+    const auto release = fmt::format("{} -n {}", shellWord(solved_.helmRelease), shellWord(solved_.ns));
     const std::string& version = step_.chartVersion;
     if (solved_.number == 1)
       step_.commands.push_back(fmt::format("helm get values {} -o yaml > installed.yaml", release));
@@ -153,10 +153,10 @@ class Teller {
         fmt::format("helm upgrade {} nvidia/gpu-operator --version {} --reset-values -f installed.yaml{}", release,
                     version, withFlag("-f", files)));
     step_.commands.emplace_back("gpu-preflight audit --wait 2h");
-    tellOfDrivers();
+    noteDriverRestarts();
   }
 
-  void tellOfDrivers() {
+  void noteDriverRestarts() {
     const Policy& policy = context_.policy();
     const View before = context_.runningObject()["spec"];
     const bool migrates = policy.usesDriverResource() && !before.at("driver.useNvidiaDriverCRD").flag();
@@ -195,10 +195,10 @@ class Teller {
 
 }  // namespace
 
-void tell(const Solved& solved, PlanStep& step, Strings& assumptions) {
-  Teller teller(solved, step);
-  teller.tellStep();
-  teller.tellAssumptions(assumptions);
+void renderStep(const Solved& solved, PlanStep& step, Strings& assumptions) {
+  StepWriter writer(solved, step);
+  writer.writeStep();
+  writer.writeAssumptions(assumptions);
 }
 
 }  // namespace preflight::rules

@@ -1,11 +1,11 @@
-#include "cli/kind_slips.hpp"
+#include "cli/kind_typos.hpp"
 
 #include "cli/setup.hpp"
 
 namespace preflight::cli {
 namespace {
 
-std::string slipInKind(View object) {
+std::string typoInKind(View object) {
   const auto kind = object["kind"].str();
   const auto group = rules::groupOf(object["apiVersion"].str());
   // Kubernetes had this one until 1.30, two letters from ResourceClaim.
@@ -27,10 +27,10 @@ std::string slipInKind(View object) {
 
 }  // namespace
 
-void KindSlips::note(const manifest::Object& object) {
+void KindTypos::note(const manifest::Object& object) {
   const View view = object.view();
   if (!seen_.emplace(object.source, view["apiVersion"].str(), view["kind"].str()).second) return;
-  if (const auto slip = slipInKind(view); !slip.empty())
+  if (const auto slip = typoInKind(view); !slip.empty())
     printNote(fmt::format("{}:{}: this and any like it are left out: {}", object.source->name, object.line(), slip));
 }
 

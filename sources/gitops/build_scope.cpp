@@ -1,4 +1,4 @@
-#include "sources/gitops/site.hpp"
+#include "sources/gitops/build_scope.hpp"
 
 #include "io/system/system.hpp"
 #include "sources/gitops/relevance.hpp"
@@ -6,62 +6,62 @@
 namespace preflight::gitops {
 namespace {
 
-std::string folderOf(const Written& object) {
+std::string folderOf(const SourcedValue& object) {
   return object.file() != nullptr ? object.file()->folder() : "";
 }
 
 // Another cluster's folder or overlay has its own release, and what lies with that is not this one's.
-bool belongsToAnother(const Site& site, const Written& candidate, const Written& asker) {
-  const auto& builds = site.around.builds;
+bool belongsToAnother(const BuildScope& scope, const SourcedValue& candidate, const SourcedValue& asker) {
+  const auto& builds = scope.repo.builds;
   const auto its = builds.find(candidate.file());
   const auto mine = builds.find(asker.file());
-  if (site.build && its != builds.end() && mine != builds.end() && !its->second.contains(*site.build) &&
+  if (scope.build && its != builds.end() && mine != builds.end() && !its->second.contains(*scope.build) &&
       std::ranges::any_of(its->second, [&](std::size_t build) { return mine->second.contains(build); }))
     return true;
   const auto folder = folderOf(candidate);
   const auto own = nearness(folder, folderOf(asker));
-  return std::ranges::any_of(site.around.everything.named(asker["kind"].str(), rules::nameOf(asker.view())),
-                             [&](const Written& rival) { return nearness(folder, folderOf(rival)) > own; });
+  return std::ranges::any_of(scope.repo.everything.named(asker["kind"].str(), rules::nameOf(asker.view())),
+                             [&](const SourcedValue& rival) { return nearness(folder, folderOf(rival)) > own; });
 }
 
 }  // namespace
 
-UserError faultAt(const Written& written, std::string_view cause) {
-  const Spot spot = written.spot();
+UserError faultAt(const SourcedValue& written, std::string_view cause) {
+  const SourceLocation location = written.location();
   const auto& trail = written.writer().trail;
   const auto what = trail.empty() || trail.back().key.empty() ? "this" : clip(trail.back().key, 60);
-  return UserError{fmt::format("{}{}{} {}", spot.describe(), spot.file != nullptr ? ": " : "", what, cause)};
+  return UserError{fmt::format("{}{}{} {}", location.describe(), location.file != nullptr ? ": " : "", what, cause)};
 }
 
-Written dataOf(Repository& repository, const Written& object, const std::string& key) {
+SourcedValue dataOf(Repository& repository, const SourcedValue& object, const std::string& key) {
   if (object["kind"].str() != "Secret") return object["data"][key];
   if (object.view()["stringData"][key].present()) return object["stringData"][key];
-  Written encoded = object["data"][key];
+  SourcedValue encoded = object["data"][key];
   const auto text =
       encoded.present() && !encoded.str().starts_with("ENC[") ? decodeBase64(encoded.str()) : std::nullopt;
-  return text ? Written(repository.keep({*text}).value, encoded.writers()) : encoded;
+  return text ? SourcedValue(repository.keep({*text}).value, encoded.writers()) : encoded;
 }
 
-void Directory::add(Written object) {
+void Directory::add(SourcedValue object) {
   const View view = object.view();
   if (view["apiVersion"].str().starts_with("source.toolkit.") && contains(dump(view["spec"]), "gpu-operator"))
     operatorSources_.emplace(rules::nameOf(view));
   objects_[fmt::format("{}/{}", view["kind"].str(), rules::nameOf(view))].push_back(std::move(object));
 }
 
-std::span<const Written> Directory::named(std::string_view kind, std::string_view name) const {
+std::span<const SourcedValue> Directory::named(std::string_view kind, std::string_view name) const {
   const auto found = objects_.find(fmt::format("{}/{}", kind, name));
-  return found != objects_.end() ? std::span(found->second) : std::span<const Written>();
+  return found != objects_.end() ? std::span(found->second) : std::span<const SourcedValue>();
 }
 
-const Variables& Site::variables() {
+const Variables& BuildScope::variables() {
   if (variables_) return *variables_;
   variables_ = findVariables ? findVariables() : Variables();
-  for (const auto& [name, variable] : around.given.named) variables_->named.insert_or_assign(name, variable);
+  for (const auto& [name, variable] : repo.given.named) variables_->named.insert_or_assign(name, variable);
   return *variables_;
 }
 
-void Site::with(const Variables& more, const std::function<void()>& read) {
+void BuildScope::with(const Variables& more, const std::function<void()>& read) {
   Variables before = variables();
   for (const auto& [name, variable] : more.named) variables_->named.insert_or_assign(name, variable);
   try {
@@ -73,7 +73,7 @@ void Site::with(const Variables& more, const std::function<void()>& read) {
   variables_ = std::move(before);
 }
 
-Expansion Site::text(const Written& scalar) {
+Expansion BuildScope::text(const SourcedValue& scalar) {
   // 25.10 is a version, whatever YAML makes of it.
   const auto* place = scalar.writer().place;
   const auto written = place != nullptr && scalar.view().isNumber() && !place->number.empty() &&
@@ -86,113 +86,114 @@ Expansion Site::text(const Written& scalar) {
   return result;
 }
 
-std::string Site::known(const Written& scalar) {
+std::string BuildScope::known(const SourcedValue& scalar) {
   Expansion result = text(scalar);
   return result.unknown.empty() ? std::move(result.text) : "";
 }
 
-std::string Site::spaceOf(const Written& object) {
-  return space.empty() ? known(object.at("metadata.namespace")) : space;
+std::string BuildScope::resolvedNamespace(const SourcedValue& object) {
+  return ns.empty() ? known(object.at("metadata.namespace")) : ns;
 }
 
-std::vector<Written> Site::find(const Written& asker, std::string_view kind, const std::string& name,
-                                const std::string& inSpace) {
-  const auto fits = [&](const Written& object, bool moved) {
-    const auto its = moved ? space : std::string(rules::namespaceOf(object.view()));
-    return its.empty() || inSpace.empty() || its == inSpace || contains(its, "{");
+std::vector<SourcedValue> BuildScope::find(const SourcedValue& asker, std::string_view kind, const std::string& name,
+                                           const std::string& inNamespace) {
+  const auto fits = [&](const SourcedValue& object, bool moved) {
+    const auto its = moved ? ns : std::string(rules::namespaceOf(object.view()));
+    return its.empty() || inNamespace.empty() || its == inNamespace || contains(its, "{");
   };
-  std::vector<Written> found;
+  std::vector<SourcedValue> found;
   for (const auto& object : own.named(kind, name)) {
-    if (fits(object, !space.empty())) found.push_back(object);
+    if (fits(object, !ns.empty())) found.push_back(object);
   }
   std::size_t best = 0;
-  for (const auto& object : found.empty() ? around.everything.named(kind, name) : std::span<const Written>()) {
+  for (const auto& object : found.empty() ? repo.everything.named(kind, name) : std::span<const SourcedValue>()) {
     const auto near = nearness(folderOf(object), folderOf(asker));
     if (near < best || !fits(object, false)) continue;
     if (std::exchange(best, near) < near) found.clear();
     found.push_back(object);
   }
   if (best > 0) {
-    std::erase_if(found, [&](const Written& object) { return belongsToAnother(*this, object, asker); });
+    std::erase_if(found, [&](const SourcedValue& object) { return belongsToAnother(*this, object, asker); });
     // Of several that differ, nothing tells which is meant.
-    if (std::ranges::any_of(found, [&](const Written& other) { return other.view() != found.front().view(); }))
+    if (std::ranges::any_of(found, [&](const SourcedValue& other) { return other.view() != found.front().view(); }))
       found.clear();
   }
   consulted.insert(consulted.end(), found.begin(), found.end());
   return found;
 }
 
-Site::Entry Site::entry(const Written& asker, std::string_view kind, const Written& name, const std::string& key,
-                        const std::string& inSpace) {
+BuildScope::DataEntry BuildScope::entry(const SourcedValue& asker, std::string_view kind, const SourcedValue& name,
+                                        const std::string& key, const std::string& inNamespace) {
   const Expansion wanted = text(name);
-  if (!wanted.unknown.empty()) return {.whyUnknown = explainPlaceholder(wanted.unknown, name.spot())};
+  if (!wanted.unknown.empty()) return {.whyUnknown = explainPlaceholder(wanted.unknown, name.location())};
   const auto what = fmt::format("{} {}", kind, clip(wanted.text));
-  const auto objects = find(asker, kind, wanted.text, inSpace);
+  const auto objects = find(asker, kind, wanted.text, inNamespace);
   for (const auto& object : objects) {
-    const Written data = dataOf(around.repository, object, key);
+    const SourcedValue data = dataOf(repo.repository, object, key);
     const bool encrypted = data.str().starts_with("ENC[") || contains(data.str(), "\"data\": \"ENC[");
-    if (encrypted) return {.whyUnknown = fmt::format("{}{} is encrypted", what, object.spot().at())};
+    if (encrypted) return {.whyUnknown = fmt::format("{}{} is encrypted", what, object.location().at())};
     if (data.present()) return {data};
     if (object["unread"].present())
-      return {.whyUnknown = fmt::format("{}{} is made of files that were not read", what, object.spot().at())};
+      return {.whyUnknown = fmt::format("{}{} is made of files that were not read", what, object.location().at())};
     if (object["behavior"].str() == "replace") break;
   }
   if (!objects.empty())
     return {.whyUnknown = fmt::format("names {}, which has no key {}", what, clip(key)), .lacksKey = true};
-  for (const auto& file : around.repository.files()) {
+  for (const auto& file : repo.repository.files()) {
     const auto& source = file.source.text;
     if (!file.fault.empty() && !contains(source, "{{") && contains(source, fmt::format("kind: {}", kind)) &&
         contains(source, fmt::format("name: {}", wanted.text)))
       throw UserError(file.fault);
   }
   return {.whyUnknown = fmt::format("{}{} is not among the files, or not just once", what,
-                                    name.file() != nullptr ? ", named" + name.spot().at() + "," : ""),
-          .absent = around.everything.named(kind, wanted.text).empty()};
+                                    name.file() != nullptr ? ", named" + name.location().at() + "," : ""),
+          .absent = repo.everything.named(kind, wanted.text).empty()};
 }
 
-void Site::layMap(Install& install, const Written& map) {
+void BuildScope::mergeMap(Install& install, const SourcedValue& map) {
   if (const auto whole = map.view().isString() ? text(map) : Expansion(); !whole.unknown.empty())
-    return install.values.obscure(explainPlaceholder(whole.unknown, map.spot()));
+    return install.values.markUnknown(explainPlaceholder(whole.unknown, map.location()));
   if (map.present() && !map.view().isObject()) throw faultAt(map, "is not a map of Helm values");
-  install.values.lay(map, variables());
+  install.values.merge(map, variables());
 }
 
-void Site::layText(Install& install, const Written& text) {
+void BuildScope::mergeText(Install& install, const SourcedValue& text) {
   if (text.present() && !text.view().isString()) throw faultAt(text, "takes Helm values as one string, after a |");
-  if (text.file() != nullptr) around.used.insert(text.file()->path);
+  if (text.file() != nullptr) repo.used.insert(text.file()->path);
   // A generator's element may hold the whole text.
   const auto whole = trim(text.str());
   const Expansion filled = contains(whole, "\n") ? Expansion() : expand(whole, variables());
   const bool handedOn =
       filled.source != nullptr && filled.source->text == filled.text && filled.source->written.present();
-  layMap(install, around.repository.parseText(handedOn ? filled.source->written : text));
+  mergeMap(install, repo.repository.parseText(handedOn ? filled.source->written : text));
 }
 
-void Site::layEntry(Install& install, const Entry& entry) {
-  entry.text.present() ? layText(install, entry.text) : install.values.obscure(entry.whyUnknown);
+void BuildScope::mergeEntry(Install& install, const DataEntry& entry) {
+  entry.text.present() ? mergeText(install, entry.text) : install.values.markUnknown(entry.whyUnknown);
 }
 
-bool Site::layFile(Install& install, const std::string& path, const Written& naming) {
-  const File* file = path.empty() ? nullptr : around.repository.open(path, *naming.file());
+bool BuildScope::mergeFile(Install& install, const std::string& path, const SourcedValue& naming) {
+  const File* file = path.empty() ? nullptr : repo.repository.open(path, *naming.file());
   if (file == nullptr) return false;
-  around.used.insert(path);
-  layMap(install, around.repository.documentOf(*file));
+  repo.used.insert(path);
+  mergeMap(install, repo.repository.documentOf(*file));
   return true;
 }
 
-void Site::layNamedFile(Install& install, const Written& name, bool optional) {
+void BuildScope::mergeNamedFile(Install& install, const SourcedValue& name, bool optional) {
   const Expansion path = text(name);
   if (!path.unknown.empty()) {
-    install.values.obscure(explainPlaceholder(path.unknown, name.spot()));
+    install.values.markUnknown(explainPlaceholder(path.unknown, name.location()));
   } else if (contains(path.text, "://") || name.file() == nullptr) {
-    install.values.obscure(fmt::format("the values file named{} is not fetched", name.spot().at()));
-  } else if (!layFile(install, around.repository.beside(name.file(), path.text), name) && !optional) {
+    install.values.markUnknown(fmt::format("the values file named{} is not fetched", name.location().at()));
+  } else if (!mergeFile(install, repo.repository.beside(name.file(), path.text), name) && !optional) {
     throw faultAt(name, fmt::format("names the values file {}, which is not there", clip(path.text)));
   }
 }
 
-void Site::assign(Install& install, const std::string& path, const Written& value, bool asString) {
-  if (path.empty()) return install.values.obscure(fmt::format("nothing tells which key is set{}", value.spot().at()));
+void BuildScope::assign(Install& install, const std::string& path, const SourcedValue& value, bool asString) {
+  if (path.empty())
+    return install.values.markUnknown(fmt::format("nothing tells which key is set{}", value.location().at()));
   const Expansion given = text(value);
   const bool list = given.text.starts_with('{') && given.text.ends_with('}') && given.unknown.empty();
   const bool handedOn =
@@ -200,11 +201,11 @@ void Site::assign(Install& install, const std::string& path, const Written& valu
   try {
     const auto escaped = list ? given.text : replaceAll(replaceAll(given.text, "\\,", ","), ",", "\\,");
     install.values.assign(fmt::format("{}={}{}", path, escaped.starts_with('{') && !list ? "\\" : "", escaped),
-                          asString, handedOn ? given.source->written.spot() : value.spot());
+                          asString, handedOn ? given.source->written.location() : value.location());
   } catch (const std::invalid_argument& error) {
     throw faultAt(value, fmt::format("goes to Helm's --set, which {}", error.what()));
   }
-  if (!given.unknown.empty()) install.values.leaveOpen(explainPlaceholder(given.unknown, value.spot()), path);
+  if (!given.unknown.empty()) install.values.markPlaceholder(explainPlaceholder(given.unknown, value.location()), path);
 }
 
 }  // namespace preflight::gitops

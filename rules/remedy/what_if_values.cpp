@@ -1,7 +1,7 @@
-// How a draft's documents follow a change of Helm values.
+// How a what-if's documents follow a change of Helm values.
 #include "rules/chart/render.hpp"
 #include "rules/chart/user_values.hpp"
-#include "rules/remedy/draft.hpp"
+#include "rules/remedy/what_if.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -24,7 +24,7 @@ void followDefaults(const Chart& from, const Chart& to, Json& object) {
 
 }  // namespace
 
-bool Draft::followsModel(const Chart& from, const Chart& to) const {
+bool WhatIf::followsModel(const Chart& from, const Chart& to) const {
   if (givenValues()["modelled"].flag()) return true;
   const auto policy = find(Subject::ClusterPolicy);
   if (!policy || !givenValues().present() || from.version() == to.version()) return false;
@@ -32,14 +32,14 @@ bool Draft::followsModel(const Chart& from, const Chart& to) const {
   const auto [known, isNew] = memory_->valuesMakePolicy.try_emplace(from.version());
   if (isNew) {
     const auto made =
-        render(from, givenValues()["values"], cluster_.installSpace(), original_->configuration.parseYaml);
+        render(from, givenValues()["values"], cluster_.installNamespace(), original_->configuration.parseYaml);
     known->second = std::ranges::any_of(made.objects,
                                         [&](View object) { return object["spec"] == (*this)[*policy].object["spec"]; });
   }
   return known->second;
 }
 
-bool Draft::assign(const Chart& from, const Chart& to, const Assignments& assignments, bool byModel) {
+bool WhatIf::assign(const Chart& from, const Chart& to, const Assignments& assignments, bool byModel) {
   if (const auto index = find(Subject::HelmValues)) {
     Json given = copyOf((*this)[*index].object);
     for (const auto& [key, value] : assignments) {
@@ -53,8 +53,9 @@ bool Draft::assign(const Chart& from, const Chart& to, const Assignments& assign
   return true;
 }
 
-void Draft::renderAgain(const Chart& chart) {
-  auto rendering = render(chart, givenValues()["values"], cluster_.installSpace(), original_->configuration.parseYaml);
+void WhatIf::renderAgain(const Chart& chart) {
+  auto rendering =
+      render(chart, givenValues()["values"], cluster_.installNamespace(), original_->configuration.parseYaml);
   // Where this is false, the rule on values says why.
   const std::size_t values = *find(Subject::HelmValues);
   Json given = copyOf((*this)[values].object);
@@ -82,7 +83,7 @@ void Draft::renderAgain(const Chart& chart) {
   }
 }
 
-bool Draft::patchChartObjects(const Chart& from, const Chart& to, const Assignments& assignments) {
+bool WhatIf::patchChartObjects(const Chart& from, const Chart& to, const Assignments& assignments) {
   const auto before = [&](std::string_view key) { return valueOf(from, key); };
   const auto afterwards = [&](std::string_view key) {
     const auto found = assignments.find(std::string(key));

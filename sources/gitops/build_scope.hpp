@@ -11,19 +11,19 @@ namespace preflight::gitops {
 // The objects that others refer to by kind and name.
 class Directory {
  public:
-  void add(Written object);
+  void add(SourcedValue object);
   // In the order in which they were added.
-  std::span<const Written> named(std::string_view kind, std::string_view name) const;
+  std::span<const SourcedValue> named(std::string_view kind, std::string_view name) const;
   // Whether one of Flux's sources of this name mentions the chart.
   bool isOperatorSource(std::string_view name) const { return operatorSources_.contains(name); }
 
  private:
-  std::map<std::string, std::vector<Written>> objects_;
+  std::map<std::string, std::vector<SourcedValue>> objects_;
   std::set<std::string, std::less<>> operatorSources_;
 };
 
-// What all sites share.
-struct Surroundings {
+// What all build scopes share.
+struct RepoIndex {
   Repository& repository;
   const rules::Configuration& configuration;
   // From --var.
@@ -36,19 +36,19 @@ struct Surroundings {
 };
 
 // Where a release is read: in one kustomize build, or loose. What cannot be read at all throws UserError.
-class Site {
+class BuildScope {
  public:
-  explicit Site(Surroundings& surroundings) : around(surroundings) {}
+  explicit BuildScope(RepoIndex& surroundings) : repo(surroundings) {}
 
-  Surroundings& around;
+  RepoIndex& repo;
   Directory own;
   std::optional<std::size_t> build;
   // The namespace that the build gives its objects.
-  std::string space;
+  std::string ns;
   // Run when the first placeholder is met.
   std::function<Variables()> findVariables;
   // The objects that were looked up.
-  std::vector<Written> consulted;
+  std::vector<SourcedValue> consulted;
   // What a form has seen but cannot judge.
   Strings unjudged;
 
@@ -56,44 +56,44 @@ class Site {
   // Runs `read` with further variables.
   void with(const Variables& more, const std::function<void()>& read);
   // A scalar with its variables filled in; and the same, but empty unless it is known.
-  Expansion text(const Written& scalar);
-  std::string known(const Written& scalar);
-  std::string spaceOf(const Written& object);
+  Expansion text(const SourcedValue& scalar);
+  std::string known(const SourcedValue& scalar);
+  std::string resolvedNamespace(const SourcedValue& object);
 
   // What `asker` means by this name: first what the build has, else the nearest. Several if an overlay merges them.
-  std::vector<Written> find(const Written& asker, std::string_view kind, const std::string& name,
-                            const std::string& inSpace);
+  std::vector<SourcedValue> find(const SourcedValue& asker, std::string_view kind, const std::string& name,
+                                 const std::string& inNamespace);
 
   // One key of a ConfigMap or Secret.
-  struct Entry {
+  struct DataEntry {
     // Absent if it is not there, or cannot be read.
-    Written text;
+    SourcedValue text;
     std::string whyUnknown;
     // The object is there, but lacks the key.
     bool lacksKey = false;
     // No file has an object of that name.
     bool absent = false;
   };
-  Entry entry(const Written& asker, std::string_view kind, const Written& name, const std::string& key,
-              const std::string& inSpace);
+  DataEntry entry(const SourcedValue& asker, std::string_view kind, const SourcedValue& name, const std::string& key,
+                  const std::string& inNamespace);
 
   // The ways in which forms give values: a map, a string of YAML, a file, or a --set flag.
-  void layMap(Install& install, const Written& map);
-  void layText(Install& install, const Written& text);
-  void layEntry(Install& install, const Entry& entry);
+  void mergeMap(Install& install, const SourcedValue& map);
+  void mergeText(Install& install, const SourcedValue& text);
+  void mergeEntry(Install& install, const DataEntry& entry);
   // Returns false if the file is not there.
-  bool layFile(Install& install, const std::string& path, const Written& naming);
+  bool mergeFile(Install& install, const std::string& path, const SourcedValue& naming);
   // The file stands beside the one that names it.
-  void layNamedFile(Install& install, const Written& name, bool optional = false);
+  void mergeNamedFile(Install& install, const SourcedValue& name, bool optional = false);
   // Commas are text, unless the value is a {list}.
-  void assign(Install& install, const std::string& path, const Written& value, bool asString);
+  void assign(Install& install, const std::string& path, const SourcedValue& value, bool asString);
 
  private:
   std::optional<Variables> variables_;
 };
 
-UserError faultAt(const Written& written, std::string_view cause);
+UserError faultAt(const SourcedValue& written, std::string_view cause);
 // The text of a ConfigMap's or Secret's key, decoded. Absent if it has none.
-Written dataOf(Repository& repository, const Written& object, const std::string& key);
+SourcedValue dataOf(Repository& repository, const SourcedValue& object, const std::string& key);
 
 }  // namespace preflight::gitops
