@@ -88,7 +88,7 @@ report::Report inspectUntilSettled(const Arguments& arguments, const rules::Conf
         requireSomething(inspection, report);
         return report;
       }
-      progress.show([&] { return report.health->summary.substr(report.health->summary.find(": ") + 2); });
+      progress.show([&] { return report.health->pending; });
     } catch (const kube::Unreachable&) {
       // On k3s the toolkit restarts the API server along with containerd.
       if (last || !answered) throw;

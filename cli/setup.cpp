@@ -27,7 +27,7 @@ auto readDataFile(const std::string& file, const Read& read) {
   try {
     return read(tree.value);
   } catch (const rules::CatalogError& error) {
-    throw UserError(file, tree.place.nearest(error.path()).first->position.line, error.what());
+    throw UserError(file, tree.place.nearest(error.path()).position.line, error.what());
   }
 }
 
@@ -148,7 +148,7 @@ void readClusterFiles(const Strings& paths, ClusterFiles& files) {
 }
 
 report::Location locate(const manifest::Source& source, const manifest::Tree& tree, std::string_view path) {
-  return locate(source, tree.place.nearest(path).first->position, secretsIn(tree.value));
+  return locate(source, tree.place.nearest(path).position, secretsIn(tree.value));
 }
 
 report::Location locate(const manifest::Source& source, manifest::Position position, const Strings& secrets) {

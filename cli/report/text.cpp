@@ -78,7 +78,7 @@ class TextWriter {
     if (!entry.location.file.empty()) writeExcerpt(entry.location);
     writeLine(fmt::format("  cause: {}.", inert(finding.message)));
     for (const auto& quote : finding.evidence) {
-      if (!contains(finding.message, quote.text)) {
+      if (!quote.inMessage) {
         writeLine(fmt::format("  seen: {}: {}", inert(quote.source), inert(quote.text)));
       } else if (quote.line == 0) {
         writeLine("  from: " + inert(quote.source));

@@ -90,10 +90,17 @@ bool isDnsName(std::string_view text) {
 }
 
 bool matchesGlob(std::string_view text, const std::string& pattern) {
-  // Most patterns are plain words.
-  if (std::ranges::none_of(pattern, [](char c) { return c == '*' || c == '?' || c == '[' || c == '\\'; }))
-    return text == pattern;
+  // Most patterns are plain words, or look for one in a whole log.
+  const auto isPlain = [](std::string_view part) { return part.find_first_of("*?[\\") == std::string_view::npos; };
+  if (isPlain(pattern)) return text == pattern;
+  const auto inner = std::string_view(pattern).substr(1, pattern.size() - 2);
+  if (pattern.size() > 2 && pattern.front() == '*' && pattern.back() == '*' && isPlain(inner))
+    return contains(text, inner);
   return fnmatch(pattern.c_str(), std::string(text).c_str(), 0) == 0;
+}
+
+bool matchesAnyGlob(std::string_view text, const Strings& patterns) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matchesGlob(text, pattern); });
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

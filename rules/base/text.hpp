@@ -55,6 +55,7 @@ bool isDigits(std::string_view text);
 bool isDnsLabel(std::string_view text);
 bool isDnsName(std::string_view text);
 bool matchesGlob(std::string_view text, const std::string& pattern);
+bool matchesAnyGlob(std::string_view text, const Strings& patterns);
 // "1 error", "2 errors".
 std::string counted(std::size_t count, std::string_view noun);
 

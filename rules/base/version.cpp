@@ -1,6 +1,7 @@
 #include "rules/base/version.hpp"
 
 #include <charconv>
+#include <utility>
 
 #include "rules/base/text.hpp"
 
@@ -28,16 +29,41 @@ std::string Version::str() const {
   return join(numbers, ".");
 }
 
-std::optional<VersionRange> VersionRange::parse(std::string_view text) {
+std::optional<VersionRange::Bound> VersionRange::parseBound(std::string_view relation, std::string_view number,
+                                                            Syntax syntax) {
+  const bool helm = syntax == Syntax::Helm;
+  const auto wildcard = helm ? number.find_first_of("*xX") : std::string_view::npos;
+  if (wildcard == 0) return Bound{.above = true};
+  const auto first = Version::parse(number.substr(0, wildcard));
+  if (!first.known() || (!helm && !isOneOf(relation, {"<", "<=", "=", ">=", ">"}))) return std::nullopt;
+
+  std::size_t fixedParts = helm ? std::min<std::size_t>(first.count, 3) : first.parts.size();
+  if (relation.starts_with('~')) fixedParts = std::min<std::size_t>(fixedParts, 2);
+  if (relation == "^") fixedParts = 1;
+  Version end = first;
+  ++end.parts.at(fixedParts - 1);
+  std::fill(end.parts.begin() + static_cast<std::ptrdiff_t>(fixedParts), end.parts.end(), 0);
+  return Bound{first, end, isOneOf(relation, {"<", "<=", "=<", "!="}), !isOneOf(relation, {"<", ">", "!="}),
+               isOneOf(relation, {">", ">=", "=>", "!="})};
+}
+
+std::optional<VersionRange> VersionRange::parse(std::string_view text, Syntax syntax) {
   VersionRange range;
   for (const auto alternative : split(text, '|')) {
+    std::string terms = replaceAll(std::string(alternative), ",", " ");
+    if (terms.find(" - ") != std::string::npos) terms = ">=" + replaceAll(terms, " - ", " <=");
     auto& bounds = range.alternatives_.emplace_back();
-    for (const auto term : split(alternative, ' ')) {
-      const auto relation = term.substr(0, term.find_first_not_of("<=>"));
-      const auto version = Version::parse(term.substr(relation.size()));
-      if (!version.known() || !isOneOf(relation, {"<", "<=", "=", ">=", ">"})) return std::nullopt;
-      bounds.push_back({version, relation.starts_with('<'), relation.ends_with('='), relation.starts_with('>')});
+    // A blank may follow a relation.
+    std::string relation;
+    for (const auto term : split(terms, ' ')) {
+      const auto number = std::min(term.find_first_not_of("<=>!~^"), term.size());
+      relation += term.substr(0, number);
+      if (number == term.size()) continue;
+      const auto bound = parseBound(std::exchange(relation, ""), term.substr(number), syntax);
+      if (!bound) return std::nullopt;
+      bounds.push_back(*bound);
     }
+    if (bounds.empty() || !relation.empty()) return std::nullopt;
   }
   if (range.alternatives_.empty()) return std::nullopt;
   return range;
@@ -45,7 +71,7 @@ std::optional<VersionRange> VersionRange::parse(std::string_view text) {
 
 bool VersionRange::contains(const Version& version) const {
   const auto holds = [&](const Bound& bound) {
-    return version < bound.version ? bound.below : version == bound.version ? bound.equal : bound.above;
+    return version < bound.first ? bound.below : (version < bound.end ? bound.within : bound.above);
   };
   return version.known() &&
          std::ranges::any_of(alternatives_, [&](const auto& bounds) { return std::ranges::all_of(bounds, holds); });

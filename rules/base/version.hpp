@@ -34,16 +34,24 @@ struct Version {
 // Bounds such as ">=1.17 <1.18 || =2.0.1". An unknown version is in no range.
 class VersionRange {
  public:
-  static std::optional<VersionRange> parse(std::string_view text);
+  // In the catalog each bound has a relation, and 1.17 means 1.17.0. In Helm's constraints, such as "~25.3" and
+  // "23.3 - 23.6", a number that is left out matches any.
+  enum class Syntax { Catalog, Helm };
+
+  static std::optional<VersionRange> parse(std::string_view text, Syntax syntax = Syntax::Catalog);
   bool contains(const Version& version) const;
 
  private:
+  // The versions from `first` up to, but without, `end`; and on which sides of those the bound holds.
   struct Bound {
-    Version version;
+    Version first;
+    Version end;
     bool below = false;
-    bool equal = false;
+    bool within = false;
     bool above = false;
   };
+  static std::optional<Bound> parseBound(std::string_view relation, std::string_view number, Syntax syntax);
+
   std::vector<std::vector<Bound>> alternatives_;
 };
 

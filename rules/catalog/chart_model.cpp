@@ -45,7 +45,6 @@ ChartDefault readChartDefault(const Field& row) {
 }  // namespace
 
 ChartModel readChartModel(const Field& chart) {
-  chart.only({"releases", "objects", "fields", "refusals", "reads", "defaults"});
   ChartModel model{
       chart["releases"].list<Version>(&Field::version), chart["objects"].list<ChartObject>(readChartObject),
       chart["fields"].list<ChartField>(readChartField), chart["refusals"].list<ChartRow>(readChartRow),

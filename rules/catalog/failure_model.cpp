@@ -24,39 +24,51 @@ AnyOf readAnyOf(const Field& field) {
   return any;
 }
 
-std::vector<FactTest> readFactTests(const Field& tests) {
-  std::vector<FactTest> read;
+// A cause writes "a|b" for a fact that contains either, whatever its case.
+Condition containing(std::string fact, std::string key, std::string_view alternatives) {
+  const Strings pieces = anyOf(alternatives).pieces;
+  Condition condition{.fact = std::move(fact), .key = std::move(key), .wording = join(pieces, " or ")};
+  for (const auto& piece : pieces) condition.globs.push_back(fmt::format("*{}*", literalGlob(piece)));
+  return condition;
+}
+
+Conditions readCauseConditions(const Field& tests) {
+  Conditions conditions;
   for (const auto& [fact, pattern] : tests.map<std::map<std::string, std::string>>(&Field::text)) {
-    if (!fact.starts_with("spec.") &&
+    const bool field = fact.starts_with("spec.");
+    if (!field &&
         !isOneOf(fact, {"runtime", "runtimeVersion", "distribution", "cloud", "os", "arch", "kernel", "gpu", "driver",
                         "toolkit", "driverVersion", "release", "toolkitVersion", "spread", "image", "line", "log"}))
       tests[fact].fail("is no fact that a cause can ask for");
     const bool negated = pattern.starts_with('!');
-    const bool range = pattern.starts_with('<') || pattern.starts_with('>');
-    read.push_back({fact, pattern, anyOf(pattern.substr(negated ? 1 : 0)), negated,
-                    range ? std::optional(tests[fact].range()) : std::nullopt});
+    Condition& condition = conditions.emplace_back(containing(
+        field ? "field" : fact, field ? fact.substr(fact.find('.') + 1) : "", pattern.substr(negated ? 1 : 0)));
+    condition.negated = negated;
+    if (!pattern.starts_with('<') && !pattern.starts_with('>')) continue;
+    condition.versions = tests[fact].range();
+    condition.wording = pattern;
   }
-  return read;
+  return conditions;
 }
 
-std::vector<FactTest> readHostTests(const Field& tests) {
-  std::vector<FactTest> read;
-  for (const auto& [sign, pattern] : tests.map<std::map<std::string, std::string>>(&Field::text)) {
-    if (!has(host_format::kFactNames, sign)) tests[sign].fail("is nothing that host facts show");
-    read.push_back({"host." + sign, pattern, anyOf(pattern)});
+Conditions readCauseHostConditions(const Field& tests) {
+  Conditions conditions;
+  for (const auto& [name, pattern] : tests.map<std::map<std::string, std::string>>(&Field::text)) {
+    if (!has(host_format::kFactNames, name)) tests[name].fail("is nothing that host facts show");
+    conditions.push_back(containing("host", name, pattern));
   }
-  return read;
+  return conditions;
 }
 
-Cause causeOf(const Field& row) {
+Cause readCause(const Field& row) {
   using Texts = std::map<std::string, std::string>;
   const auto level = row["confidence"].choice({"high", "medium", "low"});
   Cause cause{
       .text = row["cause"].text(),
       .confidence = level == "high" ? Confidence::High : (level == "medium" ? Confidence::Medium : Confidence::Low),
-      .when = readFactTests(row["when"]),
-      .likely = readFactTests(row["likely"]),
-      .host = readHostTests(row["host"]),
+      .when = readCauseConditions(row["when"]),
+      .likely = readCauseConditions(row["likely"]),
+      .host = readCauseHostConditions(row["host"]),
       .howToTell = row["if"].textOrEmpty(),
       .fix = row["fix"].textOrEmpty(),
       .everywhere = row["everywhere"].textOrEmpty(),
@@ -69,26 +81,16 @@ Cause causeOf(const Field& row) {
   return cause;
 }
 
-Cause readCause(const Field& row) {
-  row.only(
-      {"cause", "confidence", "when", "likely", "host", "if", "fix", "everywhere", "restarts", "values", "variables"});
-  return causeOf(row);
-}
-
 // Format 1 began with one cause and one container for each row, and users' catalogs may hold such rows.
 KnownFailure readPlainFailure(const Field& row) {
-  row.only({"id", "text", "container", "hostDriver", "afterToolkit", "cause", "fix", "everywhere", "restarts", "source",
-            "confidence"});
-  KnownFailure failure{.causes = {causeOf(row)}};
+  KnownFailure failure{.causes = {readCause(row)}};
   if (row["container"].present()) failure.containers = {row["container"].text()};
   if (row["hostDriver"].present())
-    failure.causes.front().when.push_back({"driver", "", anyOf(row["hostDriver"].flag() ? "host" : "operator")});
+    failure.causes.front().when.push_back(containing("driver", "", row["hostDriver"].flag() ? "host" : "operator"));
   return failure;
 }
 
 KnownFailure readFailureWithCauses(const Field& row) {
-  row.only({"id", "text", "unless", "containers", "wrapper", "transient", "afterToolkit", "whileReady", "clearedBy",
-            "causes", "source"});
   if (row["causes"].view().empty()) row["causes"].fail("must not be empty");
   return {.unless = anyOf(row["unless"].textOrEmpty()),
           .containers = row["containers"].texts(),
@@ -114,26 +116,22 @@ int minutesOf(const Field& row) {
 }
 
 OperandRow readOperand(const Field& row) {
-  row.only({"name", "apps", "containers", "section", "label", "after", "partOf", "central"});
   return {row["name"].text(),         row["apps"].texts(),  row["containers"].texts(),   row["section"].textOrEmpty(),
           row["label"].textOrEmpty(), row["after"].texts(), row["partOf"].textOrEmpty(), row["central"].flag()};
 }
 
 ContainerRow readContainer(const Field& row) {
-  row.only({"name", "operands", "minutes", "waitsFor", "loops", "onlyWaits", "failsReady"});
   return {row["name"].text(),  row["operands"].texts(), minutesOf(row),          row["waitsFor"].texts(),
           row["loops"].flag(), row["onlyWaits"].flag(), row["failsReady"].flag()};
 }
 
 ChangeRow readChange(const Field& row) {
-  row.only({"label", "what", "manager", "failed", "underWay", "patient", "minutes", "request", "pause", "retry"});
   return {row["label"].text(),     row["what"].text(),     row["manager"].text(), row["failed"].texts(),
           row["underWay"].texts(), row["patient"].texts(), minutesOf(row),        row["request"].textOrEmpty(),
           row["pause"].text(),     row["retry"].text()};
 }
 
 TextFact readTextFact(const Field& row) {
-  row.only({"fact", "value", "text"});
   return {row["fact"].text(), row["value"].text(), readAnyOf(row["text"])};
 }
 

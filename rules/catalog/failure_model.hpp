@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "rules/base/text.hpp"
-#include "rules/base/version.hpp"
+#include "rules/catalog/condition.hpp"
 
 // How the operator's pods depend on each other, and what their failures look like. docs/extending.md has the format.
 namespace preflight::rules {
@@ -19,23 +18,14 @@ struct AnyOf {
   }
 };
 
-// A condition on one fact of a failure's circumstances.
-struct FactTest {
-  std::string fact;
-  std::string pattern;
-  AnyOf text;
-  bool negated = false;
-  std::optional<VersionRange> versions;
-};
-
 struct Cause {
   std::string text;
   Confidence confidence = Confidence::Low;
   // A known fact can refute the first list. Either list, if all of it holds, puts the cause first.
-  std::vector<FactTest> when;
-  std::vector<FactTest> likely;
+  Conditions when;
+  Conditions likely;
   // What host facts show if it is the cause. They settle it either way.
-  std::vector<FactTest> host;
+  Conditions host;
   // How a person can tell, where facts cannot. Completes "if ...".
   std::string howToTell;
   // What mends these nodes alone; and a setting that changes every node, with the component that it restarts.

@@ -3,13 +3,22 @@
 namespace preflight::rules {
 
 Field Field::operator[](std::string_view key) const {
-  return {value_[key], path_.empty() ? std::string(key) : std::string(path_).append(".").append(key)};
+  if (present() && !value_.isObject()) fail("must be a map");
+  allow({key});
+  return {value_[key], joinPath(path_, key)};
 }
 
-void Field::only(std::initializer_list<std::string_view> keys) const {
-  if (!value_.isObject()) fail("must be a map");
-  for (const auto& entry : value_.entries()) {
-    if (!isOneOf(entry.first, keys)) (*this)[entry.first].fail(fmt::format("is not one of {}", join(keys)));
+void Field::allow(std::initializer_list<std::string_view> keys) const {
+  for (const auto key : keys) {
+    if (!has(asked_, key)) asked_.emplace_back(key);
+  }
+}
+
+void Field::refuseUnreadKeys() const {
+  // Otherwise it was taken whole, as Helm values are.
+  if (asked_.empty()) return;
+  for (const auto& [key, value] : value_.entries()) {
+    if (!has(asked_, key)) Field(value, joinPath(path_, key)).fail(fmt::format("is not one of {}", join(asked_)));
   }
 }
 

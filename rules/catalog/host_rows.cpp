@@ -10,7 +10,7 @@ bool isDeviceId(std::string_view text) {
 }
 
 std::vector<HostRows::Devices> readDeviceRanges(const Field& section) {
-  section.only({"source", "families"});
+  section.allow({"source"});
   std::vector<HostRows::Devices> devices;
   for (const auto& [family, ranges] : section["families"].map<Patterns>(&Field::texts)) {
     for (const auto& range : ranges) {
@@ -23,8 +23,13 @@ std::vector<HostRows::Devices> readDeviceRanges(const Field& section) {
   return devices;
 }
 
+Strings readNvSwitches(const Field& section) {
+  section.allow({"source"});
+  return section["ids"].texts();
+}
+
 HostRows::SmiFolder readSmiFolder(const Field& row) {
-  row.only({"folder", "release", "source"});
+  row.allow({"source"});
   return {row["folder"].text(), row["release"].range()};
 }
 
@@ -37,9 +42,7 @@ std::string_view HostRows::familyOf(std::string_view id) const {
 }
 
 HostRows readHostRows(const Field& section) {
-  section.only({"devices", "nvSwitches", "smiFolders", "needs"});
-  section["nvSwitches"].only({"source", "ids"});
-  return {readDeviceRanges(section["devices"]), section["nvSwitches"]["ids"].texts(),
+  return {section["devices"].as(readDeviceRanges), section["nvSwitches"].as(readNvSwitches),
           section["smiFolders"].list<HostRows::SmiFolder>(readSmiFolder),
           section["needs"].list<Issue>(readSourcedIssue)};
 }

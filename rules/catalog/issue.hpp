@@ -4,8 +4,7 @@
 #include <optional>
 
 #include "rules/base/json.hpp"
-#include "rules/base/text.hpp"
-#include "rules/base/version.hpp"
+#include "rules/catalog/condition.hpp"
 
 namespace preflight::rules {
 
@@ -13,46 +12,23 @@ using Settings = std::map<std::string, std::string>;
 // For each name, globs of which one must match.
 using Patterns = std::map<std::string, Strings>;
 
-// What a policy must say for an issue to apply. docs/own-rules.md describes each field.
-struct PolicyCondition {
-  std::optional<VersionRange> release;
-  std::map<std::string, VersionRange> versions;
-  Strings on;
-  Strings off;
-  Strings anyOn;
-  Strings envUnset;
-  Strings envTrue;
-  Strings envNotTrue;
-  Patterns settings;
-  Patterns settingsNot;
-  Patterns env;
-  Strings set;
-  Strings unset;
-  // For each list, others of which one must have an item of it.
-  std::map<std::string, Strings> shares;
-};
+// What a policy must say for an issue to apply: of each group, one condition. docs/own-rules.md has the format.
+using PolicyConditions = std::vector<Conditions>;
 
 // Which nodes an issue concerns.
 struct NodeCondition {
   // The component whose targets are judged; empty for all GPU nodes.
   std::string of;
-  Strings distributions;
-  Strings layouts;
-  Strings os;
-  std::string cloud;
-  std::string runtime;
-  std::optional<VersionRange> runtimeVersion;
-  std::optional<VersionRange> kubernetes;
-  bool hostStack = false;
+  Conditions facts;
   std::string paths;
   Patterns labels;
   Patterns labelsNot;
-  std::optional<VersionRange> osVersion;
+
   bool mixedSystems = false;
   std::optional<Strings> taintsBeyond;
   bool every = false;
   // What host facts must show; and paths of which they must show one to be missing.
-  Patterns host;
+  Conditions host;
   Strings missing;
 };
 
@@ -73,7 +49,7 @@ struct Issue {
   std::string id;
   bool error = false;
   std::string path;
-  PolicyCondition when;
+  PolicyConditions when;
   std::optional<NodeCondition> nodes;
   std::string message;
   std::vector<IssueRemedy> remedies;
@@ -84,7 +60,7 @@ struct Issue {
   // It says that the nodes cannot offer their GPUs, which one that does refutes.
   bool stops = false;
   // It does not hold where host facts show any of these.
-  Patterns unlessHost;
+  Conditions unlessHost;
 
   bool judgesValues() const { return has(kinds, "Values"); }
 };

@@ -5,7 +5,7 @@ namespace preflight::rules {
 namespace {
 
 DriverRow readDriver(const Field& row) {
-  row.only({"version", "status", "date", "published", "maybe", "missing"});
+  row.allow({"date"});
   const auto status = row["status"].choice({"current", "retired", "incomplete"});
   using enum DriverRow::Status;
   return {row["version"].text(),
@@ -17,38 +17,36 @@ DriverRow readDriver(const Field& row) {
 }
 
 NeverPublished readNeverPublished(const Field& row) {
-  row.only({"os", "versions", "interimOnly", "source", "confidence"});
   return {row["os"].text(), row["versions"].optionalRange(), row["interimOnly"].flag(), row.confidence()};
 }
 
 PrecompiledJob readPrecompiledJob(const Field& row) {
-  row.only({"os", "branch", "kernel", "flavours"});
   return {row["os"].text(), row["branch"].text(), row["kernel"].text(), row["flavours"].texts()};
 }
 
 OperatorRelease readRelease(const Field& row) {
-  row.only({"release", "date", "driver", "toolkit"});
+  row.allow({"date"});
   return {row["release"].text(), row["release"].version(), row["driver"].text(), row["toolkit"].text()};
+}
+
+TraitRow readTrait(const Field& row) {
+  row.allow({"means", "source"});
+  return {row["of"].text() == "operator", row["versions"].range()};
 }
 
 std::vector<TraitRow> readTraits(const Field& table) {
   std::vector<TraitRow> traits;
-  for (const auto name : kTraitNames) {
-    const Field row = table[name];
-    row.only({"of", "versions", "means", "source"});
-    traits.push_back({row["of"].text() == "operator", row["versions"].range()});
-  }
+  for (const auto name : kTraitNames) traits.push_back(table[name].as(readTrait));
   return traits;
 }
 
 ShortTag readShortTag(const Field& row) {
-  row.only({"os", "versions", "release", "source"});
+  row.allow({"source"});
   return {row["os"].text(), row["versions"].optionalRange(), row["release"].range()};
 }
 
 Flavour readFlavour(const Field& row) {
-  row.only({"id", "kubelet", "providerID", "labels", "ownRuntime", "ownEndpoint", "containerName", "containerImage",
-            "handler", "source"});
+  row.allow({"source"});
   return {row["id"].text(),
           row["kubelet"].textOrEmpty(),
           row["providerID"].textOrEmpty(),
@@ -77,8 +75,6 @@ std::vector<Version> distinctReleasesOf(const Catalog& catalog) {
 }
 
 Layout readLayout(const Field& row) {
-  row.only({"id", "name", "socket", "config", "configSource", "markers", "detectsToolkit", "dataDir", "ownConfig",
-            "source", "confidence"});
   return {row["id"].text(),
           row["name"].text(),
           row["socket"].text(),
@@ -92,61 +88,54 @@ Layout readLayout(const Field& row) {
 }
 
 RuntimeSupport readRuntimeSupport(const Field& row) {
-  row.only({"runtime", "versions", "advice", "source", "confidence"});
   row.confidence();
   return {row["runtime"].text(), row["versions"].range(), row["advice"].text()};
 }
 
 ToolkitVariable readToolkitVariable(const Field& row) {
-  row.only({"name", "toolkit", "allowed", "list", "whenConfiguring", "unless", "source"});
+  row.allow({"source"});
   return {row["name"].text(), row["toolkit"].range(),        row["allowed"].texts(),
           row["list"].flag(), row["whenConfiguring"].flag(), row["unless"].textOrEmpty()};
 }
 
 PackageSystems readPackageSystems(const Field& row) {
-  row.only({"os", "release", "source"});
+  row.allow({"source"});
   return {row["os"].texts(), row["release"].range()};
 }
 
 Vulnerability readVulnerability(const Field& row) {
-  row.only({"id", "toolkit", "fixed", "mode", "source", "confidence"});
   row.confidence();
   return {row["id"].text(), row["toolkit"].range(), row["fixed"].version(), row["mode"].choice({"", "cdi", "legacy"})};
 }
 
 GpuLimit readGpuLimit(const Field& row) {
-  row.only({"name", "families", "products", "drivers", "need", "modules", "source", "confidence"});
   return {row["name"].text(),
           row["families"].texts(),
           row["products"].texts(),
           row["drivers"].optionalRange(),
-          row["drivers"].present() ? row["need"].text() : "",
+          row["drivers"].present() ? row["need"].text() : row["need"].textOrEmpty(),
           row["modules"].choice({"", "open", "proprietary"}),
           row.confidence()};
 }
 
 KernelLimit readKernelLimit(const Field& row) {
-  row.only({"kernels", "flavour", "os", "drivers", "proprietaryOnly", "cause", "firstGood", "source", "confidence"});
   row.confidence();
   return {row["kernels"].range(),        row["flavour"].textOrEmpty(), row["os"].texts(),      row["drivers"].range(),
           row["proprietaryOnly"].flag(), row["cause"].text(),          row["firstGood"].text()};
 }
 
 IgnoredField readIgnoredField(const Field& row) {
-  row.only({"field", "release", "defaults", "effect", "fix", "source", "confidence"});
   row.confidence();
   return {row["field"].text(), row["release"].range(), row["defaults"].texts(), row["effect"].text(),
           row["fix"].text()};
 }
 
 RetiredImage readRetiredImage(const Field& row) {
-  row.only({"reference", "release", "source", "confidence"});
   row.confidence();
   return {row["reference"].text(), row["release"].range()};
 }
 
 MovedKey readMovedKey(const Field& row) {
-  row.only({"key", "instead", "fix"});
   return {row["key"].text(), row["instead"].textOrEmpty(),
           row["instead"].present() ? row["fix"].textOrEmpty() : row["fix"].text()};
 }
@@ -160,16 +149,10 @@ void checkHeader(const Field& root) {
   if (!parseTime(root["date"].text())) root["date"].fail("must be a date such as 2026-08-17");
 }
 
-Catalog readCatalog(const Json& document) {
-  const Field root(document, "");
+Catalog readCatalog(const Field& root) {
   checkHeader(root);
-  root.only({"format",          "date",          "sources",     "drivers",        "neverPublished",   "precompiled",
-             "signed",          "otherTags",     "releases",    "layouts",        "nriRuntimes",      "cdiRuntimes",
-             "vulnerabilities", "gpus",          "kernels",     "knownIssues",    "platforms",        "ignoredFields",
-             "retiredImages",   "failures",      "chartKeys",   "traits",         "shortTags",        "distributions",
-             "clouds",          "closedSystems", "chart",       "movedKeys",      "toolkitVariables", "packageSystems",
-             "draIssues",       "hosts",         "shownFields", "shownVariables", "upgrades"});
-  root["signed"].only({"branches", "os"});
+  const auto [signedBranches, signedSystems] =
+      root["signed"].as([](const Field& row) { return std::pair(row["branches"].texts(), row["os"].texts()); });
   const Strings otherTags = root["otherTags"].texts();
   Catalog catalog{
       .date = parseTime(root["date"].text()).value_or(Time()),
@@ -177,8 +160,8 @@ Catalog readCatalog(const Json& document) {
       .drivers = root["drivers"].list<DriverRow>(readDriver),
       .neverPublished = root["neverPublished"].list<NeverPublished>(readNeverPublished),
       .precompiled = root["precompiled"].list<PrecompiledJob>(readPrecompiledJob),
-      .signedBranches = root["signed"]["branches"].texts(),
-      .signedSystems = root["signed"]["os"].texts(),
+      .signedBranches = signedBranches,
+      .signedSystems = signedSystems,
       .otherTags = {otherTags.begin(), otherTags.end()},
       .releases = root["releases"].list<OperatorRelease>(readRelease),
       .traits = readTraits(root["traits"]),
@@ -197,12 +180,12 @@ Catalog readCatalog(const Json& document) {
       .knownIssues = root["knownIssues"].list<Issue>(readSourcedIssue),
       .platforms = root["platforms"].list<Issue>(readSourcedIssue),
       .draIssues = root["draIssues"].list<Issue>(readSourcedIssue),
-      .hosts = readHostRows(root["hosts"]),
-      .upgrades = readUpgradeRows(root["upgrades"]),
+      .hosts = root["hosts"].as(readHostRows),
+      .upgrades = root["upgrades"].as(readUpgradeRows),
       .ignoredFields = root["ignoredFields"].list<IgnoredField>(readIgnoredField),
       .retiredImages = root["retiredImages"].list<RetiredImage>(readRetiredImage),
       .ownFailures = root["failures"].present() ? std::optional(failureModelWith(root["failures"])) : std::nullopt,
-      .ownChart = root["chart"].present() ? std::optional(readChartModel(root["chart"])) : std::nullopt,
+      .ownChart = root["chart"].present() ? std::optional(root["chart"].as(readChartModel)) : std::nullopt,
       .movedKeys = root["movedKeys"].list<MovedKey>(readMovedKey),
       .shownFields = root["shownFields"].texts(),
       .shownVariables = root["shownVariables"].texts(),
@@ -231,7 +214,7 @@ Json builtInDocument() {
 const ChartModel& builtInChartModel() {
   static const ChartModel builtIn = [] {
     const Json file = Json::parse(std::ranges::find(embeddedDataFiles(), kChartFile, &DataFile::name)->text);
-    return readChartModel(Field(file, "")["chart"]);
+    return Field(file, "")["chart"].as(readChartModel);
   }();
   return builtIn;
 }
@@ -246,7 +229,7 @@ std::string Catalog::ageWarning(Time now) const {
 }
 
 Catalog Catalog::builtIn() {
-  return readCatalog(builtInDocument());
+  return Field(builtInDocument(), "").as(readCatalog);
 }
 
 Catalog Catalog::withFile(const Json& file) {
@@ -257,7 +240,7 @@ Catalog Catalog::withFile(const Json& file) {
   document.update(file);
   if (document["traits"].is_object()) traits.update(std::exchange(document["traits"], {}));
   if (document["traits"].is_null()) document["traits"] = std::move(traits);
-  return readCatalog(document);
+  return Field(document, "").as(readCatalog);
 }
 
 }  // namespace preflight::rules

@@ -12,20 +12,18 @@ SupportedVersions readSupportedVersions(const Field& pair) {
 }
 
 SupportRow readSupportRow(const Field& row) {
-  row.only({"releases", "kubernetes", "containerd", "os"});
   return {row["releases"].range(), readSupportedVersions(row["kubernetes"]), readSupportedVersions(row["containerd"]),
           row["os"].texts()};
 }
 
 UpgradeNote readUpgradeNote(const Field& row) {
-  row.only({"id", "when", "nodes", "message", "unlessSet", "values", "always"});
   return {readConditions(row), row["unlessSet"].textOrEmpty(), copyOf(row["values"].view()), row["always"].flag()};
 }
 
 }  // namespace
 
 UpgradeRows readUpgradeRows(const Field& section) {
-  section.only({"source", "support", "notes", "crdDefaults", "gpuModels"});
+  section.allow({"source"});
   return {section["support"].list<SupportRow>(readSupportRow), section["notes"].list<UpgradeNote>(readUpgradeNote),
           section["crdDefaults"].map<Settings>(&Field::text), section["gpuModels"].map<Patterns>(&Field::texts)};
 }

@@ -6,7 +6,7 @@ namespace preflight::rules {
 namespace {
 
 bool isShownVariable(const Catalog& catalog, std::string_view name) {
-  return std::ranges::any_of(catalog.shownVariables, [&](const std::string& glob) { return matchesGlob(name, glob); });
+  return matchesAnyGlob(name, catalog.shownVariables);
 }
 
 // These are shown with all that they hold, as what the scheduler goes by.

@@ -5,7 +5,9 @@
 #include "rules/diagnosis/node_health.hpp"
 #include "rules/diagnosis/operator_health.hpp"
 #include "rules/diagnosis/remedies.hpp"
+#include "rules/diagnosis/stack_rules.hpp"
 #include "rules/diagnosis/workloads.hpp"
+#include "rules/engine/waivers.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -101,15 +103,17 @@ Health healthOf(const Scene& scene, std::size_t serving, std::size_t nodes, bool
   Strings parts;
   for (const auto& [what, where] : scene.underWay)
     parts.push_back(where.count > 0 ? fmt::format("{} on {}", what, where.describe()) : what);
-  if (!parts.empty())
-    return {Starting, "The stack is still starting, so this is no proof that it works: waiting for " + join(parts)};
+  if (!parts.empty()) {
+    const auto awaited = "waiting for " + join(parts);
+    return {Starting, "The stack is still starting, so this is no proof that it works: " + awaited, awaited};
+  }
   if (nodes > 0 && serving == nodes && reportedReady)
     return {Ready, fmt::format("The stack is ready: GPUs are on offer on {}, and the operator reports ready",
                                counted(nodes, "node"))};
   parts.assign(scene.doubts.begin(), scene.doubts.end());
   if (nodes == 0) parts.emplace_back("no GPU node is known");
   if (parts.empty()) parts.push_back(fmt::format("only {} of {} could be judged", serving, counted(nodes, "GPU node")));
-  return {Unknown, "Nothing shows that the stack works: " + join(parts)};
+  return {Unknown, "Nothing shows that the stack works: " + join(parts), join(parts)};
 }
 
 void diagnoseStack(Scene& scene, Audit& audit) {
@@ -159,15 +163,20 @@ std::string_view toString(Health::State state) {
   return names.at(static_cast<std::size_t>(state));
 }
 
-void addDiagnosed(const Findings& diagnosed, const Environment& environment, Audit& audit) {
-  Environment withDiagnosis = environment;
-  withDiagnosis.diagnosed = &diagnosed;
-  Findings found =
-      evaluate(View(), Subject::Stack, withDiagnosis, {.skipped = &audit.skipped, .waived = &audit.waived});
-  // The rules gave them back in their own order.
-  std::ranges::stable_sort(found, {}, [&](const Finding& finding) {
-    return std::ranges::find_if(diagnosed, [&](const Finding& other) { return other.sameFaultAs(finding); });
-  });
+void addDiagnosed(Findings diagnosed, const Context& context, Audit& audit) {
+  const Environment& environment = context.environment();
+  const RuleIds waived = effectiveWaivers(context);
+  Findings found;
+  for (auto& finding : diagnosed) (waived.contains(finding.rule) ? audit.waived : found).push_back(std::move(finding));
+  for (const auto& rule : diagnosedRules()) {
+    for (const Kind kind : rule.checks.front().partialWithout) {
+      if (!waived.contains(rule.id) && !context.known(kind))
+        audit.skipped.insert({rule.id, environment.cluster.whyUnknown(kind), Skipped::Lack::Kind});
+    }
+  }
+  std::ranges::move(evaluate(View(), Subject::Stack, environment, {.skipped = &audit.skipped, .waived = &audit.waived}),
+                    std::back_inserter(found));
+
   const auto policies = storedPolicies(environment.cluster);
   for (auto& finding : found) {
     if (finding.candidates.empty()) finding.candidates.push_back({.step = std::exchange(finding.advice, {})});
@@ -202,7 +211,7 @@ Audit audit(const Environment& environment, const Observations& seen, const Audi
   if (const auto chosen = seen.chosen() ? seen.pods.find(*seen.chosen()) : seen.pods.end(); chosen != seen.pods.end())
     keepWhatBearsOn(chosen->second, scene, result);
   if (scene.lackedLogs()) result.skipped.insert({std::string(kOperandFailing), "no container's log could be read"});
-  addDiagnosed(findingsOf(std::move(scene.faults), context, seen.secrets), environment, result);
+  addDiagnosed(findingsOf(std::move(scene.faults), context, seen.secrets), context, result);
   return result;
 }
 

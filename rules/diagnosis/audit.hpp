@@ -20,6 +20,8 @@ struct Health {
   State state = State::Unknown;
   // One sentence, without its full stop.
   std::string summary;
+  // While it is neither ready nor failing, the part of that sentence which says why.
+  std::string pending;
 };
 std::string_view toString(Health::State state);
 
@@ -42,7 +44,8 @@ struct AuditOptions {
 // Judges the policies, the operator's pods, the stack as a whole and users' GPU pods. With a chosen pod among the
 // observations, it keeps what bears on that one.
 Audit audit(const Environment& environment, const Observations& seen, const AuditOptions& options = {});
-// Hands diagnosed findings to their rules, so that waivers apply, and gives them their remedies.
-void addDiagnosed(const Findings& diagnosed, const Environment& environment, Audit& audit);
+// Adds the findings of a diagnosis that no waiver hides, and those of the other rules on the stack, with their
+// remedies.
+void addDiagnosed(Findings diagnosed, const Context& context, Audit& audit);
 
 }  // namespace preflight::rules

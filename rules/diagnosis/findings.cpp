@@ -95,8 +95,11 @@ class Wording {
     for (const auto& quote : fault_.reading.quotes)
       finding.evidence.push_back(
           {quote.source, shortened(hideSecrets(quote.text, secrets), 1200, fault_.reading.known), quote.line});
-    if (!finding.evidence.empty())
-      finding.message += fmt::format(": \"{}\"", shortened(finding.evidence.front().text, 320, fault_.reading.known));
+    if (!finding.evidence.empty()) {
+      const auto quoted = shortened(finding.evidence.front().text, 320, fault_.reading.known);
+      finding.message += fmt::format(": \"{}\"", quoted);
+      for (auto& quote : finding.evidence) quote.inMessage = contains(quoted, quote.text);
+    }
     if (group_.unread > 0) {
       finding.message += fmt::format(". That is from {}; the others look alike, and their logs were not read",
                                      counted(nodes_.count - group_.unread, "node"));

@@ -64,9 +64,8 @@ ObservedNode observedNodeOf(View node) {
 }
 
 const OperandRow* operandOfApp(const FailureModel& model, std::string_view app) {
-  const auto found = std::ranges::find_if(model.operands, [&](const OperandRow& row) {
-    return std::ranges::any_of(row.apps, [&](const std::string& glob) { return matchesGlob(app, glob); });
-  });
+  const auto found =
+      std::ranges::find_if(model.operands, [&](const OperandRow& row) { return matchesAnyGlob(app, row.apps); });
   return found != model.operands.end() ? &*found : nullptr;
 }
 

@@ -210,7 +210,7 @@ Audit explainTexts(const Environment& environment, const std::vector<PastedText>
   const Context context(environment, View(), Subject::Stack);
   const TextJudge judge(context.catalog().failureModel(), texts);
   Audit audit;
-  addDiagnosed(findingsOf(judge.faults(), context, judge.secrets(), judge.facts()), environment, audit);
+  addDiagnosed(findingsOf(judge.faults(), context, judge.secrets(), judge.facts()), context, audit);
   // Text is all that there is, so it is no news that no cluster was read.
   audit.skipped.clear();
   for (auto& finding : audit.findings) finding.path = fmt::format("line {}", finding.evidence.front().line);

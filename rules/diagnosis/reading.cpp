@@ -2,83 +2,68 @@
 
 #include <numeric>
 
+#include "rules/base/path.hpp"
+
 namespace preflight::rules {
 namespace {
 
 constexpr auto kNoPlace = std::string_view::npos;
 
-// The facts, with the two that come from the text itself.
-struct Circumstances {
-  const Facts& facts;
-  std::string_view line;
-  std::string_view log;
-
-  std::optional<bool> meets(const FactTest& test) const {
-    std::string field;
-    std::string_view value = test.fact == "line" ? line : log;
-    if (test.fact.starts_with("spec.")) {
-      if (!facts.spec.present()) return std::nullopt;
-      const View given = facts.spec.at(std::string_view(test.fact).substr(5));
-      value = field = lowercase(given.isObject() || given.isArray() ? dump(given) : given.text());
-    } else if (!isOneOf(test.fact, {"line", "log"})) {
-      const auto found = facts.known.find(test.fact);
-      if (found == facts.known.end()) return std::nullopt;
-      value = found->second;
+// With the two facts that come from the text itself.
+FactLookup lookupIn(const Facts& facts, std::string_view line, std::string_view log) {
+  return [&facts, line, log](const Condition& condition) -> std::optional<std::string> {
+    if (isOneOf(condition.fact, {"line", "log"})) return std::string(condition.fact == "line" ? line : log);
+    if (condition.fact == "field" && facts.spec.present()) {
+      const View given = facts.spec.at(condition.key);
+      return lowercase(given.isObject() || given.isArray() ? dump(given) : given.text());
     }
-    if (!test.versions) return test.text.foundIn(value) != test.negated;
-    const auto version = Version::parse(value);
-    return version.known() ? std::optional(test.versions->contains(version)) : std::nullopt;
-  }
-
-  bool meetsAll(const std::vector<FactTest>& tests) const {
-    return std::ranges::all_of(tests, [&](const FactTest& test) { return meets(test) == true; });
-  }
-};
-
-std::string factName(const std::string& fact) {
-  return fact.starts_with("spec.") ? fact.substr(fact.find('.') + 1) : replaceAll(fact, "Version", " version");
+    const auto found =
+        facts.known.find(condition.key.empty() ? condition.fact : joinPath(condition.fact, condition.key));
+    return found != facts.known.end() ? std::optional(found->second) : std::nullopt;
+  };
 }
 
-std::string openConditions(const Cause& cause, const Circumstances* circumstances) {
+std::string describeCondition(const Condition& condition) {
+  const bool ofText = isOneOf(condition.fact, {"line", "log"});
+  return fmt::format(
+      "{} {} {}",
+      condition.fact == "field" ? condition.key : "the " + replaceAll(condition.fact, "Version", " version"),
+      ofText ? (condition.negated ? "lacks" : "has") : (condition.negated ? "is not" : "is"),
+      isOneOf(condition.fact, {"driver", "toolkit"}) ? fmt::format("the {}'s", condition.wording) : condition.wording);
+}
+
+std::string openConditions(const Cause& cause, const FactLookup& facts) {
   Strings open;
-  for (const auto& test : cause.when) {
-    if (circumstances != nullptr && circumstances->meets(test).has_value()) continue;
-    const bool owner = isOneOf(test.fact, {"driver", "toolkit"});
-    const auto value = test.versions ? test.pattern : join(test.text.pieces, " or ");
-    open.push_back(fmt::format(
-        "{}{} {} {}", test.fact.starts_with("spec.") ? "" : "the ", factName(test.fact),
-        isOneOf(test.fact, {"line", "log"}) ? (test.negated ? "lacks" : "has") : (test.negated ? "is not" : "is"),
-        owner ? fmt::format("the {}'s", value) : value));
+  for (const auto& condition : cause.when) {
+    if (!holds(condition, facts).has_value()) open.push_back(describeCondition(condition));
   }
-  const bool shown = circumstances != nullptr && !cause.host.empty() && circumstances->meetsAll(cause.host);
+  const bool shown = !cause.host.empty() && allHold(cause.host, facts);
   if (!cause.howToTell.empty() && !shown) open.push_back(cause.howToTell);
   return join(open, " and ");
 }
 
-Possibilities rankedCauses(const KnownFailure& row, const Circumstances& circumstances) {
-  const auto readsText = [](const FactTest& test) { return !test.negated && isOneOf(test.fact, {"line", "log"}); };
+Possibilities rankedCauses(const KnownFailure& row, const FactLookup& facts) {
+  const auto readsText = [](const Condition& one) { return !one.negated && isOneOf(one.fact, {"line", "log"}); };
   // Shown by the text or the host; favoured by the facts; possible; possible only if something unknown holds.
   const auto rank = [&](const Cause* cause) {
-    if (!circumstances.meetsAll(cause->when)) return 3;
-    if (!cause->host.empty() && circumstances.meetsAll(cause->host)) return 0;
+    if (!allHold(cause->when, facts)) return 3;
+    if (!cause->host.empty() && allHold(cause->host, facts)) return 0;
     if (std::ranges::any_of(cause->when, readsText)) return 0;
-    return !cause->likely.empty() && circumstances.meetsAll(cause->likely) ? 1 : 2;
+    return !cause->likely.empty() && allHold(cause->likely, facts) ? 1 : 2;
   };
   std::vector<const Cause*> causes;
   for (const auto& cause : row.causes) {
-    if (std::ranges::none_of(cause.when, [&](const FactTest& test) { return circumstances.meets(test) == false; }))
-      causes.push_back(&cause);
+    if (!anyRefuted(cause.when, facts)) causes.push_back(&cause);
   }
-  const auto refuted = [&](const Cause* cause) {
-    return std::ranges::any_of(cause->host, [&](const FactTest& test) { return circumstances.meets(test) == false; });
-  };
+  const auto refuted = [&](const Cause* cause) { return anyRefuted(cause->host, facts); };
   // The host may have changed since it failed, so the last cause stands.
   if (!std::ranges::all_of(causes, refuted)) std::erase_if(causes, refuted);
   std::ranges::stable_sort(causes, {}, rank);
   // What the text itself shows leaves no room for a guess.
   if (!causes.empty() && rank(causes.front()) == 0 && causes.front()->confidence == Confidence::High) causes.resize(1);
+
   Possibilities possible;
-  for (const auto* cause : causes) possible.push_back({cause, openConditions(*cause, &circumstances)});
+  for (const auto* cause : causes) possible.push_back({cause, openConditions(*cause, facts)});
   return possible;
 }
 
@@ -145,15 +130,15 @@ auto claimOn(std::string_view line, const KnownFailure& row, const Clue& clue) {
                     row.containers.empty() != namesContainer(clue), lengthMatched(line, row));
 }
 
-void addSightings(const FailureModel& model, const Clue& clue, std::size_t index, const Circumstances& all,
-                  std::vector<Sighting>& sightings) {
+void addSightings(const FailureModel& model, const Clue& clue, std::size_t index, const Facts& facts,
+                  std::string_view allText, std::vector<Sighting>& sightings) {
   const std::string text = replaceAll(clue.text, "\\\"", "\"");
   const std::string lower = lowercase(text);
   std::map<std::size_t, Sighting> byPlace;
   for (const auto& row : model.failures) {
     const auto line = firstLineOf(row, lower);
     if (!line || (isOfOtherContainer(row, clue) && (clue.log || !isUnmistakable(*line, row)))) continue;
-    auto causes = rankedCauses(row, {all.facts, *line, all.log});
+    auto causes = rankedCauses(row, lookupIn(facts, *line, allText));
     if (causes.empty()) continue;
     const auto place = static_cast<std::size_t>(line->data() - lower.data());
     Sighting& held = byPlace[place];
@@ -206,7 +191,7 @@ bool isMinorInKlog(std::string_view line) {
 }
 
 std::string conditionOf(const Cause& cause) {
-  return openConditions(cause, nullptr);
+  return openConditions(cause, [](const Condition&) { return std::nullopt; });
 }
 
 std::string withoutEscapes(std::string_view text) {
@@ -223,7 +208,7 @@ std::vector<Sighting> sightingsIn(const FailureModel& model, const Clues& clues,
   for (const auto& clue : clues) everything.append(lowercase(clue.text)).append("\n");
   std::vector<Sighting> sightings;
   for (std::size_t index = 0; index < clues.size(); ++index)
-    addSightings(model, clues[index], index, {facts, "", everything}, sightings);
+    addSightings(model, clues[index], index, facts, everything, sightings);
   std::ranges::stable_sort(sightings, std::greater(), [](const Sighting& sighting) {
     const KnownFailure& row = *sighting.known;
     return std::tuple(sighting.firm(), !row.transient, !row.wrapper, sighting.causes.front().cause->confidence);

@@ -1,6 +1,7 @@
 #include "rules/diagnosis/scene.hpp"
 
 #include "rules/base/secrets.hpp"
+#include "rules/predict/node_facts.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -100,14 +101,10 @@ Facts Scene::factsOf(std::string_view node) const {
 
   const NodeProfile& profile = *known->profile;
   if (!policy.on("driver") || policy.usesDriverResource()) facts.set("driverVersion", profile.driverVersion);
-  facts.set("runtime", profile.runtime);
-  facts.set("runtimeVersion", profile.runtimeVersion.str());
-  facts.set("distribution", profile.distribution.empty() ? "other" : profile.distribution);
-  facts.set("cloud", profile.cloud.empty() ? "none" : profile.cloud);
-  facts.set("os", profile.os.tag());
-  facts.set("arch", profile.architecture);
+  for (const auto* name : {"runtime", "runtimeVersion", "distribution", "cloud", "os", "arch", "gpu"})
+    facts.set(name, *factOfNode(context.catalog(), profile, name));
   facts.set("kernel", known->kernel);
-  facts.set("gpu", profile.gpuProduct);
+
   for (const auto& [sign, value] : profile.host().facts) facts.set("host." + sign, value);
   // A node that serves shows that the fault is not everywhere.
   const NodeSet& gpuNodes = context.gpuNodes();

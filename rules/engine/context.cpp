@@ -71,12 +71,6 @@ const ClusterState& Context::reading(Kind kind) const {
   return environment_.cluster;
 }
 
-const Findings& Context::diagnosed() const {
-  static const Findings none;
-  for (const Kind kind : {Kind::Node, Kind::ClusterPolicy, Kind::Pod, Kind::Event}) reading(kind);
-  return environment_.diagnosed != nullptr ? *environment_.diagnosed : none;
-}
-
 const Policy& Context::policy() const {
   if (subject_ != Subject::ClusterPolicy) reading(Kind::ClusterPolicy);
   return policy_;

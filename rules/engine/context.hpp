@@ -35,8 +35,6 @@ struct Environment {
   ImageAnswers images;
   // The API server has already accepted the object as far as its own checks go.
   bool behindApiServer = false;
-  // What the diagnosis of a running stack has found, for its rules to hand out.
-  const Findings* diagnosed = nullptr;
   // While a remedy is tried: the nodes as it would label them, and the release that it would install.
   const NodeSet* nodes = nullptr;
   Version release;
@@ -60,7 +58,7 @@ class Context {
   Time now() const { return environment_.now; }
   bool behindApiServer() const { return environment_.behindApiServer; }
   const Environment& environment() const { return environment_; }
-  const Findings& diagnosed() const;
+
   bool mayAskRegistry() const { return static_cast<bool>(environment_.images); }
   std::optional<ImageAnswer> askRegistry(const std::string& reference) const;
 

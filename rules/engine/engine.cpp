@@ -25,7 +25,7 @@ class Evaluation {
       const bool waived = context_.waived(rule.id);
       if (waived && scope_.waived == nullptr) continue;
       for (const auto& check : rule.checks) {
-        if (has(check.subjects, context_.subject()))
+        if (check.run && has(check.subjects, context_.subject()))
           std::ranges::move(runCheck(rule, check), std::back_inserter(waived ? *scope_.waived : all));
       }
     }

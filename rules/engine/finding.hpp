@@ -30,6 +30,8 @@ struct Quote {
   std::string text;
   // Its number, where the source is a file.
   std::size_t line = 0;
+  // The finding's message has it in full.
+  bool inMessage = false;
 };
 
 struct Finding {

@@ -17,6 +17,7 @@ inline constexpr std::size_t kMostFindingsPerCheck = 25;
 // One judgement that a rule makes.
 struct Check {
   std::vector<Subject> subjects;
+  // Null where the diagnosis of a running stack makes the findings.
   std::function<void(const Context&, Findings&)> run;
   // It is skipped unless these kinds are known.
   std::vector<Kind> required;

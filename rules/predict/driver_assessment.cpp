@@ -72,8 +72,7 @@ bool concernsNode(const GpuLimit& limit, const NodeProfile& node) {
   const auto isLimited = [&](const std::string& family) { return has(limit.families, family); };
   const bool named = std::ranges::any_of(probed, [](const std::string& family) { return !family.empty(); });
   return (named ? std::ranges::all_of(probed, isLimited) : isLimited(node.gpuFamily)) ||
-         (!node.gpuProduct.empty() &&
-          std::ranges::any_of(limit.products, [&](const auto& glob) { return matchesGlob(node.gpuProduct, glob); }));
+         (!node.gpuProduct.empty() && matchesAnyGlob(node.gpuProduct, limit.products));
 }
 
 const KernelLimit* buildFault(const Catalog& catalog, const DriverRequest& request, const Version& driver,

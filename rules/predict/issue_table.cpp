@@ -2,6 +2,7 @@
 
 #include "rules/predict/candidates.hpp"
 #include "rules/predict/components.hpp"
+#include "rules/predict/node_facts.hpp"
 #include "rules/predict/toolkit_paths.hpp"
 
 namespace preflight::rules {
@@ -42,6 +43,19 @@ class RowSubject {
     const auto [section, name] = splitVariable(qualified);
     return at(section)["env"].named(name)["value"].text();
   }
+  std::string factFor(const Condition& condition) const {
+    const std::string_view fact = condition.fact;
+    const std::string_view key = condition.key;
+    if (fact == "release") return context_.release().known ? context_.release().version.str() : "";
+    if (fact == "enabled") return fmt::to_string(on(key));
+    if (fact == "version") return version(key).str();
+    if (fact == "env") return variable(key);
+    if (fact == "envIsTrue") return fmt::to_string(isTrue(variable(key)));
+    if (fact == "isSet") return fmt::to_string(at(key).isString() ? !at(key).str().empty() : !at(key).empty());
+    if (fact == "shareAnItem")
+      return fmt::to_string(shareAnItem(key.substr(0, key.find(' ')), key.substr(key.find(' ') + 1)));
+    return at(key).text();
+  }
   std::string pathOf(const Issue& issue) const {
     return resource_ ? replaceAll(issue.path, "spec.driver", "spec") : issue.path;
   }
@@ -57,6 +71,11 @@ class RowSubject {
   }
 
  private:
+  bool shareAnItem(std::string_view list, std::string_view other) const {
+    const auto own = at(list).items();
+    return !own.empty() && on(other.substr(0, other.find('.'))) &&
+           std::ranges::any_of(at(other).items(), [&](View item) { return has(own, item); });
+  }
   const Policy& holder(std::string_view path) const {
     return resource_ && !isDriverField(path) ? context_.policy() : own_;
   }
@@ -73,52 +92,13 @@ class RowSubject {
   bool delegatesDriver_;
 };
 
-bool matchesAnyGlob(std::string_view text, const Strings& globs) {
-  return std::ranges::any_of(globs, [&](const auto& glob) { return matchesGlob(text, glob); });
+bool policyMeets(const RowSubject& subject, const PolicyConditions& when) {
+  const FactLookup facts = [&](const Condition& condition) { return subject.factFor(condition); };
+  return std::ranges::all_of(when, [&](const Conditions& group) { return anyHolds(group, facts); });
 }
 
-bool policyMeets(const Context& context, const RowSubject& subject, const PolicyCondition& when) {
-  using std::ranges::all_of;
-  using std::ranges::any_of;
-  using std::ranges::none_of;
-  const auto on = [&](const std::string& section) { return subject.on(section); };
-  const auto isOn = [&](const std::string& variable) { return isTrue(subject.variable(variable)); };
-  const auto isSetTo = [&](const auto& setting) {
-    return matchesAnyGlob(subject.at(setting.first).text(), setting.second);
-  };
-  const auto isWritten = [&](const std::string& path) {
-    const View value = subject.at(path);
-    return value.isString() ? !value.str().empty() : !value.empty();
-  };
-  const auto sharesAnItem = [&](const auto& lists) {
-    const auto own = subject.at(lists.first).items();
-    return !own.empty() && any_of(lists.second, [&](const std::string& path) {
-      return on(path.substr(0, path.find('.'))) &&
-             any_of(subject.at(path).items(), [&](View item) { return has(own, item); });
-    });
-  };
-  const auto inRange = [&](const auto& version) { return version.second.contains(subject.version(version.first)); };
-
-  return (!when.release || context.release().isIn(*when.release)) && all_of(when.versions, inRange) &&
-         all_of(when.on, on) && none_of(when.off, on) && (when.anyOn.empty() || any_of(when.anyOn, on)) &&
-         all_of(when.envUnset, [&](const auto& variable) { return subject.variable(variable).empty(); }) &&
-         all_of(
-             when.env,
-             [&](const auto& variable) { return matchesAnyGlob(subject.variable(variable.first), variable.second); }) &&
-         all_of(when.envTrue, isOn) && none_of(when.envNotTrue, isOn) && all_of(when.settings, isSetTo) &&
-         (when.settingsNot.empty() || !all_of(when.settingsNot, isSetTo)) && all_of(when.set, isWritten) &&
-         none_of(when.unset, isWritten) && (when.shares.empty() || any_of(when.shares, sharesAnItem));
-}
-
-bool nodeMeets(const Catalog& catalog, const NodeProfile& node, const NodeCondition& where) {
-  return (where.distributions.empty() || has(where.distributions, node.distribution)) &&
-         (where.layouts.empty() || (node.runtime == "containerd" && has(where.layouts, layoutOf(catalog, node).id))) &&
-         (where.cloud.empty() || where.cloud == node.cloud) &&
-         (where.runtime.empty() || where.runtime == node.runtime) &&
-         (!where.runtimeVersion || where.runtimeVersion->contains(node.runtimeVersion)) &&
-         (!where.kubernetes || where.kubernetes->contains(node.kubernetes)) &&
-         (!where.osVersion || where.osVersion->contains(Version::parse(node.os.version))) &&
-         (!where.hostStack || node.showsHostStack()) && (where.os.empty() || matchesAnyGlob(node.os.tag(), where.os));
+FactLookup factsOfNode(const Context& context, const NodeProfile& node) {
+  return [&](const Condition& condition) { return factOfNode(context.catalog(), node, condition.fact, condition.key); };
 }
 
 Selector labelSelector(const std::string& key, const Strings& globs) {
@@ -151,12 +131,6 @@ NodeSet nodesJudged(const Context& context, const NodeCondition& where) {
   return context.subject() == Subject::HelmValues ? context.allNodes() : context.gpuNodes();
 }
 
-bool showsAnyOf(const NodeProfile& node, const Patterns& hostFacts) {
-  return std::ranges::any_of(hostFacts, [&](const auto& hostFact) {
-    return node.host().knows(hostFact.first) && matchesAnyGlob(node.host().fact(hostFact.first), hostFact.second);
-  });
-}
-
 Strings missingOn(const NodeProfile& node, const Strings& paths) {
   Strings missing;
   std::ranges::copy_if(paths, std::back_inserter(missing),
@@ -165,9 +139,9 @@ Strings missingOn(const NodeProfile& node, const Strings& paths) {
 }
 
 NodeSet withHostAs(const Context& context, NodeSet nodes, const NodeCondition& where) {
-  for (const auto& hostFact : where.host) {
-    nodes = context.probed(nodes, hostFact.first).where([&](const NodeProfile& node) {
-      return matchesAnyGlob(node.host().fact(hostFact.first), hostFact.second);
+  for (const auto& condition : where.host) {
+    nodes = context.probed(nodes, condition.key).where([&](const NodeProfile& node) {
+      return holds(condition, factsOfNode(context, node)) == true;
     });
   }
   if (where.missing.empty()) return nodes;
@@ -179,13 +153,15 @@ NodeSet withHostAs(const Context& context, NodeSet nodes, const NodeCondition& w
 // A row about settings alone is settled once every GPU node says so.
 bool settledByFacts(const Context& context, const Issue& issue) {
   return !issue.nodes && !issue.unlessHost.empty() && !context.gpuNodes().empty() &&
-         context.gpuNodes().all([&](const NodeProfile& node) { return showsAnyOf(node, issue.unlessHost); });
+         context.gpuNodes().all(
+             [&](const NodeProfile& node) { return anyHolds(issue.unlessHost, factsOfNode(context, node)); });
 }
 
-NodeSet nodesMeeting(const Context& context, const NodeCondition& where, const Patterns& unlessHost) {
+NodeSet nodesMeeting(const Context& context, const NodeCondition& where, const Conditions& unlessHost) {
   const NodeSet targets = nodesJudged(context, where);
   NodeSet nodes = targets.where([&](const NodeProfile& node) {
-    return nodeMeets(context.catalog(), node, where) && !showsAnyOf(node, unlessHost);
+    const FactLookup facts = factsOfNode(context, node);
+    return allHold(where.facts, facts) && !anyHolds(unlessHost, facts);
   });
   if (where.mixedSystems &&
       nodes.by([&](const NodeProfile& node) { return taggedOs(node.os, context.release()).tag(); }).size() < 2)
@@ -236,8 +212,8 @@ Candidates candidatesOf(const Context& context, const Issue& issue, const NodeSe
 void matchIssues(const Context& context, const std::vector<Issue>& table, bool aboutNodes, Findings& findings) {
   const RowSubject subject(context);
   for (const auto& issue : table) {
-    if (issue.nodes.has_value() != aboutNodes || !subject.isJudgedBy(issue) ||
-        !policyMeets(context, subject, issue.when) || settledByFacts(context, issue))
+    if (issue.nodes.has_value() != aboutNodes || !subject.isJudgedBy(issue) || !policyMeets(subject, issue.when) ||
+        settledByFacts(context, issue))
       continue;
     const NodeSet nodes = issue.nodes ? nodesMeeting(context, *issue.nodes, issue.unlessHost) : NodeSet();
     if (aboutNodes && nodes.empty()) continue;

@@ -1,5 +1,7 @@
 #include "rules/registry/own_rules.hpp"
 
+#include <ranges>
+
 #include "rules/catalog/field_reader.hpp"
 #include "rules/chart/chart.hpp"
 #include "rules/predict/issue_table.hpp"
@@ -20,31 +22,23 @@ class NameCheck {
     for (const auto& row : catalog.chart().defaults) learn(row.key);
   }
 
-  void row(const Field& row) const {
-    const Field when = row["when"];
-    for (const auto* list : {"on", "off", "anyOn", "set", "unset"}) {
-      for (const auto& path : when[list].texts()) field(when[list], path);
+  void check(const Issue& issue, const Field& row) const {
+    for (const auto& condition : std::views::join(issue.when)) {
+      const bool variable = condition.fact.starts_with("env");
+      for (const auto path : split(condition.key, ' '))
+        checkField(Field({}, condition.path), path.substr(0, variable ? path.rfind('.') : path.size()));
     }
-    for (const auto* list : {"envUnset", "envTrue", "envNotTrue"}) {
-      for (const auto& variable : when[list].texts()) field(when[list], variable.substr(0, variable.rfind('.')));
+    if (!issue.nodes) return;
+    row["nodes"]["of"].choice({"", kDriver, kToolkit, kValidator, kDevicePlugin, kMigManager, kDraDriver,
+                               "gpu-feature-discovery", "dcgm", "dcgm-exporter", "node-status-exporter", "vgpu-manager",
+                               "vgpu-device-manager", "vfio-manager", "sandbox-device-plugin",
+                               "kata-sandbox-device-plugin", "cc-manager"});
+    row["nodes"]["runtime"].choice({"", "containerd", "cri-o", "docker"});
+    for (const auto& condition : issue.nodes->facts) {
+      if (condition.fact == "distribution") checkIds(condition, catalog_.distributions);
+      if (condition.fact == "layout") checkIds(condition, catalog_.layouts);
+      if (condition.fact == "cloud") checkIds(condition, catalog_.clouds);
     }
-    for (const auto* map : {"versions", "settings", "settingsNot", "env"}) {
-      for (const auto& [path, value] : when[map].view().entries())
-        field(when[map][path], std::string_view(map) == "env" ? path.substr(0, path.rfind('.')) : path);
-    }
-    for (const auto& [path, others] : when["shares"].view().entries()) {
-      field(when["shares"][path], path);
-      for (const auto& other : when["shares"][path].texts()) field(when["shares"][path], other);
-    }
-    const Field nodes = row["nodes"];
-    nodes["of"].choice({"", kDriver, kToolkit, kValidator, kDevicePlugin, kMigManager, kDraDriver,
-                        "gpu-feature-discovery", "dcgm", "dcgm-exporter", "node-status-exporter", "vgpu-manager",
-                        "vgpu-device-manager", "vfio-manager", "sandbox-device-plugin", "kata-sandbox-device-plugin",
-                        "cc-manager"});
-    nodes["runtime"].choice({"", "containerd", "cri-o", "docker"});
-    ids(nodes["distributions"], nodes["distributions"].texts(), catalog_.distributions);
-    ids(nodes["layouts"], nodes["layouts"].texts(), catalog_.layouts);
-    if (nodes["cloud"].present()) ids(nodes["cloud"], {nodes["cloud"].text()}, catalog_.clouds);
   }
 
  private:
@@ -58,7 +52,7 @@ class NameCheck {
   }
 
   // The CRD has fields that the chart never writes, so below a section only a near miss is a fault.
-  void field(const Field& place, const std::string& path) const {
+  void checkField(const Field& place, std::string_view path) const {
     std::string parent;
     for (const auto name : path == "nri" ? std::vector<std::string_view>() : split(path, '.')) {
       const auto known = names_.find(parent);
@@ -73,11 +67,11 @@ class NameCheck {
   }
 
   template <typename Rows>
-  static void ids(const Field& place, const Strings& given, const Rows& rows) {
+  static void checkIds(const Condition& condition, const Rows& rows) {
     Strings known;
     for (const auto& row : rows) known.push_back(row.id);
-    for (const auto& id : given) {
-      if (!has(known, id)) place.fail(fmt::format("must be among {}", join(known)));
+    for (const auto& id : condition.globs) {
+      if (!has(known, id)) Field({}, condition.path).fail(fmt::format("must be among {}", join(known)));
     }
   }
 
@@ -94,7 +88,7 @@ Rule ruleOf(Issue issue) {
             .severity = issue.error ? "error" : "warning",
             .details = "A rule of your own.",
             .fix = issue.advice.empty() ? "Each finding gives it." : issue.advice,
-            .byRelease = issue.when.release.has_value()};
+            .byRelease = std::ranges::count(std::views::join(issue.when), "release", &Condition::fact) > 0};
   const auto subjects = issue.judgesValues()
                             ? std::vector{Subject::HelmValues}
                             : std::vector{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster};
@@ -111,22 +105,22 @@ Rule ruleOf(Issue issue) {
 }  // namespace
 
 void addOwnRules(View file, Configuration& configuration) {
-  const Field root(file, "");
   if (!file.isObject()) throw CatalogError("", "must be a map with format: 1 and a list of rules");
-  root.only({"format", "rules"});
-  if (file["format"].integer() != 1) root["format"].fail("must be 1");
-  if (!root["rules"].present()) root["rules"].fail("is required");
   const NameCheck fields(configuration.catalog, false);
   const NameCheck keys(configuration.catalog, true);
-  for (const Field& row : root["rules"].list<Field>(std::identity())) {
+  const auto addRule = [&](const Field& row) {
     Issue issue = readIssue(row);
-    (issue.judgesValues() ? keys : fields).row(row);
-    row["confidence"].choice({"", "high", "medium", "low"});
+    (issue.judgesValues() ? keys : fields).check(issue, row);
     // It becomes part of an Event's name.
     if (!isDnsLabel(issue.id)) row["id"].fail("must be up to 63 lower-case letters, digits and dashes");
     if (findRule(configuration.rules, issue.id) != nullptr) row["id"].fail("is the ID of another rule already");
-    configuration.rules.push_back(ruleOf(std::move(issue)));
-  }
+    return configuration.rules.emplace_back(ruleOf(std::move(issue))).id;
+  };
+  Field(file, "").as([&](const Field& root) {
+    if (root["format"].view().integer() != 1) root["format"].fail("must be 1");
+    if (!root["rules"].present()) root["rules"].fail("is required");
+    return root["rules"].list<std::string>(addRule);
+  });
 }
 
 }  // namespace preflight::rules

@@ -1,149 +1,82 @@
 #include "rules/registry/registry.hpp"
 
+#include "rules/diagnosis/stack_rules.hpp"
+
+// Declares the function that makes a rule, and calls it. Each is in the file of its name, under checks/ or diagnosis/.
+#define ADD_RULE(make) \
+  extern Rule make();  \
+  rules.push_back(make())
+
 namespace preflight::rules {
 
-// Each is defined in the file of its name under checks/, or in diagnosis/.
-Rule driverImageMissing();
-Rule driverImageUnverified();
-Rule driverVersionMalformed();
-Rule driverMixedOs();
-Rule driverPreinstalledLabel();
-Rule driverHostConflict();
-Rule containerdSocket();
-Rule containerdConfig();
-Rule toolkitEnvInvalid();
-Rule runtimeClassConflict();
-Rule runtimeClassMissing();
-Rule runtimeHandlerMissing();
-Rule imageRetired();
-Rule knownIssue();
-Rule driverGpuUnsupported();
-Rule driverKernelIncompatible();
-Rule driverOptionsConflict();
-Rule driverSelectorOverlap();
-Rule driverResourceUnused();
-Rule platformOwnsStack();
-Rule runtimeMixed();
-Rule runtimeClassUnset();
-Rule cdiConflict();
-Rule imageReferenceInvalid();
-Rule imageMissing();
-Rule policyDuplicate();
-Rule configMissing();
-Rule sharingConfigInvalid();
-Rule migProfileUnknown();
-Rule taintNotTolerated();
-Rule namespaceBlocksOperands();
-Rule devicePluginDuplicate();
-Rule toolkitVulnerable();
-Rule fieldIgnored();
-Rule fieldInvalid();
-Rule driverApplyOrder();
-Rule driverNodesUncovered();
-Rule nodeLabelsMissing();
-Rule priorityClassMissing();
-Rule draUnsupported();
-Rule draWorkloadUnserved();
-Rule hostDriverMissing();
-Rule hostDriverMismatch();
-Rule driverSignatureRequired();
-Rule gpuHeldByOtherDriver();
-Rule fabricManagerMissing();
-Rule hostUnprepared();
-Rule containerdSecond();
-Rule toolkitLeftover();
-Rule toolkitFolderLocked();
-Rule waiverUnknown();
-Rule releaseUnlisted();
-Rule releaseSkipsSeries();
-Rule releaseDowngrade();
-Rule releaseUnsupported();
-Rule valuesRefused();
-Rule valuesKeyUnknown();
-Rule valuesNumberUnquoted();
-Rule operandFailing();
-Rule operandStalled();
-Rule operatorNotReady();
-Rule nodeChangeStuck();
-Rule gpusNotOffered();
-Rule workloadFailing();
-Rule gpuNodesUndetected();
-
 const std::vector<Rule>& allRules() {
-  static const std::vector<Rule> rules = [] {
-    std::vector<Rule> declared;
-    for (const auto declare : {
-             driverImageMissing,
-             driverImageUnverified,
-             driverVersionMalformed,
-             driverMixedOs,
-             driverPreinstalledLabel,
-             driverHostConflict,
-             containerdSocket,
-             containerdConfig,
-             toolkitEnvInvalid,
-             runtimeClassConflict,
-             runtimeClassMissing,
-             runtimeHandlerMissing,
-             imageRetired,
-             knownIssue,
-             driverGpuUnsupported,
-             driverKernelIncompatible,
-             driverOptionsConflict,
-             driverSelectorOverlap,
-             driverResourceUnused,
-             platformOwnsStack,
-             runtimeMixed,
-             runtimeClassUnset,
-             cdiConflict,
-             imageReferenceInvalid,
-             imageMissing,
-             policyDuplicate,
-             configMissing,
-             sharingConfigInvalid,
-             migProfileUnknown,
-             taintNotTolerated,
-             namespaceBlocksOperands,
-             devicePluginDuplicate,
-             toolkitVulnerable,
-             fieldIgnored,
-             fieldInvalid,
-             driverApplyOrder,
-             driverNodesUncovered,
-             nodeLabelsMissing,
-             priorityClassMissing,
-             draUnsupported,
-             draWorkloadUnserved,
-             hostDriverMissing,
-             hostDriverMismatch,
-             driverSignatureRequired,
-             gpuHeldByOtherDriver,
-             fabricManagerMissing,
-             hostUnprepared,
-             containerdSecond,
-             toolkitLeftover,
-             toolkitFolderLocked,
-             waiverUnknown,
-             releaseUnlisted,
-             releaseSkipsSeries,
-             releaseDowngrade,
-             releaseUnsupported,
-             valuesRefused,
-             valuesKeyUnknown,
-             valuesNumberUnquoted,
-             operandFailing,
-             operandStalled,
-             operatorNotReady,
-             nodeChangeStuck,
-             gpusNotOffered,
-             workloadFailing,
-             gpuNodesUndetected,
-         }) {
-      declared.push_back(declare());
-    }
-    return declared;
+  static const std::vector<Rule> all = [] {
+    std::vector<Rule> rules;
+    ADD_RULE(driverImageMissing);
+    ADD_RULE(driverImageUnverified);
+    ADD_RULE(driverVersionMalformed);
+    ADD_RULE(driverMixedOs);
+    ADD_RULE(driverPreinstalledLabel);
+    ADD_RULE(driverHostConflict);
+    ADD_RULE(containerdSocket);
+    ADD_RULE(containerdConfig);
+    ADD_RULE(toolkitEnvInvalid);
+    ADD_RULE(runtimeClassConflict);
+    ADD_RULE(runtimeClassMissing);
+    ADD_RULE(runtimeHandlerMissing);
+    ADD_RULE(imageRetired);
+    ADD_RULE(knownIssue);
+    ADD_RULE(driverGpuUnsupported);
+    ADD_RULE(driverKernelIncompatible);
+    ADD_RULE(driverOptionsConflict);
+    ADD_RULE(driverSelectorOverlap);
+    ADD_RULE(driverResourceUnused);
+    ADD_RULE(platformOwnsStack);
+    ADD_RULE(runtimeMixed);
+    ADD_RULE(runtimeClassUnset);
+    ADD_RULE(cdiConflict);
+    ADD_RULE(imageReferenceInvalid);
+    ADD_RULE(imageMissing);
+    ADD_RULE(policyDuplicate);
+    ADD_RULE(configMissing);
+    ADD_RULE(sharingConfigInvalid);
+    ADD_RULE(migProfileUnknown);
+    ADD_RULE(taintNotTolerated);
+    ADD_RULE(namespaceBlocksOperands);
+    ADD_RULE(devicePluginDuplicate);
+    ADD_RULE(toolkitVulnerable);
+    ADD_RULE(fieldIgnored);
+    ADD_RULE(fieldInvalid);
+    ADD_RULE(driverApplyOrder);
+    ADD_RULE(driverNodesUncovered);
+    ADD_RULE(nodeLabelsMissing);
+    ADD_RULE(priorityClassMissing);
+    ADD_RULE(draUnsupported);
+    ADD_RULE(draWorkloadUnserved);
+    ADD_RULE(hostDriverMissing);
+    ADD_RULE(hostDriverMismatch);
+    ADD_RULE(driverSignatureRequired);
+    ADD_RULE(gpuHeldByOtherDriver);
+    ADD_RULE(fabricManagerMissing);
+    ADD_RULE(hostUnprepared);
+    ADD_RULE(containerdSecond);
+    ADD_RULE(toolkitLeftover);
+    ADD_RULE(toolkitFolderLocked);
+    ADD_RULE(waiverUnknown);
+    ADD_RULE(releaseUnlisted);
+    ADD_RULE(releaseSkipsSeries);
+    ADD_RULE(releaseDowngrade);
+    ADD_RULE(releaseUnsupported);
+    ADD_RULE(valuesRefused);
+    ADD_RULE(valuesKeyUnknown);
+    ADD_RULE(valuesNumberUnquoted);
+    std::ranges::copy(diagnosedRules(), std::back_inserter(rules));
+    ADD_RULE(gpuNodesUndetected);
+    return rules;
   }();
-  return rules;
+  return all;
 }
 
 }  // namespace preflight::rules
+
+#undef ADD_RULE

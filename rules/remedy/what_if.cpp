@@ -52,7 +52,6 @@ Environment WhatIf::environment() const {
           original_->now,
           original_->images,
           original_->behindApiServer,
-          nullptr,
           nodes_ ? nodes_.get() : original_->nodes,
           release_};
 }

@@ -1,6 +1,6 @@
 #include "sources/gitops/sourced_value.hpp"
 
-#include <charconv>
+#include "rules/base/path.hpp"
 
 namespace preflight::gitops {
 namespace {
@@ -31,14 +31,8 @@ SourcedValue::SourcedValue(const File& file, const manifest::Tree& tree)
 
 SourcedValue SourcedValue::operator[](std::string_view key) const {
   SourcedValue member(value_[key], writers_);
-  for (auto& writer : member.writers_) {
-    const manifest::PositionTree* found = nullptr;
-    for (const auto& part :
-         writer.place != nullptr ? std::span(writer.place->parts) : std::span<manifest::PositionTree>()) {
-      if (part.key == key) found = &part;
-    }
-    descend(writer, writer.value[key], found, key);
-  }
+  for (auto& writer : member.writers_)
+    descend(writer, writer.value[key], writer.place != nullptr ? writer.place->member(key) : nullptr, key);
   return member;
 }
 
@@ -64,19 +58,10 @@ std::vector<SourcedValue> SourcedValue::items() const {
 }
 
 SourcedValue SourcedValue::at(std::string_view path) const {
-  if (path.starts_with('.')) path.remove_prefix(1);
   if (path.empty()) return *this;
-  if (path.starts_with('[')) {
-    std::size_t index = 0;
-    std::from_chars(path.data() + 1, path.data() + path.size(), index);
-    return item(index).at(path.substr(std::min(path.find(']'), path.size() - 1) + 1));
-  }
-  // Keys may contain dots, so the longest one that fits wins.
-  auto length = std::min(path.find_first_of(".[", 1), path.size());
-  for (const auto& [key, member] : value_.entries()) {
-    if (key.size() > length && isWithinPath(path, key)) length = key.size();
-  }
-  return (*this)[path.substr(0, length)].at(path.substr(length));
+  const PathStep step =
+      takeStep(path, value_.entries(), [](const View::Member& member) -> const std::string& { return member.first; });
+  return (step.index ? item(*step.index) : (*this)[step.key]).at(path);
 }
 
 std::size_t SourcedValue::winner() const {

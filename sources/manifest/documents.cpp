@@ -72,7 +72,7 @@ void readEitherStream(const Source& source, const DocumentVisitor& visitor) {
     readYamlStream(source, visitor);
   } catch (const SyntaxError& yamlFault) {
     // It is neither. A quoted first key means JSON, unless the YAML reader knows an everyday cause.
-    const bool everyday = contains(yamlFault.what(), "unrendered") || contains(yamlFault.what(), "stray comma");
+    const bool everyday = yamlFault.kind() == SyntaxError::Kind::EverydayMistake;
     if (everyday || !trim(trim(source.text).substr(1)).starts_with('"')) throw;
     throw SyntaxError(*jsonFault);
   }

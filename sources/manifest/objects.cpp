@@ -52,10 +52,10 @@ class ObjectReader {
       return;
     }
     if (visitor_.onList) visitor_.onList(view["apiVersion"].str(), itemKindOf(view));
-    const PositionTree& places = *tree.place.nearest("items").first;
+    const PositionTree& places = tree.place.nearest("items");
     const std::size_t count = view["items"].items().size();
     for (std::size_t index = 0; index < count; ++index) {
-      visitItem({std::move(tree.value["items"][index]), index < places.parts.size() ? places.parts[index] : places},
+      visitItem({std::move(tree.value["items"][index]), places.item(index) != nullptr ? *places.item(index) : places},
                 view, pointer, index);
     }
   }

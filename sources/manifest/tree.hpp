@@ -24,8 +24,11 @@ struct PositionTree {
   std::string number;
   std::vector<PositionTree> parts;
 
-  // The place of a finding's path, or of its nearest parent, and how much of the path that covers.
-  std::pair<const PositionTree*, std::size_t> nearest(std::string_view path) const;
+  // Null if it has no such part. Of repeated keys, the last counts.
+  const PositionTree* member(std::string_view name) const;
+  const PositionTree* item(std::size_t index) const { return index < parts.size() ? &parts[index] : nullptr; }
+  // Of a finding's path, or else of its nearest parent.
+  const PositionTree& nearest(std::string_view path) const;
 };
 
 struct Tree {
@@ -38,12 +41,18 @@ using ItemSink = std::function<void(Tree item, View documentSoFar)>;
 
 class SyntaxError : public std::runtime_error {
  public:
-  SyntaxError(std::size_t line, const std::string& cause) : std::runtime_error(cause), line_(line) {}
+  // An everyday mistake is one that the reader could name, such as template code that was never rendered.
+  enum class Kind { Other, TooDeep, EverydayMistake };
+
+  SyntaxError(std::size_t line, const std::string& cause, Kind kind = Kind::Other)
+      : std::runtime_error(cause), line_(line), kind_(kind) {}
   static SyntaxError tooDeep(std::size_t line);
   std::size_t line() const { return line_; }
+  Kind kind() const { return kind_; }
 
  private:
   std::size_t line_;
+  Kind kind_;
 };
 
 }  // namespace preflight::manifest

@@ -135,7 +135,8 @@ void YamlBuilder::add(Measured value, YAML::anchor_t anchor) {
   } else if (parent.key) {
     setMember(parent, std::move(value.tree));
   } else if (value.tree.value.is_null() || value.tree.value.is_structured()) {
-    throw SyntaxError(line, "has a stray comma, or a key that is not text, a number or a boolean");
+    throw SyntaxError(line, "has a stray comma, or a key that is not text, a number or a boolean",
+                      SyntaxError::Kind::EverydayMistake);
   } else {
     parent.key = PositionTree{value.tree.place.position, View(value.tree.value).text()};
   }

@@ -49,8 +49,9 @@ SyntaxError explain(std::string_view text, std::size_t firstLine, std::size_t pr
   const std::size_t reached = linesBefore(text, progress);
   for (const std::size_t index : {reached, error.line() - firstLine, reached + 1}) {
     const auto line = lineOf(text, index + 1);
-    if (contains(line, "{{") && contains(line, "}}") && !contains(error.what(), "levels deep")) {
-      return {firstLine + index, "has an unrendered {{ template }}; check the output of helm template instead"};
+    if (contains(line, "{{") && contains(line, "}}") && error.kind() != SyntaxError::Kind::TooDeep) {
+      return {firstLine + index, "has an unrendered {{ template }}; check the output of helm template instead",
+              SyntaxError::Kind::EverydayMistake};
     }
   }
   if (!fromParser) return error;
@@ -59,9 +60,10 @@ SyntaxError explain(std::string_view text, std::size_t firstLine, std::size_t pr
     return {error.line(), "is indented with a tab, which YAML forbids; use spaces"};
   if (trim(line).starts_with("```")) return {error.line(), "has a Markdown code fence; remove that line"};
   // The parser stumbles over one only on a later line.
-  if (const auto ns = text.find("\xC2\xA0", progress);
-      ns != std::string_view::npos && firstLine + linesBefore(text, ns) <= error.line()) {
-    return {firstLine + linesBefore(text, ns), "has a no-break space, as copied from a web page; type a plain one"};
+  if (const auto noBreak = text.find("\xC2\xA0", progress);
+      noBreak != std::string_view::npos && firstLine + linesBefore(text, noBreak) <= error.line()) {
+    return {firstLine + linesBefore(text, noBreak),
+            "has a no-break space, as copied from a web page; type a plain one"};
   }
   const auto quote = unclosedQuote(text, std::min(text.rfind('\n', progress) + 1, text.size()));
   if (quote && firstLine + linesBefore(text, *quote) <= error.line())
@@ -88,7 +90,7 @@ Tree parseYaml(std::string_view text, const YamlOptions& options) {
       const auto rest = text.find(',', builder.progress());
       throw SyntaxError(
           options.firstLine + linesBefore(text, rest == std::string_view::npos ? builder.progress() : rest),
-          "has a stray comma or other text after the end of the document");
+          "has a stray comma or other text after the end of the document", SyntaxError::Kind::EverydayMistake);
     }
     return builder.take();
   } catch (const YAML::Exception& error) {

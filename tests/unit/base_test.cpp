@@ -60,6 +60,15 @@ BOOST_AUTO_TEST_CASE(ranges_hold_their_bounds) {
   for (const auto* text : {"", "1.2", "=>1", ">=x", "<"}) expect(!VersionRange::parse(text), text);
 }
 
+BOOST_AUTO_TEST_CASE(in_helms_ranges_a_number_that_is_left_out_matches_any) {
+  const auto holdsFor = [](const std::string& text) -> Json {
+    const auto range = VersionRange::parse(text, VersionRange::Syntax::Helm);
+    return range ? Json(range->contains({25, 3, 4})) : Json("no range");
+  };
+  expectTable(holdsFor, R"({"25.3": yes, "25.x": yes, "*": yes, "<=25.3": yes, ">25.3": no, "~25.3.1": yes, "^24": no,
+      "=> 25.3, < 26": yes, "24 - 25.3": yes, "!=25.3.4": no, "24 || 25.3.4": yes, main: no range, ">=": no range})");
+}
+
 BOOST_AUTO_TEST_CASE(image_references_split_as_containerd_does) {
   const auto parts = [](const std::string& text) -> Json {
     const auto image = ImageReference::parse(text);

@@ -36,6 +36,9 @@ BOOST_AUTO_TEST_CASE(each_fault_names_its_field) {
       "format: 2": format must be 1
       "date: soon": date must be a date
       "driver: []": driver is not one of
+      "gpus: [{name: a, source: s, confidence: low, familes: []}]": gpus[0].familes is not one of
+      "signed: {oss: []}": signed.oss is not one of branches, os
+      "drivers: [7]": drivers[0] must be a map
       "drivers: {}": drivers must be a list
       "drivers: [{status: current, version: 580}]": drivers[0].version must be a string
       "drivers: [{status: old}]": drivers[0].status must be one of

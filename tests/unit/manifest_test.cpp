@@ -17,7 +17,7 @@ std::string faultIn(const std::string& bytes) {
 
 std::string positionIn(std::string text, std::string_view path) {
   const auto tree = readSingleDocument(sourceOf(std::move(text)));
-  const auto position = tree.place.nearest(path).first->position;
+  const auto position = tree.place.nearest(path).position;
   return fmt::format("{}:{}", position.line, position.column);
 }
 

@@ -120,7 +120,7 @@ BOOST_AUTO_TEST_CASE(each_check_declares_exactly_the_kinds_that_it_reads) {
         for (const auto& rule : rules::allRules()) {
           for (const auto& check : rule.checks) {
             rules::Findings ignored;
-            if (has(check.subjects, subject)) check.run(context, ignored);
+            if (check.run && has(check.subjects, subject)) check.run(context, ignored);
             read[&check] |= context.takeKindsRead();
           }
         }
@@ -129,6 +129,7 @@ BOOST_AUTO_TEST_CASE(each_check_declares_exactly_the_kinds_that_it_reads) {
   }
   for (const auto& rule : rules::allRules()) {
     for (const auto& check : rule.checks) {
+      if (!check.run) continue;
       for (const auto& kind : rules::kKinds) {
         const bool declared =
             has(check.required, kind.id) || has(check.partialWithout, kind.id) || has(check.optional, kind.id);

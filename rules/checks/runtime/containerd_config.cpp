@@ -115,9 +115,7 @@ void findUnreadConfig(const Context& context, Findings& findings) {
   }
   const auto otherConfigOn = [&](const NodeProfile& node) -> std::string_view {
     const Host& host = node.host();
-    const auto isImported = [&](const std::string& path) {
-      return std::ranges::any_of(host.imports, [&](const std::string& glob) { return matchesGlob(path, glob); });
-    };
+    const auto isImported = [&](const std::string& path) { return matchesAnyGlob(path, host.imports); };
     const bool reaches = normalPath(host.fact("config")) == edited.front() || std::ranges::any_of(edited, isImported);
     // Under a wrong socket, that finding's remedy sets both paths.
     const bool judged = readsConfigAsItStands(context, node) && !node.closedSystem &&
