@@ -34,6 +34,7 @@ struct Arguments {
   Strings variables;
   Strings excluded;
   std::string chart;
+  int commandTimeout = 20;
   bool fix = false;
   bool allowEmpty = false;
 

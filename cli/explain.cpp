@@ -64,9 +64,11 @@ report::Report explainFiles(const Arguments& arguments, const rules::Configurati
   }
   constexpr std::size_t mostOmissions = 10;
   for (const auto& omission : std::span(bundle.omissions).first(std::min(bundle.omissions.size(), mostOmissions)))
-    report.notes.insert({omission});
+    report.skipped.insert({.reason = omission, .gap = rules::Skipped::Gap::Part});
   if (bundle.omissions.size() > mostOmissions)
-    report.notes.insert({fmt::format("{} more could not be read in full", bundle.omissions.size() - mostOmissions)});
+    report.skipped.insert(
+        {.reason = fmt::format("{} more could not be read in full", bundle.omissions.size() - mostOmissions),
+         .gap = rules::Skipped::Gap::Part});
   return report;
 }
 

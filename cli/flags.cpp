@@ -153,6 +153,11 @@ void addCheckFlags(CLI::App& command, Arguments& arguments) {
   addValuesFlags(command, arguments);
   addRepeatable(command, "--var", arguments.variables, "NAME=VALUE", "What ${NAME} stands for in the files");
   addRepeatable(command, "--exclude", arguments.excluded, "GLOB", "Leave these out of a folder");
+  command
+      .add_option("--command-timeout", arguments.commandTimeout,
+                  "How long kubectl kustomize or helm may run; by default 20")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1, 86400));
   command.add_option("--chart", arguments.chart, "Render with this chart and Helm, instead of the built-in model")
       ->type_name("PATH");
   addAssumeFlag(command, arguments);

@@ -23,7 +23,7 @@ void reportDoubtsOfHosts(const rules::StateBuilder& state, const Arguments& argu
   for (auto& doubt : state.doubtsOfHosts(now)) {
     // Only the text report is sure to be read by a person.
     if (arguments.output != "text") printNote(doubt);
-    report.notes.insert({std::move(doubt), "host-facts"});
+    report.skipped.insert({.reason = std::move(doubt), .gap = rules::Skipped::Gap::HostFacts});
   }
 }
 

@@ -2,7 +2,9 @@
 
 #include "cli/values.hpp"
 #include "sources/gitops/forms.hpp"
+#include "sources/gitops/other_tools.hpp"
 #include "sources/gitops/relevance.hpp"
+#include "sources/gitops/unread.hpp"
 
 namespace preflight::cli {
 namespace {
@@ -31,7 +33,8 @@ Input::Input(const Arguments& arguments, const rules::Configuration& configurati
       repository_({.excluded = {arguments.excluded},
                    .clusterFiles = arguments.clusterFiles,
                    .observe = [this](const auto& file, const auto& object) { observe(file, object); },
-                   .onWarning = printNote}) {
+                   .onWarning = printNote,
+                   .tools = Tools(std::chrono::seconds(arguments.commandTimeout))}) {
   for (const auto& path : arguments.paths) repository_.add(path);
   found_ = gitops::discover(repository_, configuration, givenVariables(arguments));
   for (const auto& [file, line] : valuesFiles_) {
@@ -39,18 +42,16 @@ Input::Input(const Arguments& arguments, const rules::Configuration& configurati
     if (found_.used.contains(file->path) || contains(file->path, "/charts/gpu-operator") ||
         std::ranges::any_of(arguments.valuesFiles, given))
       continue;
-    const auto advice = fmt::format(
-        "{}:{}: is a Helm values file, not a manifest, and no install names it. Run gpu-preflight check --values {} "
-        "--operator-version VERSION, or render it with helm template",
-        file->source.name, line, file->source.name == "<stdin>" ? "FILE" : shellWord(file->source.name));
-    if (file->named) throw UserError(advice);
-    found_.unjudged.insert(advice);
+    const auto stray = gitops::skippedAt(
+        {file, {line}}, gitops::Gap::Part,
+        "is a Helm values file, not a manifest, and no install that was read names it",
+        fmt::format("run gpu-preflight check --values {} --operator-version VERSION, or render it with helm template",
+                    file->source.name == "<stdin>" ? "FILE" : shellWord(file->source.name)));
+    if (file->named) throw UserError(stray.describe());
+    found_.skipped.insert(stray);
   }
-  found_.unjudged.insert(unread_.begin(), unread_.end());
-  if (!misfits_.empty()) throw UserError(misfits_.front());
-  for (const auto& file : repository_.files()) {
-    if (file.named && found_.faults.contains(file.fault)) throw UserError(file.fault);
-  }
+  found_.skipped.merge(unreadObjects_);
+  if (misfit_) throw UserError(*misfit_);
   if (!arguments.paths.empty()) requireSomething();
 }
 
@@ -58,38 +59,45 @@ void Input::observe(const gitops::File& file, const manifest::Object& object) {
   const View view = object.view();
   anyObject_ = true;
   const bool form = gitops::formOf(view, &file) != nullptr;
-  const auto complain = [&](std::string_view cause) {
-    return fmt::format("{}:{}: {}", file.source.name, object.line(), cause);
-  };
   if (!view["kind"].str().empty() && !view["apiVersion"].str().empty()) {
     typos_.note(object);
     if (contains(file.source.text, "gpu-operator") && gitops::isUnreadRelease(view))
-      unread_.push_back(
-          complain(fmt::format("this {} of {} names the operator's chart, but is of no kind that check reads",
-                               clip(view["kind"].str()), clip(view["apiVersion"].str()))));
+      unreadObjects_.insert(
+          gitops::skippedAt({&file, {object.line()}}, gitops::Gap::UnsupportedInstall,
+                            fmt::format("this {} of {} names the operator's chart, but is of no kind that check reads",
+                                        clip(view["kind"].str()), clip(view["apiVersion"].str())),
+                            adviceToGiveValues(file, "")));
     if (form && file.named && otherRelease_.empty())
-      otherRelease_ =
-          complain(fmt::format("this {} does not install the chart gpu-operator", clip(view["kind"].str())));
+      otherRelease_ = fmt::format("{}:{}: this {} does not install the chart gpu-operator", file.source.name,
+                                  object.line(), clip(view["kind"].str()));
     return;
   }
   if (form || gitops::isKustomization(file) || contains(file.source.text, "\nreleases:")) return;
   if (!view["kind"].present() && looksLikeValues(view, file, chartKeys_)) {
     valuesFiles_.emplace(&file, object.line());
-  } else if (file.named || (view["metadata"].present() && gitops::concernOf(file) != gitops::Concern::None &&
-                            !contains(file.baseName(), "patch"))) {
-    misfits_.push_back(complain("is no Kubernetes object: it needs an apiVersion and a kind"));
+    return;
+  }
+  const UserError misfit(file.source.name, object.line(), "is no Kubernetes object: it needs an apiVersion and a kind");
+  if (file.named && !misfit_ && installSignsIn(file).empty()) {
+    misfit_ = misfit;
+  } else if (view["metadata"].present() && concernOf(file) != gitops::Concern::None &&
+             !contains(file.baseName(), "patch")) {
+    unreadObjects_.insert(gitops::skippedFor(misfit, gitops::Gap::UnreadInstall));
   }
 }
 
 void Input::requireSomething() const {
-  const auto isEmpty = [](const gitops::Unit& unit) {
-    return !unit.install && std::ranges::none_of(unit.manifests, isJudged);
+  const auto hasContent = [](const gitops::Unit& unit) {
+    return unit.install || std::ranges::any_of(unit.manifests, isJudged);
   };
-  if (!std::ranges::all_of(found_.units, isEmpty)) return;
-  if (!found_.faults.empty()) throw UserError(join(found_.faults, "; "));
-  if (arguments_.allowEmpty) return;
-  if (!found_.unjudged.empty())
-    throw UserError(fmt::format("nothing was judged: {}", clip(join(found_.unjudged, "; "), 2000)));
+  if (std::ranges::any_of(found_.units, hasContent) || arguments_.allowEmpty ||
+      std::ranges::any_of(found_.skipped, &rules::Skipped::isInstall))
+    return;
+  Strings parts;
+  Strings unread;
+  for (const auto& record : found_.skipped)
+    (record.gap == gitops::Gap::Part ? parts : unread).push_back(record.describe());
+  if (!parts.empty()) throw UserError(fmt::format("nothing was judged: {}", clip(join(parts, "; "), 2000)));
   if (!otherRelease_.empty())
     throw UserError(otherRelease_ + ", and nothing else concerns the operator; --allow-empty permits this");
   Strings names = arguments_.paths;
@@ -98,11 +106,10 @@ void Input::requireSomething() const {
       clip(join(names), 400), 1,
       fmt::format("{} no ClusterPolicy, NVIDIADriver, operator Pod, GPU workload or install of the chart; {}"
                   "--allow-empty permits this",
-                  anyObject_ || !found_.passedOver.empty() ? "has" : "is empty, with",
-                  found_.passedOver.empty()
-                      ? "did the command that made it fail? "
-                      : fmt::format("{} did not parse, such as {}; ", counted(found_.passedOver.size(), "file"),
-                                    found_.passedOver.front())));
+                  anyObject_ || !unread.empty() || !repository_.programs().empty() ? "has" : "is empty, with",
+                  unread.empty() ? "did the command that made it fail? "
+                                 : fmt::format("{} could not be read, such as {}; ", counted(unread.size(), "file"),
+                                               unread.front())));
 }
 
 }  // namespace preflight::cli

@@ -25,8 +25,8 @@ class Input {
   KindTypos typos_;
   // Files of the operator's Helm values, each with a line.
   std::map<const gitops::File*, std::size_t> valuesFiles_;
-  Strings misfits_;
-  Strings unread_;
+  std::optional<UserError> misfit_;
+  std::set<rules::Skipped> unreadObjects_;
   std::string otherRelease_;
   bool anyObject_ = false;
   gitops::Repository repository_;

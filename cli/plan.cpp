@@ -16,9 +16,8 @@ rules::PlanWish wishOf(const Arguments& arguments) {
     throw UserError(fmt::format("plan needs whole values, but {}", values.unknowns().front().reason));
   rules::PlanWish wish{Version::parse(arguments.plannedVersion), copyOf(values.ofChart()), arguments.valuesFiles};
   // A version such as 550.90 means its digits.
-  const Json numbers = values.numbersAsWritten();
-  for (const auto& [key, digits] : View(numbers).entries()) {
-    if (key.ends_with("ersion")) slotAt(wish.values, key) = copyOf(digits);
+  for (const auto& [key, digits] : values.numbersAsWritten()) {
+    if (lowercase(key).ends_with("version")) slotAt(wish.values, key) = digits;
   }
   return wish;
 }

@@ -25,7 +25,7 @@ void Repairs::write() {
   const bool several = repository_.files().size() > 1;
   std::string output;
   for (const auto& file : repository_.files()) {
-    if (!file.fault.empty()) continue;
+    if (file.fault) continue;
     const std::string text = manifest::rewrite(file.source, patches_[&file.source], several);
     output += several ? text : file.source.encode(text);
   }

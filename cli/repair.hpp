@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/setup.hpp"
-#include "sources/gitops/judge.hpp"
+#include "sources/gitops/unit.hpp"
 
 namespace preflight::cli {
 

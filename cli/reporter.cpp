@@ -15,84 +15,88 @@ report::Location locationOf(const gitops::SourceLocation& location, const String
                          : locate(location.file->source, position, secrets);
 }
 
-// "a, b and 3 more".
-std::string someOf(const Strings& names, std::size_t most) {
-  const auto shown = join(std::span(names).first(std::min(most, names.size())));
-  return names.size() > most ? fmt::format("{} and {} more", shown, names.size() - most) : shown;
-}
-
 }  // namespace
 
-void Reporter::note(std::string_view text) {
-  report_.notes.insert({hideSecrets(text, secrets_)});
+void Reporter::skip(rules::Skipped record) {
+  record.reason = hideSecrets(record.reason, secrets_);
+  report_.skipped.insert(std::move(record));
 }
 
-void Reporter::addInstall(const gitops::Install& install, const gitops::Outcome& outcome) {
-  report::Install summary{.name = install.label,
-                          .location = locationOf(install.location, secrets_),
-                          .version = install.version.release.known() ? "v" + outcome.release.str() : "",
+void Reporter::addInstall(const gitops::FoundInstall& found, const rules::Install& install,
+                          const rules::MergedValues& merged) {
+  const bool ofFlags = found.label.empty();
+  report::Install summary{.name = ofFlags ? "the Helm values" : found.label,
+                          .location = locationOf(ofFlags ? found.values.locationOf("") : found.location, secrets_),
+                          .version = install.releaseKnown ? "v" + install.release.str() : "",
                           .ns = install.ns,
-                          .remarks = install.remarks,
-                          .merged = outcome.merged};
-  const auto whose = install.label.empty() ? "" : fmt::format("in {}, ", install.label);
-  if (summary.version.empty()) {
-    note(fmt::format("{}the chart's version is unknown, so only what is wrong in every release is reported: {}", whose,
-                     install.version.remark));
-  } else if (!install.version.remark.empty()) {
-    summary.remarks.insert(summary.remarks.begin(), install.version.remark);
+                          .remarks = found.remarks,
+                          .merged = merged};
+  const auto skipPart = [&](std::string_view what) {
+    skip(skippedAt(found.location, gitops::Gap::Part,
+                   fmt::format("{}{}", ofFlags ? "" : fmt::format("in {}, ", found.label), what)));
+  };
+  if (!install.releaseKnown) {
+    skipPart("the chart's version is unknown, so only what is wrong in every release is reported: " +
+             found.version.remark);
+  } else if (!found.version.remark.empty()) {
+    summary.remarks.insert(summary.remarks.begin(), found.version.remark);
   }
-  std::map<std::string, Strings> unknown;
-  for (const auto& one : install.values.unknowns())
-    unknown[one.reason].push_back(one.key.empty() ? "every value that nothing later sets" : clip(one.key));
-  for (const auto& one : install.patched) {
-    if (!has(unknown[one.reason], one.field)) unknown[one.reason].push_back(clip(one.field));
+  std::map<std::string, Strings> keysByReason;
+  for (const auto& value : install.unknown) keysByReason[value.reason].push_back(clip(value.key));
+  for (const auto& patched : install.patched) addOnce(keysByReason[patched.reason], clip(patched.field));
+  for (auto& [reason, keys] : keysByReason) {
+    for (const auto& key : keys) summary.unknown.emplace_back(key, hideSecrets(reason, secrets_));
+    std::ranges::replace(keys, std::string(), std::string("every value that nothing later sets"));
+    skipPart(fmt::format("{} is unknown, and not judged: {}", report::someOf(keys, 12), reason));
   }
-  for (const auto& [reason, keys] : unknown) {
-    note(fmt::format("{}{} is unknown, and not judged: {}", whose, someOf(keys, 12), reason));
-    for (const auto& key : keys)
-      summary.unknown.emplace_back(key.starts_with("every ") ? "" : key, hideSecrets(reason, secrets_));
-  }
-  if (install.label.empty()) return;
-  for (auto& [location, overrides, yaml] : pastesOf(outcome.merged.values, install.values)) {
+  for (auto& [location, overrides, yaml] : pastesOf(ofFlags ? View() : View(merged.values), found.values)) {
     report::Paste& paste = summary.pastes.emplace_back(report::Paste{location.describe(), {}, std::move(yaml)});
     for (const auto& other : overrides) paste.overrides.push_back(other.file != nullptr ? other.describe() : "--set");
   }
-  report_.checked.push_back({.kind = "Values", .name = install.label});
+  if (!ofFlags) report_.checked.push_back({.kind = "Values", .name = found.label});
   report_.installs.push_back(std::move(summary));
 }
 
-void Reporter::add(const gitops::Case& judged, gitops::Outcome outcome) {
+void Reporter::addPolicy(const gitops::Manifest& manifest) {
+  const auto name = rules::ObjectName::of(manifest.object.view());
+  const gitops::SourceLocation location = manifest.object.location();
+  report_.policies.push_back({name, locationOf(location, {})});
+  for (const auto& unknown : manifest.unknowns)
+    skip(skippedAt(
+        location, gitops::Gap::Part,
+        fmt::format("{} of {} is unknown, and not judged: {}", clip(unknown.key), name.describe(), unknown.reason)));
+}
+
+void Reporter::add(const gitops::Unit& unit, const std::optional<rules::Install>& install, gitops::Outcome outcome) {
   ++units_;
-  const gitops::Install* install = judged.install;
-  secrets_ = install != nullptr ? secretsIn(install->values.ofRelease()) : Strings();
-  if (install != nullptr && judged.maker != gitops::Case::Maker::Nobody) addInstall(*install, outcome);
-  for (const gitops::Manifest* manifest : judged.manifests) {
+  const std::string label = unit.install ? unit.install->label : "";
+  secrets_ = unit.install ? secretsIn(unit.install->values.ofRelease()) : Strings();
+  if (install && install->source != rules::Install::Source::Manifests)
+    addInstall(*unit.install, *install, outcome.merged);
+  for (const gitops::Manifest* manifest : unit.manifests) {
     const View object = manifest->object.view();
-    if (!counted_.insert(manifest).second || !gitops::isPolicyKind(object["kind"].str())) continue;
-    for (const auto& unknown : manifest->unknowns)
-      note(fmt::format("{} of {} is unknown, and not judged: {}", clip(unknown.key),
-                       rules::ObjectName::of(object).describe(), unknown.reason));
+    if (gitops::isPolicyKind(object["kind"].str()) && rules::kindOf(object) && counted_.insert(manifest).second)
+      addPolicy(*manifest);
   }
   for (auto& [finding, location, manifest, key] : outcome.findings) {
     // Overlays share their base's faults, and one that may be any unit's must be every unit's.
-    auto& [unit, count] = seen_[join(
+    auto& [lastUnit, count] = seen_[join(
         std::array{location.describe(), finding.rule, finding.object.describe(), finding.path, finding.message}, "\n")];
     const auto contested = found_.contested.find(manifest);
-    if (std::exchange(unit, units_) != units_) ++count;
+    if (std::exchange(lastUnit, units_) != units_) ++count;
     if (count != (contested != found_.contested.end() ? contested->second : 1)) continue;
     report_.entries.push_back(
         {std::move(finding), locationOf(location, manifest != nullptr ? secretsIn(manifest->object.view()) : secrets_),
-         install != nullptr && manifest == nullptr ? install->label : ""});
+         manifest == nullptr ? label : ""});
   }
   std::ranges::move(outcome.checked, std::back_inserter(report_.checked));
   std::ranges::move(outcome.waived, std::back_inserter(report_.waived));
-  report_.skipped.merge(outcome.skipped);
-  for (const auto& text : outcome.notes) note(text);
+  for (const auto& record : outcome.skipped) skip(record);
   if (outcome.merged.values.empty()) return;
-  if (install == nullptr || install->label.empty()) {
+  if (label.empty()) {
     const auto policy = std::ranges::find_if(
-        judged.manifests, [](const auto* manifest) { return gitops::isPolicyKind(manifest->object["kind"].str()); });
-    report_.policyFixes.emplace_back(policy != judged.manifests.end() ? (*policy)->object.location().describe() : "",
+        unit.manifests, [](const auto* manifest) { return gitops::isPolicyKind(manifest->object["kind"].str()); });
+    report_.policyFixes.emplace_back(policy != unit.manifests.end() ? (*policy)->object.location().describe() : "",
                                      outcome.merged);
   }
   merged_.push_back(std::move(outcome.merged));
@@ -106,16 +110,7 @@ void Reporter::addRepair(gitops::Placed repair) {
 void Reporter::finish() {
   if (merged_.size() == 1) report_.merged = std::move(merged_.front());
   if (units_ == 1) report_.policyFixes.clear();
-  for (const auto& text : found_.unjudged) note(text);
-  for (const auto& text : found_.faults) note(text);
-  for (const auto& fault : found_.passedOver) report_.passedOver.push_back(hideSecrets(fault));
-  if (const auto count = found_.passedOver.size(); count > 0) {
-    Strings names;
-    for (const auto& fault : found_.passedOver) names.push_back(fault.substr(0, fault.find(": ")));
-    note(fmt::format("passed over {} that {} not parse and {} not concern the operator: {}", counted(count, "file"),
-                     count == 1 ? "does" : "do", count == 1 ? "does" : "do", someOf(names, 3)));
-  }
-  report_.incomplete = !found_.faults.empty();
+  for (const auto& record : found_.skipped) skip(record);
   std::ranges::stable_partition(report_.entries, [](const auto& entry) { return entry.finding.isError(); });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/report/report.hpp"
-#include "sources/gitops/judge.hpp"
+#include "sources/gitops/unit.hpp"
 
 namespace preflight::cli {
 
@@ -10,13 +10,14 @@ class Reporter {
  public:
   Reporter(report::Report& report, const gitops::Discovery& found) : report_(report), found_(found) {}
 
-  void add(const gitops::Case& judged, gitops::Outcome outcome);
+  void add(const gitops::Unit& unit, const std::optional<rules::Install>& install, gitops::Outcome outcome);
   void addRepair(gitops::Placed repair);
   void finish();
 
  private:
-  void addInstall(const gitops::Install& install, const gitops::Outcome& outcome);
-  void note(std::string_view text);
+  void addInstall(const gitops::FoundInstall& found, const rules::Install& install, const rules::MergedValues& merged);
+  void addPolicy(const gitops::Manifest& manifest);
+  void skip(rules::Skipped record);
 
   report::Report& report_;
   const gitops::Discovery& found_;

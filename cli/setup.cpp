@@ -169,7 +169,8 @@ report::Report emptyReport(const Arguments& arguments, const rules::Configuratio
                         .catalogWarning = configuration.catalog.ageWarning(currentTime()),
                         .failOn = rules::errorIf(arguments.failOn == "error")};
   if (arguments.registry.hosts.empty())
-    report.skipped.insert({"image-missing", "no --registry HOST may be asked", rules::Skipped::Lack::Option});
+    report.skipped.insert(
+        {"image-missing", "images were not looked up (use --registry HOST)", rules::Skipped::Gap::Option});
   return report;
 }
 
@@ -184,8 +185,14 @@ int deliver(const report::Report& report, const Arguments& arguments, bool toStd
                                                                               {"markdown", report::asMarkdown}};
   const std::string text =
       arguments.output == "text" ? report::asText(report, terminal, detail) : formats.at(arguments.output)(report);
-  toStderr ? writeStderr(text) : writeStdout(text);
-  if (arguments.output == "text" && arguments.quiet) writeStderr(report::unjudgedAsText(report, Terminal::ofStderr()));
+  const auto faults = report.faults();
+  // With nothing judged, the faults say it all.
+  const bool onlyFaults = arguments.output == "text" && !faults.empty() && report.checked.empty();
+  if (!onlyFaults) toStderr ? writeStderr(text) : writeStdout(text);
+  if (arguments.output == "text" && arguments.quiet && !onlyFaults)
+    writeStderr(report::unjudgedAsText(report, Terminal::ofStderr()));
+  for (const auto& fault : faults) printFault(fault.describe());
+  if (!faults.empty()) return 2;
   return report.failed() ? 1 : 0;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/values.hpp"
 
-#include "sources/gitops/judge.hpp"
+#include "sources/gitops/unit.hpp"
 
 namespace preflight::cli {
 
@@ -57,7 +57,7 @@ rules::Chart chartFor(const rules::Release& release) {
   if (!release.known)
     throw UserError("values without manifests need the chart's version: add --operator-version, such as v" +
                     release.version.str());
-  return {*release.catalog, gitops::releaseOf({.version = {release.version}}, *release.catalog)};
+  return {*release.catalog, gitops::modelledRelease({.version = {release.version}}, *release.catalog)};
 }
 
 }  // namespace preflight::cli

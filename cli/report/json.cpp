@@ -59,16 +59,23 @@ Json installAsJson(const Install& install) {
 
 std::string asJson(const Report& report) {
   Json document = {{"findings", entriesAsJson(report.entries)},
+                   {"complete", report.complete()},
                    {"skipped", Json::array()},
                    {"waived", Json::array()},
                    {"catalogDate", formatDate(report.catalogDate)}};
   if (!report.catalogWarning.empty()) document["catalogWarning"] = report.catalogWarning;
-  for (const auto& [rule, reason, lack] : skippedWithNotes(report))
-    document["skipped"].push_back({{"rule", rule}, {"reason", reason}});
+  for (const auto& record : report.skipped) {
+    Json& item = document["skipped"].emplace_back(Json{{"rule", topicOf(record)}, {"reason", record.located()}});
+    if (!record.file.empty()) item["file"] = record.file;
+    if (record.line > 0) item["line"] = record.line;
+    if (!record.fix.empty()) item["fix"] = record.fix;
+    if (record.gap == Gap::UnreadFile) document["passedOver"].push_back(record.located());
+  }
   for (const auto& finding : report.waived) document["waived"].push_back(findingAsJson(finding));
   if (!report.merged.values.empty()) document["values"] = report.merged.values;
   for (const auto& install : report.installs) document["installs"].push_back(installAsJson(install));
-  if (!report.passedOver.empty()) document["passedOver"] = report.passedOver;
+  for (const auto& [name, at] : report.policies)
+    document["policies"].push_back({{"kind", name.kind}, {"name", name.name}, {"file", at.file}, {"line", at.line}});
   if (!report.repairs.empty()) document["repairs"] = entriesAsJson(report.repairs);
   if (report.health)
     document["health"] = {{"state", toString(report.health->state)}, {"summary", report.health->summary}};

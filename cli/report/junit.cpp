@@ -13,7 +13,7 @@ std::string xml(std::string_view text) {
 
 }  // namespace
 
-// A case for each finding, for each object without one, and for each skipped rule.
+// A case for each finding, for each object without one, for each skipped rule, and for each install that went unread.
 std::string asJunit(const Report& report) {
   Strings cases;
   std::map<std::pair<std::string, std::string>, std::size_t> uses;
@@ -40,14 +40,23 @@ std::string asJunit(const Report& report) {
   for (const auto& object : report.checked) {
     if (!flagged.contains(object)) add(object.describe(), "no findings", {}, "");
   }
-  const auto skipped = skippedWithNotes(report);
-  for (const auto& [rule, reason, lack] : skipped)
-    add("skipped", rule, {}, fmt::format("<skipped message=\"{}\"/>", xml(reason)));
-
+  std::vector<rules::Skipped> records = notesOf(report);
+  std::ranges::copy_if(report.skipped, std::back_inserter(records),
+                       [](const auto& record) { return !record.rule.empty(); });
+  for (const auto& record : records) {
+    const Location at{record.file, record.line};
+    if (record.isInstall()) {
+      add("not judged", record.file, at,
+          fmt::format(R"(<error message="{}">{}</error>)", xml(record.located()), xml(record.describe())));
+    } else {
+      add("skipped", topicOf(record), at, fmt::format("<skipped message=\"{}\"/>", xml(record.describe())));
+    }
+  }
+  const auto errors = static_cast<std::size_t>(std::ranges::count_if(records, &rules::Skipped::isInstall));
   const auto remark =
       report.catalogWarning.empty() ? "" : fmt::format("    <system-out>{}</system-out>\n", xml(report.catalogWarning));
-  const auto totals = fmt::format(R"(name="gpu-preflight" tests="{}" failures="{}" errors="0" skipped="{}")",
-                                  cases.size(), failures, skipped.size());
+  const auto totals = fmt::format(R"(name="gpu-preflight" tests="{}" failures="{}" errors="{}" skipped="{}")",
+                                  cases.size(), failures, errors, records.size() - errors);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}  "
       "</testsuite>\n</testsuites>\n",

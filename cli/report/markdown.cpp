@@ -44,11 +44,16 @@ std::string markdownOf(const LocatedFinding& entry, std::string_view label) {
 std::string asMarkdown(const Report& report) {
   std::string text =
       fmt::format("## gpu-preflight: {}\n\n{}.\n",
-                  report.incomplete ? "incomplete" : (report.failed() ? "failed" : "passed"), prose(tallyOf(report)));
+                  !report.complete() ? "incomplete" : (report.failed() ? "failed" : "passed"), prose(tallyOf(report)));
   if (!report.catalogWarning.empty()) text += fmt::format("\nNote: {}.\n", prose(report.catalogWarning));
   if (report.health) text += fmt::format("\nThe stack: {}.\n", prose(report.health->summary));
-  if (!report.installs.empty()) text += '\n';
-  for (const auto& install : report.installs) text += fmt::format("- Judged {}\n", prose(install.describe()));
+  std::string installs;
+  for (const auto& judged : judgedOf(report)) installs += fmt::format("- Judged {}\n", prose(judged));
+  std::string skipped;
+  for (const auto& note : notesOf(report))
+    (note.isInstall() ? installs : skipped) +=
+        fmt::format("- {}{}\n", note.isInstall() ? "**Not judged:** " : "", prose(note.describe()));
+  if (!installs.empty()) text += '\n' + installs;
   for (const auto& entry : report.repairs) text += markdownOf(entry, "Repaired");
   for (const auto& entry : report.entries) text += markdownOf(entry, entry.finding.isError() ? "Error" : "Warning");
   for (const auto& paste : pastesOf(report)) {
@@ -56,12 +61,10 @@ std::string asMarkdown(const Report& report) {
     for (const auto& line : paste.lines) lines += inert(line) + "\n";
     text += fmt::format("\n### {0}\n\n{2}yaml\n{1}{2}\n", prose(paste.heading), lines, fenceFor(lines, 3));
   }
-  if (report.skipped.empty() && report.notes.empty()) return text;
-  text += "\n<details><summary>Not judged</summary>\n\n";
-  for (const auto& note : report.notes) text += fmt::format("- {}\n", prose(note.text));
   for (const auto& [reason, ids] : skippedByReason(report))
-    text += fmt::format("- {}, because {}\n", join(ids), prose(reason));
-  return text + "\n</details>\n";
+    skipped += fmt::format("- {}, because {}\n", join(ids), prose(reason));
+  return skipped.empty() ? text
+                         : fmt::format("{}\n<details><summary>Not judged</summary>\n\n{}\n</details>\n", text, skipped);
 }
 
 }  // namespace preflight::report

@@ -21,11 +21,11 @@ class PlanWriter {
     }
     list("Assumed:", plan_.assumptions, "- ");
     std::set<std::string> unjudged;
-    for (const auto& skipped : report.skipped) unjudged.insert(skipped.rule);
+    for (const auto& [reason, ids] : skippedByReason(report)) unjudged.insert(ids.begin(), ids.end());
     if (!unjudged.empty())
       comment(fmt::format("{} could not run in full; --output json says which, and why.",
                           counted(unjudged.size(), "rule")));
-    for (const auto& note : report.notes) comment(fmt::format("Note: {}.", note.text));
+    for (const auto& note : notesOf(report)) comment(fmt::format("Note: {}.", note.describe()));
     if (!report.catalogWarning.empty()) comment(fmt::format("Note: {}.", report.catalogWarning));
     for (std::size_t index = 0; index < plan_.steps.size(); ++index) writeStep(plan_.steps[index], index + 1);
     return std::move(text_);

@@ -20,7 +20,8 @@ PasteText pasteText(std::string heading, const rules::MergedValues& merged, cons
 }  // namespace
 
 std::string Install::describe() const {
-  return fmt::format("{} at {}:{}: chart {} in namespace {}{}{}", name, location.file, location.line,
+  return fmt::format("{}{}: chart {} in namespace {}{}{}", name,
+                     location.file.empty() ? "" : fmt::format(" at {}:{}", location.file, location.line),
                      version.empty() ? "of unknown version" : version, ns, remarks.empty() ? "" : "; ",
                      join(remarks, "; "));
 }
@@ -30,20 +31,54 @@ std::string tallyOf(const Report& report) {
                      counted(report.count(rules::Severity::Warning), "warning"),
                      report.repairs.empty() ? "" : ", " + counted(report.repairs.size(), "repair"),
                      report.waived.empty() ? "" : fmt::format(", {} waived", report.waived.size()),
-                     counted(report.checked.size(), "object"), report.incomplete ? ", but not all could be read" : "",
+                     counted(report.checked.size(), "object"), report.complete() ? "" : ", but not all could be read",
                      formatDate(report.catalogDate));
 }
 
 std::map<std::string, Strings> skippedByReason(const Report& report) {
   std::map<std::string, Strings> byReason;
-  for (const auto& entry : report.skipped) byReason[entry.reason].push_back(entry.rule);
+  for (const auto& entry : report.skipped) {
+    if (!entry.rule.empty()) byReason[entry.reason].push_back(entry.rule);
+  }
   return byReason;
 }
 
-std::set<rules::Skipped> skippedWithNotes(const Report& report) {
-  std::set<rules::Skipped> all = report.skipped;
-  for (const auto& [text, topic] : report.notes) all.insert({std::string(topic), text});
-  return all;
+Strings judgedOf(const Report& report) {
+  Strings judged;
+  for (const auto& install : report.installs) judged.push_back(install.describe());
+  for (const auto& [name, at] : report.policies)
+    judged.push_back(fmt::format("{} at {}:{}", name.describe(), at.file, at.line));
+  return judged;
+}
+
+std::vector<rules::Skipped> notesOf(const Report& report, bool verbose) {
+  std::vector<rules::Skipped> notes;
+  Strings files;
+  for (const auto& record : report.skipped) {
+    if (record.gap == Gap::UnreadFile && !verbose) {
+      files.push_back(record.line > 0 ? fmt::format("{}:{}", record.file, record.line) : record.file);
+    } else if (record.rule.empty()) {
+      notes.push_back(record);
+    }
+  }
+  if (!files.empty()) {
+    notes.push_back(
+        {.reason = fmt::format("{} could not be read, and may hold anything: {} (--verbose gives each cause)",
+                               counted(files.size(), "file"), someOf(files, 3)),
+         .gap = Gap::UnreadFile});
+  }
+  std::ranges::stable_sort(notes, std::greater(), &rules::Skipped::gap);
+  return notes;
+}
+
+std::string topicOf(const rules::Skipped& record) {
+  if (!record.rule.empty()) return record.rule;
+  return record.gap == Gap::HostFacts ? "host-facts" : "all";
+}
+
+std::string someOf(const Strings& names, std::size_t most) {
+  const auto shown = join(std::span(names).first(std::min(most, names.size())));
+  return names.size() > most ? fmt::format("{} and {} more", shown, names.size() - most) : shown;
 }
 
 std::vector<PasteText> pastesOf(const Report& report, std::string_view indent) {
@@ -65,6 +100,17 @@ std::vector<PasteText> pastesOf(const Report& report, std::string_view indent) {
   if (texts.empty() && !report.merged.values.empty())
     add("", report.merged, {.yaml = manifest::toYaml(report.merged.values)}, indent);
   return texts;
+}
+
+std::vector<rules::Skipped> Report::faults() const {
+  const bool anyInstallJudged = !installs.empty() || std::ranges::any_of(policies, [](const Policy& policy) {
+    return policy.name.kind != "NVIDIADriver";
+  });
+  std::vector<rules::Skipped> found;
+  std::ranges::copy_if(skipped, std::back_inserter(found), [&](const rules::Skipped& record) {
+    return record.gap == Gap::UnreadInstall || (record.gap == Gap::UnsupportedInstall && !anyInstallJudged);
+  });
+  return found;
 }
 
 std::size_t Report::count(rules::Severity severity) const {

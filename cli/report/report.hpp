@@ -5,6 +5,8 @@
 
 namespace preflight::report {
 
+using Gap = rules::Skipped::Gap;
+
 struct Location {
   // Empty for an object that came from no file.
   std::string file;
@@ -46,12 +48,10 @@ struct Install {
   std::string describe() const;
 };
 
-// Something about the input that was not judged, and that is no one rule's affair.
-struct Note {
-  std::string text;
-  // JSON and JUnit list it among the skipped rules, under this name.
-  std::string_view topic = "all";
-  auto operator<=>(const Note&) const = default;
+// A ClusterPolicy, NVIDIADriver or GPUCluster that check has found.
+struct Policy {
+  rules::ObjectName name;
+  Location location;
 };
 
 // The outcome of check, audit or explain.
@@ -62,14 +62,10 @@ struct Report {
   // Only if just one install or policy has any.
   rules::MergedValues merged;
   std::vector<Install> installs;
+  std::vector<Policy> policies;
   // Of policies that are among several things judged, by FILE:LINE.
   std::vector<std::pair<std::string, rules::MergedValues>> policyFixes;
-  // The faults of the files that were passed over.
-  Strings passedOver;
-  // An install could not be read.
-  bool incomplete = false;
   std::set<rules::Skipped> skipped;
-  std::set<Note> notes;
   std::vector<rules::Chain> chains;
   // Only audit and explain have one.
   std::optional<rules::Health> health;
@@ -85,6 +81,10 @@ struct Report {
   std::size_t count(rules::Severity severity) const;
   bool fails(const rules::Finding& finding) const { return finding.severity >= failOn; }
   bool failed() const;
+  // False if an install went unread.
+  bool complete() const { return std::ranges::none_of(skipped, &rules::Skipped::isInstall); }
+  // The records that make the exit status 2.
+  std::vector<rules::Skipped> faults() const;
 };
 
 enum class Detail { Quiet, Usual, Verbose };
@@ -102,7 +102,14 @@ std::string asMarkdown(const Report& report);
 // "1 error, 0 warnings in 2 objects (catalog of ...)".
 std::string tallyOf(const Report& report);
 std::map<std::string, Strings> skippedByReason(const Report& report);
-std::set<rules::Skipped> skippedWithNotes(const Report& report);
+// "HelmRelease gpu-operator at FILE:LINE: ...", for each install and policy.
+Strings judgedOf(const Report& report);
+// The records that are no one rule's, the gravest first. Unless `verbose`, the files that were not read share one.
+std::vector<rules::Skipped> notesOf(const Report& report, bool verbose = false);
+// What JSON and JUnit list a record under: its rule, "host-facts" or "all".
+std::string topicOf(const rules::Skipped& record);
+// "a, b and 3 more".
+std::string someOf(const Strings& names, std::size_t most);
 // The lines are YAML, comments included, so that they can be pasted whole.
 struct PasteText {
   std::string heading;

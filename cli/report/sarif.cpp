@@ -64,16 +64,19 @@ std::string asSarif(const Report& report) {
     results.push_back(sarifResult(entry, index->second));
   }
   Json notifications = Json::array();
-  const auto notify = [&](std::string_view text) {
-    notifications.push_back({{"level", "note"}, {"message", sarifMessage(inert(text))}});
+  const auto notify = [&](std::string_view text, std::string_view level = "note") {
+    notifications.push_back({{"level", level}, {"message", sarifMessage(inert(text))}});
   };
-  for (const auto& note : report.notes) notify(note.text);
-  for (const auto& [rule, reason, lack] : report.skipped) notify(fmt::format("{} was skipped: {}", rule, reason));
+  for (const auto& judged : judgedOf(report)) notify("judged " + judged);
+  for (const auto& note : notesOf(report)) notify(note.describe(), note.isInstall() ? "error" : "note");
+  for (const auto& record : report.skipped) {
+    if (!record.rule.empty()) notify(fmt::format("{} was skipped: {}", record.rule, record.reason));
+  }
   if (!report.catalogWarning.empty()) notify(report.catalogWarning);
   const Json run = {
       {"tool", {{"driver", {{"name", "gpu-preflight"}, {"version", PREFLIGHT_VERSION}, {"rules", descriptors}}}}},
       {"invocations",
-       Json::array({{{"executionSuccessful", !report.incomplete}, {"toolConfigurationNotifications", notifications}}})},
+       Json::array({{{"executionSuccessful", report.complete()}, {"toolConfigurationNotifications", notifications}}})},
       {"results", results}};
   return prettyJson(
       {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},

@@ -4,8 +4,6 @@
 namespace preflight::report {
 namespace {
 
-using Lack = rules::Skipped::Lack;
-
 // Every line starts with words of ours or with an indent, so that input can never start one.
 class TextWriter {
  public:
@@ -32,8 +30,13 @@ class TextWriter {
   }
 
   std::string writeUnjudged(const Report& report) {
-    for (const auto& note : report.notes) writeNote(note.text);
-    if (std::ranges::any_of(report.skipped, [](const auto& entry) { return entry.lack != Lack::Option; }))
+    const auto faults = report.faults();
+    for (const auto& note : notesOf(report)) {
+      // The faults go to standard error in any case.
+      if (!has(faults, note)) writeNote(note.describe());
+    }
+    if (std::ranges::any_of(report.skipped,
+                            [](const auto& entry) { return !entry.rule.empty() && entry.gap != Gap::Option; }))
       foldSkipped(report);
     return std::move(text_);
   }
@@ -103,9 +106,11 @@ class TextWriter {
   }
 
   void writeSummary(const Report& report) {
-    for (const auto& install : report.installs) writeLine("judged " + inert(install.describe()));
-    for (const auto& note : report.notes) writeNote(note.text);
-    if (!report.skipped.empty()) detail_ == Detail::Verbose ? listSkipped(report) : foldSkipped(report);
+    for (const auto& judged : judgedOf(report)) writeLine("judged " + inert(judged));
+    for (const auto& note : notesOf(report, detail_ == Detail::Verbose))
+      note.isInstall() ? writeLine(fmt::format("{} {}", paint("31", "not judged:"), inert(note.describe())))
+                       : writeNote(note.describe());
+    if (!skippedByReason(report).empty()) detail_ == Detail::Verbose ? listSkipped(report) : foldSkipped(report);
     if (!report.catalogWarning.empty()) writeNote(report.catalogWarning);
     writeLine(tallyOf(report));
   }
@@ -115,7 +120,7 @@ class TextWriter {
   void listSkipped(const Report& report) {
     for (const auto& [reason, ids] : skippedByReason(report))
       writeLine(fmt::format("{} {}: {}", paint("2", "skipped, because"), inert(reason), join(ids)));
-    if (std::ranges::count(report.skipped, Lack::Kind, &rules::Skipped::lack) > 0)
+    if (std::ranges::count(report.skipped, Gap::Kind, &rules::Skipped::gap) > 0)
       writeLine(
           "To run those in full, use --live under a login that may list those kinds, or give them with --cluster "
           "(see gpu-preflight snapshot).");
@@ -124,17 +129,18 @@ class TextWriter {
   // Of the reasons it gives the weightiest: by what is lacking, and then by the number of rules.
   void foldSkipped(const Report& report) {
     std::set<std::string> ids;
-    std::map<std::string, std::pair<Lack, std::size_t>> weights;
-    for (const auto& [rule, reason, lack] : report.skipped) {
-      ids.insert(rule);
-      ++weights.try_emplace(reason, lack, 0).first->second.second;
+    std::map<std::string, std::pair<Gap, std::size_t>> weights;
+    for (const auto& record : report.skipped) {
+      if (record.rule.empty()) continue;
+      ids.insert(record.rule);
+      ++weights.try_emplace(record.reason, record.gap, 0).first->second.second;
     }
     const auto& [reason, weight] =
         *std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; });
     writeLine(fmt::format("{} {}, in whole or in part, because {}{}; {}--verbose lists them", paint("2", "skipped"),
                           counted(ids.size(), "rule"), inert(reason),
                           weights.size() > 1 ? ", and for " + counted(weights.size() - 1, "more reason") : "",
-                          weight.first == Lack::Kind ? "--live or --cluster can supply what is missing, and " : ""));
+                          weight.first == Gap::Kind ? "--live or --cluster can supply what is missing, and " : ""));
   }
 
   Terminal terminal_;

@@ -41,6 +41,11 @@ std::string join(const Range& parts, std::string_view separator = ", ") {
   return joined;
 }
 
+// Leaves out an empty text too.
+inline void addOnce(Strings& list, std::string text) {
+  if (!text.empty() && !has(list, text)) list.push_back(std::move(text));
+}
+
 // Whether "a.b[1].c" is "a.b", or a part of it.
 inline bool isWithinPath(std::string_view path, std::string_view parent) {
   return path.starts_with(parent) && (path.size() == parent.size() || contains(".[", path.substr(parent.size(), 1)));

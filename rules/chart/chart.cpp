@@ -24,7 +24,7 @@ bool holds(const ValueTest& test, View value) {
   return false;
 }
 
-Chart::Chart(const Catalog& catalog, const Version& release) : model_(catalog.chart()) {
+Chart::Chart(const ChartModel& model, const Version& release) : model_(model) {
   const auto later = std::ranges::upper_bound(model_.releases, release);
   version_ = later == model_.releases.begin() ? *later : *std::prev(later);
 }

@@ -9,11 +9,13 @@ namespace preflight::rules {
 // Gives the value of a Helm key, such as "driver.version".
 using ValueLookup = std::function<View(std::string_view key)>;
 
-// One release of the GPU Operator's chart: which keys it reads, and which fields they become.
+// One release of a chart: which keys it reads, and which fields they become.
 class Chart {
  public:
   // The newest release in the model that is not newer than this one, or else the oldest.
-  Chart(const Catalog& catalog, const Version& release);
+  Chart(const ChartModel& model, const Version& release);
+  // The GPU Operator's.
+  Chart(const Catalog& catalog, const Version& release) : Chart(catalog.chart(), release) {}
 
   const Version& version() const { return version_; }
   const ChartModel& model() const { return model_; }

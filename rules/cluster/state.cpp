@@ -6,7 +6,7 @@
 namespace preflight::rules {
 
 ClusterState::ClusterState() : nodes_(std::make_shared<const NodeIndex>()) {
-  objects_.fill(std::make_shared<const Objects>());
+  objects_.fill(std::make_shared<Objects>());
 }
 
 const StoredObject* ClusterState::entry(Kind kind, std::string_view ns, std::string_view name) const {
@@ -29,18 +29,20 @@ View ClusterState::running(View object) const {
   return found != nullptr && found->running ? View(*found->running) : View();
 }
 
+Objects& ClusterState::objectsToChange(Kind kind) {
+  auto& objects = objects_[indexOf(kind)];
+  if (objects.use_count() > 1) objects = std::make_shared<Objects>(*objects);
+  return *objects;
+}
+
 void ClusterState::suppose(Kind kind, View object) {
-  auto changed = std::make_shared<Objects>(objects(kind));
-  StoredObject& slot = (*changed)[StateBuilder::keyOf(kind, object)];
+  StoredObject& slot = objectsToChange(kind)[StateBuilder::keyOf(kind, object)];
   slot.planned = true;
   slot.whatIf = object;
-  objects_[indexOf(kind)] = std::move(changed);
 }
 
 void ClusterState::supposeGone(Kind kind, std::string_view name) {
-  auto changed = std::make_shared<Objects>(objects(kind));
-  std::erase_if(*changed, [&](const auto& entry) { return nameOf(entry.second.view()) == name; });
-  objects_[indexOf(kind)] = std::move(changed);
+  std::erase_if(objectsToChange(kind), [&](const auto& entry) { return nameOf(entry.second.view()) == name; });
 }
 
 View ClusterState::activePolicy() const {
@@ -167,7 +169,7 @@ std::shared_ptr<const ClusterState> StateBuilder::snapshot() {
       reducer_.sweep();
       hosts_.sweep();
     } else {
-      state_.objects_[index] = std::make_shared<const Objects>(objects_[index]);
+      state_.objects_[index] = std::make_shared<Objects>(objects_[index]);
     }
   }
   return std::make_shared<const ClusterState>(state_);

@@ -50,8 +50,11 @@ class ClusterState {
 
  private:
   friend class StateBuilder;
+
+  // Copies them first if another state shares them.
+  Objects& objectsToChange(Kind kind);
   std::array<std::string, kKinds.size()> whyUnknown_;
-  std::array<std::shared_ptr<const Objects>, kKinds.size()> objects_;
+  std::array<std::shared_ptr<Objects>, kKinds.size()> objects_;
   std::shared_ptr<const NodeIndex> nodes_;
   std::string scope_;
   std::string installNamespace_;

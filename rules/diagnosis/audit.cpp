@@ -171,7 +171,7 @@ void addDiagnosed(Findings diagnosed, const Context& context, Audit& audit) {
   for (const auto& rule : diagnosedRules()) {
     for (const Kind kind : rule.checks.front().partialWithout) {
       if (!waived.contains(rule.id) && !context.known(kind))
-        audit.skipped.insert({rule.id, environment.cluster.whyUnknown(kind), Skipped::Lack::Kind});
+        audit.skipped.insert({rule.id, environment.cluster.whyUnknown(kind), Skipped::Gap::Kind});
     }
   }
   std::ranges::move(evaluate(View(), Subject::Stack, environment, {.skipped = &audit.skipped, .waived = &audit.waived}),
@@ -188,8 +188,8 @@ void addDiagnosed(Findings diagnosed, const Context& context, Audit& audit) {
 
 Audit audit(const Environment& environment, const Observations& seen, const AuditOptions& options) {
   Audit result;
-  Judgement policies = judgeTogether(storedPolicies(environment.cluster), environment,
-                                     {.skipped = &result.skipped, .waived = &result.waived});
+  Judgement policies = proveFixes(
+      {environment, {.skipped = &result.skipped, .waived = &result.waived}, storedPolicies(environment.cluster)});
   for (auto& findings : policies.findings) std::ranges::move(findings, std::back_inserter(result.findings));
   result.merged = std::move(policies.merged);
   addPodFindings(environment, seen, result);

@@ -1,5 +1,6 @@
 #include "rules/diagnosis/remedies.hpp"
 
+#include <numeric>
 #include "rules/remedy/wording.hpp"
 
 namespace preflight::rules {
@@ -19,8 +20,9 @@ Remedy unproven(const Candidate& candidate) {
 }  // namespace
 
 void giveDiagnosedRemedies(Finding& finding, const Environment& environment, const std::vector<Document>& policies) {
-  const Scope scope;
-  std::optional<WhatIf> whatIf;
+  std::shared_ptr<const WhatIf> whatIf;
+  std::vector<std::size_t> all(policies.size());
+  std::iota(all.begin(), all.end(), 0);
   const bool provable = !policies.empty() && policies.front().subject == Subject::ClusterPolicy;
   std::vector<Remedy> harmful;
   std::string setAlready;
@@ -34,7 +36,7 @@ void giveDiagnosedRemedies(Finding& finding, const Environment& environment, con
       setAlready = describeEdits(candidate.edits);
       continue;
     }
-    if (!whatIf) whatIf.emplace(environment, scope, policies);
+    if (!whatIf) whatIf = WhatIf(environment, {}, policies).narrowedTo(all);
     Finding alone = finding;
     alone.candidates = {candidate};
     for (const auto& proof : prove(*whatIf, 0, alone))

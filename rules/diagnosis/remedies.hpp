@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/remedy/what_if.hpp"
+#include "rules/install/what_if.hpp"
 
 namespace preflight::rules {
 

@@ -164,15 +164,15 @@ NodeSet Context::probed(const NodeSet& candidates, std::string_view hostFact) co
   NodeSet seen = nodes.where([&](const NodeProfile& node) { return node.host().knows(hostFact); });
   if (!blindSpots_) return seen;
   const NodeSet unprobed = nodes.where([](const NodeProfile& node) { return !node.host().probed; });
-  using Lack = Skipped::Lack;
+  using Gap = Skipped::Gap;
   if (!unprobed.empty() && takesHostFacts()) {
-    blindSpots_->emplace(fmt::format("there are no host facts for {}", unprobed.describe()), Lack::Evidence);
+    blindSpots_->emplace(fmt::format("there are no host facts for {}", unprobed.describe()), Gap::Evidence);
   } else if (!unprobed.empty()) {
-    blindSpots_->emplace("there are no host facts (see --probe)", Lack::Option);
+    blindSpots_->emplace("there are no host facts (see --probe)", Gap::Option);
   }
   if (const NodeSet unseen = nodes.outside(seen.bits()).outside(unprobed.bits()); !unseen.empty())
     blindSpots_->emplace(fmt::format("the host facts of {} do not show {}", unseen.describe(), hostFact),
-                         Lack::Evidence);
+                         Gap::Evidence);
   return seen;
 }
 

@@ -27,6 +27,8 @@ struct Configuration {
   bool repairsPods = false;
 };
 
+struct Install;
+
 // Everything that a judgement depends on, besides the object.
 struct Environment {
   const Configuration& configuration;
@@ -36,8 +38,10 @@ struct Environment {
   // The API server has already accepted the object as far as its own checks go.
   bool behindApiServer = false;
   // While a remedy is tried: the nodes as it would label them, and the release that it would install.
-  const NodeSet* nodes = nullptr;
+  std::shared_ptr<const NodeSet> nodes;
   Version release;
+  // The install that is being judged, if any.
+  std::shared_ptr<const Install> install;
 };
 
 using Kinds = std::bitset<kKinds.size()>;
@@ -53,6 +57,8 @@ class Context {
   // The version of the object that the cluster holds now, if it is known.
   View runningObject() const { return environment_.cluster.running(object_); }
   Subject subject() const { return subject_; }
+  // Only for Subject::HelmValues, which has no object.
+  const Install& install() const { return *environment_.install; }
   const Configuration& configuration() const { return environment_.configuration; }
   const Catalog& catalog() const { return configuration().catalog; }
   Time now() const { return environment_.now; }
@@ -115,7 +121,7 @@ class Context {
   }
 
   // For the engine.
-  using BlindSpots = std::map<std::string, Skipped::Lack>;
+  using BlindSpots = std::map<std::string, Skipped::Gap>;
   void waive(RuleIds rules) { waived_ = std::move(rules); }
   void assume(const Version& version);
   // The kinds that were read since the last call.

@@ -39,18 +39,18 @@ class Evaluation {
     const Kinds read = context_.takeKindsRead();
     for (const Kind kind : {Kind::ClaimTemplate, Kind::Claim}) {
       if (read[indexOf(kind)] && !cluster_.known(kind) && cluster_.objects(kind).empty())
-        skip("dra-workload-unserved", cluster_.whyUnknown(kind), Skipped::Lack::Kind);
+        skip("dra-workload-unserved", cluster_.whyUnknown(kind), Skipped::Gap::Kind);
     }
     return false;
   }
 
-  void skip(const std::string& rule, std::string reason, Skipped::Lack lack = Skipped::Lack::Evidence) {
-    if (scope_.skipped != nullptr && !context_.waived(rule)) scope_.skipped->insert({rule, std::move(reason), lack});
+  void skip(const std::string& rule, std::string reason, Skipped::Gap gap = Skipped::Gap::Evidence) {
+    if (scope_.skipped != nullptr && !context_.waived(rule)) scope_.skipped->insert({rule, std::move(reason), gap});
   }
 
   bool usable(const Rule& rule, Kind kind) {
     if (!cluster_.known(kind)) {
-      if (scope_.skipped != nullptr) skip(rule.id, cluster_.whyUnknown(kind), Skipped::Lack::Kind);
+      if (scope_.skipped != nullptr) skip(rule.id, cluster_.whyUnknown(kind), Skipped::Gap::Kind);
       return false;
     }
     const bool scoped = kind == Kind::ConfigMap || kind == Kind::ResourceQuota;
@@ -58,7 +58,7 @@ class Evaluation {
     skip(rule.id,
          fmt::format("{} were read from namespace {}, not {}", infoOf(kind).plural, cluster_.scope(),
                      context_.operatorNamespace()),
-         Skipped::Lack::Kind);
+         Skipped::Gap::Kind);
     return false;
   }
 
@@ -81,8 +81,8 @@ class Evaluation {
     context_.takeKindsRead();
     if (scope_.skipped != nullptr) context_.takeBlindSpots();
     check.run(context_, findings);
-    for (const auto& [reason, lack] : scope_.skipped != nullptr ? context_.takeBlindSpots() : Context::BlindSpots())
-      skip(rule.id, reason, lack);
+    for (const auto& [reason, gap] : scope_.skipped != nullptr ? context_.takeBlindSpots() : Context::BlindSpots())
+      skip(rule.id, reason, gap);
     const Kinds read = context_.takeKindsRead();
     for (const Kind kind : check.partialWithout) {
       if (!read[indexOf(kind)] || usable(rule, kind) || kind != Kind::NvidiaDriver) continue;
@@ -100,7 +100,9 @@ class Evaluation {
     if (!scope_.onItsOwn) believeWhatWorks(context_, findings);
     for (auto& finding : findings) {
       finding.rule = rule.id;
-      if (finding.object.kind.empty()) finding.object = ObjectName::of(context_.object());
+      if (finding.object.kind.empty())
+        finding.object =
+            context_.subject() == Subject::HelmValues ? ObjectName{"Values"} : ObjectName::of(context_.object());
     }
     return findings;
   }
@@ -133,7 +135,7 @@ Findings evaluate(View object, Subject subject, const Environment& environment, 
   if (subject == Subject::None) return {};
   Findings findings = Evaluation(object, subject, environment, scope).run();
   if (scope.allowsPreexisting) demotePreexisting(findings, object, environment);
-  if (scope.amend) scope.amend(findings);
+
   return findings;
 }
 

@@ -21,8 +21,6 @@ struct Scope {
   Findings* waived = nullptr;
   // Where the cluster holds the object already, the errors that the webhook would admit become warnings.
   bool allowsPreexisting = false;
-  // Has the last word on the findings, before they get remedies and while those are tried.
-  std::function<void(Findings&)> amend;
 };
 
 // Judges one object. Errors come first. Nothing is read but the arguments.

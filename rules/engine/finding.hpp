@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/engine/remedy.hpp"
+#include "rules/engine/skipped.hpp"
 
 namespace preflight::rules {
 
@@ -38,6 +39,10 @@ struct Finding {
   Severity severity = Severity::Warning;
   // The field at fault: "spec.toolkit.env[1].value".
   std::string path;
+  // Of a finding on Helm values: what is at fault. A key is wrong whatever its value. One of an umbrella chart has its
+  // path from that chart's top.
+  enum class Blames { Value, Key, UmbrellaKey, ChartVersion };
+  Blames blames = Blames::Value;
   // What the finding is about, such as an image reference. With the rule, it tells an old fault from a new one.
   std::string subject;
   std::string message;
@@ -79,18 +84,6 @@ struct Finding {
   bool sameFaultAs(const Finding& other) const { return rule == other.rule && subject == other.subject; }
 };
 using Findings = std::vector<Finding>;
-
-// A rule that could not run, or only in part.
-struct Skipped {
-  // What it would take, from the slightest gap to the gravest: a feature that is off unless the user asks for it,
-  // something that the input does not show, or a whole kind of the cluster's objects.
-  enum class Lack { Option, Evidence, Kind };
-  std::string rule;
-  std::string reason;
-  Lack lack = Lack::Evidence;
-  bool operator==(const Skipped&) const = default;
-  bool operator<(const Skipped& other) const { return std::tie(rule, reason) < std::tie(other.rule, other.reason); }
-};
 
 // Keeps the order within each severity.
 void sortErrorsFirst(Findings& findings);

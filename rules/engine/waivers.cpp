@@ -23,8 +23,7 @@ RuleIds effectiveWaivers(const Context& context) {
   rules.merge(waiversOf(context.object()));
   // An update may drop the annotation that was set for it.
   rules.merge(waiversIn(annotationsOf(context.runningObject())));
-  if (context.subject() == Subject::HelmValues)
-    rules.merge(waiversIn(context.object().at("values.daemonsets.annotations")));
+
   if (!has(std::array{Subject::OperatorPod, Subject::Stack, Subject::HelmValues}, context.subject())) return rules;
 
   rules.merge(waiversOf(context.policy().object()));

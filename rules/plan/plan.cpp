@@ -4,6 +4,7 @@
 #include "rules/plan/steps.hpp"
 #include "rules/predict/issue_table.hpp"
 #include "rules/predict/support.hpp"
+#include "rules/remedy/judgement.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -121,8 +122,8 @@ class Planner {
       throw std::invalid_argument(fmt::format("v{} runs, and the catalog has no chart of its series", at.str()));
     plan_.from = nameOfRelease(at);
     base_.values = valuesInUse(Chart(catalog(), at));
-    const Trial running(planned_, at, base_.values);
-    UpgradeConstraints constraints{running.rulesThatFire(Severity::Error), running.rulesThatFire(Severity::Warning),
+    const auto running = planned_.judge(at, base_.values);
+    UpgradeConstraints constraints{running->rulesThatFire(Severity::Error), running->rulesThatFire(Severity::Warning),
                                    false, false};
     mergeValues(base_.values, wish_.values);
     // In one upgrade with the release, the old operator would delete every driver pod at once.
@@ -190,7 +191,7 @@ class Planner {
     Solution solution = base_;
     if (!plan_.from.empty()) dropUnread(release, solution);
     solve(release, constraints, planned, solution);
-    return Trial(planned, release, solution.values).rulesThatFire(severity);
+    return planned.judge(release, solution.values)->rulesThatFire(severity);
   }
 
   // The settings that an older chart read, and this one does not.
@@ -246,11 +247,12 @@ class Planner {
     if (from.known()) dropUnread(release, step);
     solve(release, constraints, planned_, step);
 
-    const Trial trial(planned_, release, step.values);
-    step.findings = trial.findings(plan_.skipped);
-    step.fails = !allStand(trial.rulesThatFire(Severity::Error), constraints);
-    renderStep({trial, wish_, from, planned_.ns, helmRelease(), plan_.steps.size()}, step, plan_.assumptions);
-    install(trial.objects(), true, planned_.stored);
+    const auto install = planned_.judge(release, step.values, {.skipped = &plan_.skipped});
+    for (auto& findings : proveFixes(*install).findings) std::ranges::move(findings, std::back_inserter(step.findings));
+    sortErrorsFirst(step.findings);
+    step.fails = !allStand(install->rulesThatFire(Severity::Error), constraints);
+    renderStep({*install, wish_, from, planned_.ns, helmRelease(), plan_.steps.size()}, step, plan_.assumptions);
+    planned_.store(*install);
     return !step.fails;
   }
 

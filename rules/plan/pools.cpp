@@ -10,13 +10,12 @@ using Needs = std::map<std::size_t, std::string>;
 using Pools = std::map<Settings, std::string>;
 
 // Nothing if some sort of node has no version at all.
-std::optional<Needs> needsOf(const Trial& trial, std::size_t document) {
-  const auto [object, subject] = trial.whatIf()[document];
-  const Context context(trial.environment(), object, subject);
+std::optional<Needs> needsOf(const WhatIf& install, std::size_t document) {
+  const Context context = install.contextOf(document);
   auto request = DriverRequest::of(context);
   if (!request || request->precompiled) return std::nullopt;
   NodeBits unsuited;
-  for (const auto& finding : trial.whatIf().findingsOf(document)) {
+  for (const auto& finding : install.findingsOf(document)) {
     if (finding.isError() && finding.path == request->versionPath) unsuited |= finding.nodes.bits;
   }
   const auto sortOf = [](const NodeProfile& node) {
@@ -89,7 +88,8 @@ Json chartsDriver(const PlannedCluster& planned, const Version& release, Json va
   slotAt(values, kDriverResourceKey) = true;
   slotAt(values, "driver.nvidiaDriverCRD.deployDefaultCR") = true;
   values.erase("extraObjects");
-  for (auto& object : planned.render(release, values).objects) {
+  for (auto& object :
+       render(Chart(planned.catalog(), release), values, planned.ns, planned.configuration->parseYaml).objects) {
     if (kindOf(object) == Kind::NvidiaDriver) return std::move(object);
   }
   return nullptr;
@@ -109,17 +109,17 @@ Json ownDriverFrom(const PlannedCluster& planned, const Version& release, Json v
   return driver;
 }
 
-bool splitIntoPools(const Trial& trial, const PlannedCluster& planned, Solution& solution) {
-  const Context policy = trial.context();
-  const Version& release = trial.environment().release;
+bool splitIntoPools(const WhatIf& install, const PlannedCluster& planned, Solution& solution) {
+  const Context policy = policyContext(install);
+  const Version& release = install.environment().release;
   if (!Chart(planned.catalog(), release).reads("extraObjects")) return false;
   Needs needs;
-  for (std::size_t document = 0; document < trial.whatIf().size() && needs.empty(); ++document) {
-    const auto [object, subject] = trial.whatIf()[document];
+  for (std::size_t document = 0; document < install.size() && needs.empty(); ++document) {
+    const auto [object, subject] = install[document];
     if (subject != Subject::HelmValues && madeByChart(object, subject, policy.object()))
-      needs = needsOf(trial, document).value_or(Needs());
+      needs = needsOf(install, document).value_or(Needs());
   }
-  const Pools pools = needs.empty() ? Pools() : bestPools(needs, trial.environment().cluster.nodes());
+  const Pools pools = needs.empty() ? Pools() : bestPools(needs, install.environment().cluster.nodes());
   if (pools.size() < 2) return false;
 
   Json driver = ownDriverFrom(planned, release, solution.values);

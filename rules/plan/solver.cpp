@@ -1,44 +1,36 @@
 #include "rules/plan/solver.hpp"
 
+#include "rules/base/secrets.hpp"
+#include "rules/remedy/fix_loop.hpp"
 #include "rules/remedy/wording.hpp"
 
 namespace preflight::rules {
 namespace {
-
-// What would go wrong, without the detail that follows.
-std::string reasonOf(const Finding& finding) {
-  const std::string_view message = finding.message;
-  return fmt::format("{} ({})", clip(message.substr(0, std::min(message.find(". "), message.find("; "))), 200),
-                     finding.rule);
-}
 
 class Solver {
  public:
   Solver(const Version& release, const UpgradeConstraints& constraints, PlannedCluster& planned, Solution& solution)
       : release_(release), constraints_(constraints), planned_(planned), solution_(solution) {}
 
-  // Each step lowers the burden, so this ends.
   void run() {
     const Json given = solution_.values;
     const auto pinned = solution_.reasons;
-    while (improve(Trial(planned_, release_, solution_.values))) {
-    }
+    applyFixes(judge(given), {.allows = [&](const NextFix& fix) { return allows(fix); },
+                              .onApplied = [&](const NextFix& fix) { take(fix); },
+                              .restructure = [&](const WhatIf& install) { return takePools(install); },
+                              .runsCommands = true});
     for (const auto& [key, reason] : std::map(solution_.reasons)) {
       if (!pinned.contains(key)) dropUnlessNeeded(key, View(given).at(key));
     }
   }
 
  private:
-  enum class Means { Values, Commands };
+  std::shared_ptr<const WhatIf> judge(const Json& values) { return planned_.judge(release_, values); }
 
-  bool improve(const Trial& trial) {
-    return takeRemedy(trial, Severity::Error, Means::Values) || takePools(trial) ||
-           takeRemedy(trial, Severity::Error, Means::Commands) || takeRemedy(trial, Severity::Warning, Means::Values);
-  }
-
-  bool allows(const Proof& proof, const Finding& finding) const {
+  bool allows(const NextFix& fix) const {
+    const auto& [before, document, finding, proof] = fix;
     const Candidate& candidate = proof.candidate;
-    if (!proof.whatIf || !candidate.chartVersion.empty()) return false;
+    if (!candidate.edits.empty() && valuesOf(candidate.edits, before, document).is_null()) return false;
     if (!constraints_.migrates && std::ranges::count(candidate.edits, kDriverResourceKey, &Edit::key) > 0) return false;
     if (finding.isError() && constraints_.standingErrors.contains(finding.rule))
       return proof.harmless() && candidate.onlyEdits();
@@ -48,54 +40,33 @@ class Solver {
            !constraints_.standingWarnings.contains(finding.rule) && (constraints_.replaces || !proof.impact.disturbs);
   }
 
-  bool takeRemedy(const Trial& trial, Severity severity, Means means) {
-    return trial.anyFinding([&](std::size_t document, const Finding& finding) {
-      if (finding.severity != severity) return false;
-      return std::ranges::any_of(prove(trial.whatIf(), document, finding), [&](const Proof& proof) {
-        return allows(proof, finding) && proof.candidate.onlyEdits() == (means == Means::Values) &&
-               take(trial, document, finding, proof);
-      });
-    });
-  }
-
-  bool take(const Trial& trial, std::size_t document, const Finding& finding, const Proof& proof) {
+  void take(const NextFix& fix) {
+    const auto& [before, document, finding, proof] = fix;
     const Candidate& candidate = proof.candidate;
-    const Remedy remedy = remedyOf(proof, trial.whatIf(), document);
-    if (!candidate.edits.empty() && remedy.values.is_null()) return false;
-    Solution next = solution_;
-    for (const auto& edit : candidate.edits)
-      next.set(edit.key, copyOf(View(remedy.values).at(edit.key)), reasonOf(finding));
-    std::ranges::copy(remedy.commands, std::back_inserter(next.commands));
-    if (!candidate.step.empty()) next.notes.push_back("by hand: " + candidate.step);
+    const Remedy remedy = remedyOf(proof, before, document);
+    const auto reason = fmt::format("{} ({})", hideSecrets(finding.message, secretsIn(solution_.values)), finding.rule);
+    for (auto& [key, value] : before.resolve(document, candidate.edits)) solution_.set(key, std::move(value), reason);
+    std::ranges::copy(remedy.commands, std::back_inserter(solution_.commands));
+    if (!candidate.step.empty()) solution_.notes.push_back("by hand: " + candidate.step);
     if (const auto& effect = proof.harmless() ? candidate.effect : remedy.effect; !effect.empty())
-      next.notes.push_back(fmt::format("the fix for {} {}", finding.rule, effect));
+      solution_.notes.push_back(fmt::format("the fix for {} {}", finding.rule, effect));
 
-    PlannedCluster after = planned_;
     if (const auto& change = candidate.change) {
-      after.stored.erase(change->kind, nested("metadata.name", change->name));
-      if (!change->becomes.is_null()) after.stored.put(change->kind, change->becomes);
+      planned_.stored.erase(change->kind, nested("metadata.name", change->name));
+      if (!change->becomes.is_null()) planned_.stored.put(change->kind, change->becomes);
     }
-    if (const auto& labels = candidate.labels) {
-      const auto relabel = [&](NodeProfile& node) {
-        for (const auto& component : labels->components)
-          node.setDeployLabel(component, labels->deploy ? "true" : "false");
-      };
-      after.nodes = trial.context().allNodes().changing(labels->nodes, relabel, *after.profiles);
-    }
-    if (Trial(after, release_, next.values).burden() >= trial.burden()) return false;
-    solution_ = std::move(next);
-    planned_ = std::move(after);
-    return true;
+    planned_.nodes = proof.whatIf->environment().nodes;
   }
 
-  bool takePools(const Trial& trial) {
-    const bool split = constraints_.migrates || trial.context().policy().usesDriverResource();
+  std::shared_ptr<const WhatIf> takePools(const WhatIf& install) {
+    const std::size_t errors = install.countFindings().first;
+    const bool maySplit = constraints_.migrates || policyContext(install).policy().usesDriverResource();
     Solution next = solution_;
-    if (trial.burden().first == 0 || !split || !splitIntoPools(trial, planned_, next) ||
-        Trial(planned_, release_, next.values).burden().first >= trial.burden().first)
-      return false;
+    if (errors == 0 || !maySplit || !splitIntoPools(install, planned_, next)) return nullptr;
+    auto pooled = judge(next.values);
+    if (pooled->countFindings().first >= errors) return nullptr;
     solution_ = std::move(next);
-    return true;
+    return pooled;
   }
 
   // A later remedy may have made an earlier one needless.
@@ -106,7 +77,8 @@ class Solver {
     } else {
       eraseKey(without, key);
     }
-    if (Trial(planned_, release_, without).burden() > Trial(planned_, release_, solution_.values).burden()) return;
+    const auto lesser = judge(without);
+    if (lesser->unrendered() || lesser->countFindings() > judge(solution_.values)->countFindings()) return;
     solution_.values = std::move(without);
     solution_.reasons.erase(key);
   }
@@ -118,6 +90,28 @@ class Solver {
 };
 
 }  // namespace
+
+std::shared_ptr<const WhatIf> PlannedCluster::judge(const Version& release, Json values, const Scope& scope) {
+  Install install{
+      .chart = &catalog().chart(), .release = release, .ns = ns, .values = std::move(values), .upgradesCluster = true};
+  return judgeInstall(
+      std::move(install), {},
+      {.configuration = *configuration, .cluster = *stored.snapshot(), .now = now, .images = images, .nodes = nodes},
+      scope);
+}
+
+void PlannedCluster::store(const WhatIf& installed) {
+  if (!installed.environment().cluster.find(Kind::NvidiaDriver, "", "default").present())
+    stored.erase(Kind::NvidiaDriver, nested("metadata.name", "default"));
+  for (const auto& object : installed.renderedObjects()) {
+    if (const auto kind = kindOf(object); kind && kind != Kind::Pod) stored.put(*kind, object);
+  }
+}
+
+Context policyContext(const WhatIf& install) {
+  const auto index = install.find(Subject::ClusterPolicy);
+  return {install.environment(), index ? install[*index].object : View(), Subject::ClusterPolicy};
+}
 
 void Solution::set(const std::string& key, Json value, const std::string& reason) {
   slotAt(values, key) = std::move(value);

@@ -1,8 +1,28 @@
 #pragma once
 
-#include "rules/plan/trial.hpp"
+#include "rules/install/judge.hpp"
 
 namespace preflight::rules {
+
+// The cluster that a step starts from, with what the commands before it have changed.
+struct PlannedCluster {
+  const Configuration* configuration = nullptr;
+  StateBuilder stored;
+  Time now;
+  ImageAnswers images;
+  std::string ns;
+  // The nodes as those commands label them, if they do.
+  std::shared_ptr<const NodeSet> nodes;
+
+  const Catalog& catalog() const { return configuration->catalog; }
+  // One release with some values, as if installed here.
+  std::shared_ptr<const WhatIf> judge(const Version& release, Json values, const Scope& scope = {});
+  // Puts the objects of such an install in the place of those that the chart made before.
+  void store(const WhatIf& installed);
+};
+
+// Of the chart's ClusterPolicy, which may be absent.
+Context policyContext(const WhatIf& install);
 
 // Helm values, and how they came about.
 struct Solution {
@@ -32,7 +52,7 @@ struct UpgradeConstraints {
 void solve(const Version& release, const UpgradeConstraints& constraints, PlannedCluster& planned, Solution& solution);
 
 // Gives each pool of nodes an NVIDIADriver with a version that suits it. Returns whether there were several.
-bool splitIntoPools(const Trial& trial, const PlannedCluster& planned, Solution& solution);
+bool splitIntoPools(const WhatIf& install, const PlannedCluster& planned, Solution& solution);
 
 inline constexpr std::string_view kDriverResourceKey = "driver.nvidiaDriverCRD.enabled";
 // Takes away the maps that this leaves empty, too.

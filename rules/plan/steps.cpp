@@ -8,10 +8,6 @@
 namespace preflight::rules {
 namespace {
 
-void addUnlessThere(Strings& list, std::string text) {
-  if (!has(list, text)) list.push_back(std::move(text));
-}
-
 // Helm takes those from the user's own file.
 void leaveOutSecrets(View part, const std::string& prefix, Json& values, Strings& keys) {
   for (const auto& [name, value] : part.entries()) {
@@ -28,12 +24,12 @@ void leaveOutSecrets(View part, const std::string& prefix, Json& values, Strings
 }
 
 // Of every driver that the operator runs, with the nodes that would install it.
-std::map<std::string, NodeSet> driversOf(const Trial& trial) {
+std::map<std::string, NodeSet> driversOf(const WhatIf& install) {
   std::map<std::string, NodeSet> drivers;
-  for (std::size_t index = 0; index < trial.whatIf().size(); ++index) {
-    const auto [object, subject] = trial.whatIf()[index];
+  for (std::size_t index = 0; index < install.size(); ++index) {
+    const auto [object, subject] = install[index];
     if (subject != Subject::ClusterPolicy && subject != Subject::NvidiaDriver) continue;
-    const auto request = DriverRequest::of(Context(trial.environment(), object, subject));
+    const auto request = DriverRequest::of(Context(install.environment(), object, subject));
     if (request && !installingNodes(*request).empty()) drivers.emplace(request->version, installingNodes(*request));
   }
   return drivers;
@@ -42,7 +38,7 @@ std::map<std::string, NodeSet> driversOf(const Trial& trial) {
 class StepWriter {
  public:
   StepWriter(const Solved& solved, PlanStep& step)
-      : solved_(solved), step_(step), context_(solved.trial.context()), drivers_(driversOf(solved.trial)) {}
+      : solved_(solved), step_(step), context_(policyContext(solved.install)), drivers_(driversOf(solved.install)) {}
 
   void writeStep() {
     Strings secret;
@@ -69,34 +65,32 @@ class StepWriter {
 
   void writeAssumptions(Strings& assumptions) const {
     const NodeSet& nodes = context_.targets(kValidator);
-    addUnlessThere(assumptions, "Helm knows NVIDIA's chart repository as nvidia, as in NVIDIA's guide");
+    addOnce(assumptions, "Helm knows NVIDIA's chart repository as nvidia, as in NVIDIA's guide");
     if (nodes.guessed())
-      addUnlessThere(assumptions,
-                     fmt::format("no node is known to have a GPU yet, so this is for {}", nodes.describe()));
+      addOnce(assumptions, fmt::format("no node is known to have a GPU yet, so this is for {}", nodes.describe()));
     const auto unseen = [](const NodeProfile& node) {
       return !node.host().knows("hostDriver") && !node.works() && !node.showsHostStack();
     };
     if (const NodeSet hosts = hostDriverNodes(context_).where(unseen); !hosts.empty())
-      addUnlessThere(assumptions,
-                     fmt::format("the host has a working driver on {}; --probe would show that", hosts.describe()));
+      addOnce(assumptions,
+              fmt::format("the host has a working driver on {}; --probe would show that", hosts.describe()));
     for (const auto& [version, installing] : drivers_) {
       if (const NodeSet hosts = installing.where(unseen); !hosts.empty()) {
-        addUnlessThere(assumptions,
-                       fmt::format("the host has no NVIDIA driver on {}; else add --probe, or --assume host-driver=yes",
-                                   hosts.describe()));
+        addOnce(assumptions,
+                fmt::format("the host has no NVIDIA driver on {}; else add --probe, or --assume host-driver=yes",
+                            hosts.describe()));
       }
       const NodeSet unnamed = installing.where(
           [](const NodeProfile& node) { return node.gpuFamily.empty() && node.host().families.empty(); });
       if (!unnamed.empty() && !solved_.from.known()) {
-        addUnlessThere(assumptions,
-                       fmt::format("driver {} supports the GPUs of {}; else add --probe, or --assume gpu=MODEL",
-                                   clip(version), unnamed.describe()));
+        addOnce(assumptions, fmt::format("driver {} supports the GPUs of {}; else add --probe, or --assume gpu=MODEL",
+                                         clip(version), unnamed.describe()));
       }
     }
     if (solved_.from.known() && solved_.wish.valuesFiles.empty()) {
-      addUnlessThere(assumptions,
-                     "your values are what the policy shows; one that pins a default looks like none, so "
-                     "to be sure, plan again with --values installed.yaml");
+      addOnce(assumptions,
+              "your values are what the policy shows; one that pins a default looks like none, so "
+              "to be sure, plan again with --values installed.yaml");
     }
   }
 
@@ -168,7 +162,7 @@ class StepWriter {
                  : kindOf(object) == Kind::ClusterPolicy && differs("spec.driver.version");
     };
     step_.restartsDrivers = !drivers_.empty() && (solved_.from != context_.release().version || migrates ||
-                                                  std::ranges::any_of(solved_.trial.objects(), changes));
+                                                  std::ranges::any_of(solved_.install.renderedObjects(), changes));
     if (migrates) {
       step_.notes.emplace_back(
           "this moves the drivers to NVIDIADrivers, and must be an upgrade of its own, under GitOps a "

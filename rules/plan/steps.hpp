@@ -6,7 +6,7 @@ namespace preflight::rules {
 
 // A step that has been solved.
 struct Solved {
-  const Trial& trial;
+  const WhatIf& install;
   const PlanWish& wish;
   // Unknown for an install.
   Version from;

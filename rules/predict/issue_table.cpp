@@ -1,5 +1,6 @@
 #include "rules/predict/issue_table.hpp"
 
+#include "rules/install/install.hpp"
 #include "rules/predict/candidates.hpp"
 #include "rules/predict/components.hpp"
 #include "rules/predict/node_facts.hpp"
@@ -24,7 +25,7 @@ class RowSubject {
  public:
   explicit RowSubject(const Context& context)
       : context_(context),
-        values_(context.subject() == Subject::HelmValues ? nested("spec", copyOf(context.object()["values"])) : Json()),
+        values_(context.subject() == Subject::HelmValues ? nested("spec", context.install().values) : Json()),
         own_(values_.is_null() ? context.object() : View(values_), context.release()),
         resource_(context.subject() == Subject::NvidiaDriver),
         delegatesDriver_(context.subject() == Subject::ClusterPolicy && own_.usesDriverResource()) {}

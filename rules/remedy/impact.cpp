@@ -201,13 +201,11 @@ class Assessment {
              : fmt::format("replaces the {} on {}, where it works now", part.name, nodes.describe()));
   }
 
-  void note(std::string effect) {
-    if (!has(impact_.effects, effect)) impact_.effects.push_back(std::move(effect));
-  }
+  void note(std::string effect) { addOnce(impact_.effects, std::move(effect)); }
 
   const Finding& finding_;
-  const Environment before_;
-  const Environment after_;
+  const Environment& before_;
+  const Environment& after_;
   Impact impact_;
 };
 

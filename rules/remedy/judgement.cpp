@@ -2,8 +2,9 @@
 
 #include <span>
 
+#include <ranges>
 #include "rules/base/secrets.hpp"
-#include "rules/remedy/merge.hpp"
+#include "rules/remedy/fix_loop.hpp"
 #include "rules/remedy/wording.hpp"
 
 namespace preflight::rules {
@@ -44,11 +45,10 @@ void giveProvenRemedies(const WhatIf& whatIf, std::size_t index, Finding& findin
 
   const bool byValues =
       std::ranges::any_of(proofs, [](const Proof& proof) { return proof.harmless() && proof.candidate.onlyEdits(); });
-  const bool charted =
-      madeByChart(whatIf[index].object, whatIf[index].subject, whatIf.environment().cluster.activePolicy());
+
   if (finding.remedies.empty()) {
     finding.remedies.push_back(holdStill(finding, harmful));
-  } else if (finding.isError() && charted && !byValues && (proven || !harmful.empty())) {
+  } else if (finding.isError() && whatIf.isCharts(index) && !byValues && (proven || !harmful.empty())) {
     finding.remedies.front().text.insert(
         0, harmful.empty() ? "no values alone mend this: " : "no values alone mend this safely: ");
   }
@@ -56,8 +56,9 @@ void giveProvenRemedies(const WhatIf& whatIf, std::size_t index, Finding& findin
 }
 
 // A word such as true says nothing, and would be hidden all over our own sentences.
-Strings secretsAround(const Document& document) {
-  Strings secrets = secretsIn(document.object);
+Strings secretsAround(const Document& document, const Environment& environment) {
+  Strings secrets =
+      secretsIn(document.subject == Subject::HelmValues ? View(environment.install->values) : document.object);
   std::erase_if(secrets, [](const std::string& secret) {
     return secret.size() < 4 || isOneOf(lowercase(secret), {"true", "false", "none"});
   });
@@ -65,11 +66,12 @@ Strings secretsAround(const Document& document) {
 }
 
 // Waived findings get no remedies, but their secrets must be hidden all the same.
-Findings evaluateRedacted(const Document& document, const Environment& environment, const Scope& scope) {
+Findings evaluateRedacted(const Document& document, const Environment& environment, const Scope& scope,
+                          const std::function<Findings()>& evaluateDocument) {
   const std::size_t earlier = scope.waived != nullptr ? scope.waived->size() : 0;
-  Findings findings = evaluate(document.object, document.subject, environment, scope);
+  Findings findings = evaluateDocument();
   if (scope.waived == nullptr || scope.waived->size() == earlier) return findings;
-  const Strings secrets = secretsAround(document);
+  const Strings secrets = secretsAround(document, environment);
   for (auto& finding : std::span(*scope.waived).subspan(earlier)) {
     finding.message = hideSecrets(finding.message, secrets);
     finding.path = hideSecrets(finding.path);
@@ -84,18 +86,11 @@ bool needsProof(const Findings& findings, const Document& document, const Enviro
   return !findings.empty() && findings.front().isError() && environment.cluster.running(document.object).present();
 }
 
-// The findings are those of the first document.
-WhatIf whatIfOf(const std::vector<Document>& documents, const Findings& findings, const Environment& environment,
-                const Scope& scope) {
-  WhatIf whatIf(environment, scope, documents);
-  if (!scope.repairsOnly && scope.only.empty()) whatIf.assumeFindings(0, findings);
-  return whatIf;
-}
-
 // The document stands at `index` in the what-if, which is null if its findings need no proof.
-void finish(Findings& findings, const Document& document, const WhatIf* whatIf, std::size_t index) {
+void finish(Findings& findings, const Document& document, const Environment& environment, const WhatIf* whatIf,
+            std::size_t index = 0) {
   if (findings.empty()) return;
-  const Strings secrets = secretsAround(document);
+  const Strings secrets = secretsAround(document, environment);
   for (auto& finding : findings) {
     if (whatIf != nullptr) {
       giveProvenRemedies(*whatIf, index, finding);
@@ -111,73 +106,89 @@ void finish(Findings& findings, const Document& document, const WhatIf* whatIf, 
   }
 }
 
-// A remedy must bring no new error in the document's `company` either.
-void finishAmong(Findings& findings, const Document& document, std::vector<Document> company,
-                 const Environment& environment, const Scope& scope) {
-  if (!needsProof(findings, document, environment)) return finish(findings, document, nullptr, 0);
-  company.insert(company.begin(), document);
-  const WhatIf whatIf = whatIfOf(company, findings, environment, scope);
-  finish(findings, document, &whatIf, 0);
+// Where the chart's own documents stand, in order of subject. One install has one of each; with more, it is empty.
+std::vector<std::size_t> chartsDocuments(const WhatIf& whatIf) {
+  std::map<Subject, std::size_t> bySubject;
+  for (std::size_t index = 0; index < whatIf.size(); ++index) {
+    if (whatIf.isCharts(index) && !bySubject.emplace(whatIf[index].subject, index).second) return {};
+  }
+  const auto indexes = std::views::values(bySubject);
+  return {indexes.begin(), indexes.end()};
 }
 
-// Where the chart's own documents stand, in order of subject. One install has one of each; with more, it is empty.
-std::vector<std::size_t> installAmong(const std::vector<Document>& documents, View policy) {
-  std::map<Subject, std::size_t> bySubject;
-  for (std::size_t index = 0; index < documents.size(); ++index) {
-    const auto& [object, subject] = documents[index];
-    if (madeByChart(object, subject, policy) && !bySubject.emplace(subject, index).second) return {};
-  }
-  std::vector<std::size_t> install;
-  install.reserve(bySubject.size());
-  for (const auto& entry : bySubject) install.push_back(entry.second);
-  return install;
+MergedValues mergeFixes(std::shared_ptr<const WhatIf> start) {
+  MergedValues merged;
+  const auto valuesOfFix = [](const NextFix& fix) {
+    return valuesOf(fix.proof.candidate.edits, fix.before, fix.document);
+  };
+  const auto allows = [&](const NextFix& fix) {
+    const Proof& proof = fix.proof;
+    // A warning is not worth a restart on a working node, a lasting cost, or another warning.
+    const bool free = !proof.impact.disturbs && proof.candidate.effect.empty() && proof.warnings.empty();
+    return proof.harmless() && (fix.finding.isError() || free) && !valuesOfFix(fix).is_null();
+  };
+  const auto onApplied = [&](const NextFix& fix) {
+    merged.values.update(valuesOfFix(fix), true);
+    addOnce(merged.steps, fix.proof.candidate.step);
+    addOnce(merged.effects, fix.proof.candidate.effect);
+    for (const auto& effect : fix.proof.impact.effects) addOnce(merged.effects, effect);
+  };
+  applyFixes(std::move(start), {allows, onApplied});
+  return merged;
 }
 
 }  // namespace
 
 void giveRemedies(Findings& findings, const Document& document, const Environment& environment, const Scope& scope) {
-  finishAmong(findings, document, {}, environment, scope);
+  if (!needsProof(findings, document, environment)) return finish(findings, document, environment, nullptr);
+  WhatIf judged(environment, scope, {document});
+  judged.assumeFindings(0, findings);
+  finish(findings, document, environment, judged.narrowedTo({0}).get());
 }
 
 Findings judge(const Document& document, const Environment& environment, const Scope& scope) {
-  Findings findings = evaluateRedacted(document, environment, scope);
+  Findings findings = evaluateRedacted(document, environment, scope,
+                                       [&] { return evaluate(document.object, document.subject, environment, scope); });
   giveRemedies(findings, document, environment, scope);
   return findings;
 }
 
-Judgement judgeTogether(const std::vector<Document>& documents, const Environment& environment, const Scope& scope) {
-  const auto install = installAmong(documents, environment.cluster.activePolicy());
-  std::vector<Document> charted;
-  charted.reserve(install.size());
-  for (const std::size_t index : install) charted.push_back(documents[index]);
-
+Judgement proveFixes(const WhatIf& judged) {
+  const Environment& environment = judged.environment();
   Judgement judgement;
-  // All that the install's values can affect, its own documents first.
-  std::vector<Document> affected = charted;
   bool anyToMerge = false;
-  for (std::size_t index = 0; index < documents.size(); ++index) {
-    const Document& document = documents[index];
-    Findings& findings = judgement.findings.emplace_back(evaluateRedacted(document, environment, scope));
-    anyToMerge = anyToMerge || std::ranges::any_of(findings, [](const Finding& finding) {
-                   return finding.isError() || !finding.candidates.empty();
-                 });
-    if (has(install, index)) continue;
-    // Operator pods follow from the chart's objects, so no values change them.
-    const bool reached = document.subject != Subject::OperatorPod;
-    if (reached) affected.push_back(document);
-    finishAmong(findings, document, reached ? charted : std::vector<Document>(), environment, scope);
+  for (std::size_t index = 0; index < judged.size(); ++index) {
+    judgement.findings.push_back(
+        evaluateRedacted(judged[index], environment, judged.scope(), [&] { return judged.findingsOf(index); }));
+    for (const auto& finding : judgement.findings.back())
+      anyToMerge = anyToMerge || finding.isError() || !finding.candidates.empty();
   }
-  if (install.empty()) return judgement;
+
+  const auto charts = chartsDocuments(judged);
+  // All that the install's values can affect, its own documents first.
+  std::vector<std::size_t> affected = charts;
+  for (std::size_t index = 0; index < judged.size(); ++index) {
+    if (has(charts, index)) continue;
+    std::vector<std::size_t> company{index};
+    // Operator pods follow from the chart's objects, so no values change them.
+    if (judged[index].subject != Subject::OperatorPod) {
+      affected.push_back(index);
+      company.insert(company.end(), charts.begin(), charts.end());
+    }
+    Findings& findings = judgement.findings[index];
+    finish(findings, judged[index], environment,
+           needsProof(findings, judged[index], environment) ? judged.narrowedTo(company).get() : nullptr);
+  }
+  if (charts.empty()) return judgement;
 
   // One what-if serves the install's own findings and the merge, so that no candidate is judged twice.
-  std::optional<WhatIf> whatIf;
-  if (anyToMerge) whatIf = whatIfOf(affected, judgement.findings[install.front()], environment, scope);
-  for (std::size_t place = 0; place < install.size(); ++place) {
-    Findings& findings = judgement.findings[install[place]];
-    const bool proves = whatIf && needsProof(findings, charted[place], environment);
-    finish(findings, charted[place], proves ? &*whatIf : nullptr, place);
+  const auto whole = anyToMerge ? judged.narrowedTo(affected) : nullptr;
+  for (std::size_t place = 0; place < charts.size(); ++place) {
+    const Document& document = judged[charts[place]];
+    Findings& findings = judgement.findings[charts[place]];
+    finish(findings, document, environment, needsProof(findings, document, environment) ? whole.get() : nullptr, place);
   }
-  if (whatIf) judgement.merged = mergeRemedies(*whatIf);
+  if (whole) judgement.merged = mergeFixes(whole);
   return judgement;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/remedy/what_if.hpp"
+#include "rules/install/what_if.hpp"
 
 // The way into the library: findings with their remedies proven and their secrets hidden.
 namespace preflight::rules {
@@ -24,8 +24,7 @@ struct Judgement {
 void giveRemedies(Findings& findings, const Document& document, const Environment& environment,
                   const Scope& scope = {});
 Findings judge(const Document& document, const Environment& environment, const Scope& scope = {});
-// A remedy for one of these must bring no new error in any of them.
-Judgement judgeTogether(const std::vector<Document>& documents, const Environment& environment,
-                        const Scope& scope = {});
+// Gives each document's findings their remedies. One for the chart's own must bring no new error in any document.
+Judgement proveFixes(const WhatIf& judged);
 
 }  // namespace preflight::rules

@@ -30,9 +30,9 @@ bool isNew(const Finding& later, const Findings& before) {
 
 // The release to install so that Helm reads every key: empty if this one does, and nothing if none does.
 std::optional<std::string> releaseReading(const WhatIf& whatIf, std::size_t index, const Candidate& candidate) {
-  const Release release = whatIf.releaseOf(index);
+  const Release release = whatIf.contextOf(index).release();
   const auto readsAll = [&](const Version& version) {
-    const Chart chart(*release.catalog, version);
+    const Chart chart = whatIf.chartAt(version);
     return std::ranges::all_of(candidate.edits, [&](const Edit& edit) {
       return chart.reads(edit.key) || !whatIf.ownFieldOf(index, edit.key).empty();
     });
@@ -83,8 +83,7 @@ std::optional<Candidate> wayBack(const WhatIf& whatIf, std::size_t index, const 
   const View object = whatIf[index].object;
   const View running = whatIf.environment().cluster.running(object).at(finding.path);
   if (!finding.isError() || running.text().empty() || running == object.at(finding.path)) return std::nullopt;
-  const Release release = whatIf.releaseOf(index);
-  const auto key = Chart(*release.catalog, release.version).keyOf(finding.object.kind, finding.path);
+  const auto key = whatIf.chartAt(whatIf.contextOf(index).release().version).keyOf(finding.object.kind, finding.path);
   if (key.empty()) return std::nullopt;
   return Candidate{.edits = {setValue(key, copyOf(running))}, .note = "what the cluster has now"};
 }

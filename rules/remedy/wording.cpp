@@ -101,12 +101,12 @@ Remedy remedyOf(const Proof& proof, const WhatIf& whatIf, std::size_t index) {
       return field.empty() ? key : field;
     }));
   }
-  const Release release = whatIf.releaseOf(index);
+
   for (const auto& [key, value] : whatIf.resolve(index, candidate.edits)) {
     if (holdsSecret(value))
       notes.push_back(fmt::format("keep the other entries of {}, which are not shown as one may be a secret", key));
     // Without a sign of Helm, the policy may be the very thing that the user edits.
-    const auto field = Chart(*release.catalog, release.version).fieldOf("ClusterPolicy", key);
+    const auto field = whatIf.chartAt(whatIf.contextOf(index).release().version).fieldOf("ClusterPolicy", key);
     if (whatIf[index].subject == Subject::ClusterPolicy && !showsHelm(object) && field && field->path != "spec." + key)
       notes.push_back(fmt::format("without Helm, {}", field->path));
   }

@@ -30,7 +30,8 @@ UserError faultAt(const SourcedValue& written, std::string_view cause) {
   const SourceLocation location = written.location();
   const auto& trail = written.writer().trail;
   const auto what = trail.empty() || trail.back().key.empty() ? "this" : clip(trail.back().key, 60);
-  return UserError{fmt::format("{}{}{} {}", location.describe(), location.file != nullptr ? ": " : "", what, cause)};
+  const auto text = fmt::format("{} {}", what, cause);
+  return location.file != nullptr ? UserError(location.file->source.name, location.line(), text) : UserError(text);
 }
 
 SourcedValue dataOf(Repository& repository, const SourcedValue& object, const std::string& key) {
@@ -77,7 +78,8 @@ Expansion BuildScope::text(const SourcedValue& scalar) {
   // 25.10 is a version, whatever YAML makes of it.
   const auto* place = scalar.writer().place;
   const auto written = place != nullptr && scalar.view().isNumber() && !place->number.empty() &&
-                               scalar.writers().size() == 1 && scalar.writer().trail.back().key.ends_with("ersion")
+                               scalar.writers().size() == 1 && !scalar.writer().trail.empty() &&
+                               lowercase(scalar.writer().trail.back().key).ends_with("version")
                            ? place->number
                            : scalar.view().text();
   Expansion result = contains(written, "{") ? expand(written, variables()) : expand(written, {});
@@ -133,6 +135,10 @@ BuildScope::DataEntry BuildScope::entry(const SourcedValue& asker, std::string_v
     const bool encrypted = data.str().starts_with("ENC[") || contains(data.str(), "\"data\": \"ENC[");
     if (encrypted) return {.whyUnknown = fmt::format("{}{} is encrypted", what, object.location().at())};
     if (data.present()) return {data};
+    // The files of a Secret are often kept out of git.
+    if (object["unread"].present() && kind != "Secret")
+      throw faultAt(object, fmt::format("makes {} of {}, which is not there, or is not text", what,
+                                        clip(object["unread"].str())));
     if (object["unread"].present())
       return {.whyUnknown = fmt::format("{}{} is made of files that were not read", what, object.location().at())};
     if (object["behavior"].str() == "replace") break;
@@ -141,23 +147,23 @@ BuildScope::DataEntry BuildScope::entry(const SourcedValue& asker, std::string_v
     return {.whyUnknown = fmt::format("names {}, which has no key {}", what, clip(key)), .lacksKey = true};
   for (const auto& file : repo.repository.files()) {
     const auto& source = file.source.text;
-    if (!file.fault.empty() && !contains(source, "{{") && contains(source, fmt::format("kind: {}", kind)) &&
+    if (file.fault && !contains(source, "{{") && contains(source, fmt::format("kind: {}", kind)) &&
         contains(source, fmt::format("name: {}", wanted.text)))
-      throw UserError(file.fault);
+      throw UserError(*file.fault);
   }
   return {.whyUnknown = fmt::format("{}{} is not among the files, or not just once", what,
                                     name.file() != nullptr ? ", named" + name.location().at() + "," : ""),
           .absent = repo.everything.named(kind, wanted.text).empty()};
 }
 
-void BuildScope::mergeMap(Install& install, const SourcedValue& map) {
+void BuildScope::mergeMap(FoundInstall& install, const SourcedValue& map) {
   if (const auto whole = map.view().isString() ? text(map) : Expansion(); !whole.unknown.empty())
     return install.values.markUnknown(explainPlaceholder(whole.unknown, map.location()));
   if (map.present() && !map.view().isObject()) throw faultAt(map, "is not a map of Helm values");
   install.values.merge(map, variables());
 }
 
-void BuildScope::mergeText(Install& install, const SourcedValue& text) {
+void BuildScope::mergeText(FoundInstall& install, const SourcedValue& text) {
   if (text.present() && !text.view().isString()) throw faultAt(text, "takes Helm values as one string, after a |");
   if (text.file() != nullptr) repo.used.insert(text.file()->path);
   // A generator's element may hold the whole text.
@@ -168,11 +174,11 @@ void BuildScope::mergeText(Install& install, const SourcedValue& text) {
   mergeMap(install, repo.repository.parseText(handedOn ? filled.source->written : text));
 }
 
-void BuildScope::mergeEntry(Install& install, const DataEntry& entry) {
+void BuildScope::mergeEntry(FoundInstall& install, const DataEntry& entry) {
   entry.text.present() ? mergeText(install, entry.text) : install.values.markUnknown(entry.whyUnknown);
 }
 
-bool BuildScope::mergeFile(Install& install, const std::string& path, const SourcedValue& naming) {
+bool BuildScope::mergeFile(FoundInstall& install, const std::string& path, const SourcedValue& naming) {
   const File* file = path.empty() ? nullptr : repo.repository.open(path, *naming.file());
   if (file == nullptr) return false;
   repo.used.insert(path);
@@ -180,7 +186,7 @@ bool BuildScope::mergeFile(Install& install, const std::string& path, const Sour
   return true;
 }
 
-void BuildScope::mergeNamedFile(Install& install, const SourcedValue& name, bool optional) {
+void BuildScope::mergeNamedFile(FoundInstall& install, const SourcedValue& name, bool optional) {
   const Expansion path = text(name);
   if (!path.unknown.empty()) {
     install.values.markUnknown(explainPlaceholder(path.unknown, name.location()));
@@ -191,7 +197,7 @@ void BuildScope::mergeNamedFile(Install& install, const SourcedValue& name, bool
   }
 }
 
-void BuildScope::assign(Install& install, const std::string& path, const SourcedValue& value, bool asString) {
+void BuildScope::assign(FoundInstall& install, const std::string& path, const SourcedValue& value, bool asString) {
   if (path.empty())
     return install.values.markUnknown(fmt::format("nothing tells which key is set{}", value.location().at()));
   const Expansion given = text(value);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "io/system/error.hpp"
-#include "sources/gitops/install.hpp"
+#include "sources/gitops/found_install.hpp"
 #include "sources/gitops/repository.hpp"
 
 namespace preflight::gitops {
@@ -50,7 +50,7 @@ class BuildScope {
   // The objects that were looked up.
   std::vector<SourcedValue> consulted;
   // What a form has seen but cannot judge.
-  Strings unjudged;
+  std::vector<rules::Skipped> skipped;
 
   const Variables& variables();
   // Runs `read` with further variables.
@@ -78,15 +78,15 @@ class BuildScope {
                   const std::string& inNamespace);
 
   // The ways in which forms give values: a map, a string of YAML, a file, or a --set flag.
-  void mergeMap(Install& install, const SourcedValue& map);
-  void mergeText(Install& install, const SourcedValue& text);
-  void mergeEntry(Install& install, const DataEntry& entry);
+  void mergeMap(FoundInstall& install, const SourcedValue& map);
+  void mergeText(FoundInstall& install, const SourcedValue& text);
+  void mergeEntry(FoundInstall& install, const DataEntry& entry);
   // Returns false if the file is not there.
-  bool mergeFile(Install& install, const std::string& path, const SourcedValue& naming);
+  bool mergeFile(FoundInstall& install, const std::string& path, const SourcedValue& naming);
   // The file stands beside the one that names it.
-  void mergeNamedFile(Install& install, const SourcedValue& name, bool optional = false);
+  void mergeNamedFile(FoundInstall& install, const SourcedValue& name, bool optional = false);
   // Commas are text, unless the value is a {list}.
-  void assign(Install& install, const std::string& path, const SourcedValue& value, bool asString);
+  void assign(FoundInstall& install, const std::string& path, const SourcedValue& value, bool asString);
 
  private:
   std::optional<Variables> variables_;

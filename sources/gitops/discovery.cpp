@@ -4,6 +4,7 @@
 #include "sources/gitops/grouping.hpp"
 #include "sources/gitops/kustomize.hpp"
 #include "sources/gitops/relevance.hpp"
+#include "sources/gitops/unread.hpp"
 
 namespace preflight::gitops {
 namespace {
@@ -19,8 +20,7 @@ bool isForRules(View object) {
 // What reading the releases among some objects gave.
 struct ReleasesRead {
   Installs installs;
-  Strings faults;
-  Strings unjudged;
+  std::vector<rules::Skipped> skipped;
   // The operator's objects: its policies, its releases and what those refer to.
   std::vector<SourcedValue> concerned;
 };
@@ -80,22 +80,15 @@ class Discoverer {
         if ((file.baseName() == "Chart.yaml") == charts && !(charts && repo_.used.contains(file.path))) readLoose(file);
       }
     }
-    for (const auto& file : repo_.repository.files()) {
-      if (!file.fault.empty()) weighFault(file);
-      for (const auto& object :
-           repo_.used.contains(file.path) ? std::span<const manifest::Object>() : std::span(file.objects)) {
-        if (isA(object.view(), "helm.cattle.io", "HelmChartConfig") && namesOperatorChart(rules::nameOf(object.view())))
-          result_.unjudged.insert(
-              fmt::format("the HelmChartConfig at {}:{} is not judged: no HelmChart has its name and namespace",
-                          file.source.name, object.line()));
-      }
-    }
-    for (const Patch* patch : kustomizations_.idlePatches()) {
-      if (isPolicyKind(patch->kind))
-        result_.unjudged.insert(
-            fmt::format("no overlay includes the component with the patch{}", patch->location.at()));
-    }
+    result_.skipped.merge(accountForOtherFiles(repo_, kustomizations_, filesRead_));
+    result_.skipped.insert(kustomizations_.skipped().begin(), kustomizations_.skipped().end());
     result_.used = std::move(repo_.used);
+    // A fault that stops an install is named once, as that.
+    std::erase_if(result_.skipped, [&](const rules::Skipped& file) {
+      return file.gap == Gap::UnreadFile && std::ranges::any_of(result_.skipped, [&](const rules::Skipped& install) {
+               return install.gap == Gap::UnreadInstall && install.file == file.file;
+             });
+    });
     grouping_.finish(result_);
     return std::move(result_);
   }
@@ -113,20 +106,22 @@ class Discoverer {
     scope.consulted = {object};
     try {
       Installs found = installsIn(object, scope);
-      std::ranges::move(std::exchange(scope.unjudged, {}), std::back_inserter(reading.unjudged));
+      std::ranges::move(std::exchange(scope.skipped, {}), std::back_inserter(reading.skipped));
       if (found.empty()) return;
       std::ranges::move(found, std::back_inserter(reading.installs));
     } catch (const UserError& error) {
-      reading.faults.emplace_back(error.what());
+      reading.skipped.push_back(skippedFor(error, Gap::UnreadInstall, object.location()));
     }
     reading.concerned.insert(reading.concerned.end(), scope.consulted.begin(), scope.consulted.end());
   }
 
   void accept(ReleasesRead reading, const std::string& folder, std::optional<std::size_t> build) {
-    result_.faults.insert(reading.faults.begin(), reading.faults.end());
-    result_.unjudged.insert(reading.unjudged.begin(), reading.unjudged.end());
+    result_.skipped.insert(reading.skipped.begin(), reading.skipped.end());
+    for (const auto& object : reading.concerned) {
+      if (object.file() != nullptr) filesRead_.ofOperator.insert(object.file());
+    }
     for (auto& install : reading.installs) {
-      yielded_.insert(install.location.file);
+      filesRead_.accountedFor.insert(install.location.file);
       grouping_.addInstall(std::move(install), folder, build);
     }
   }
@@ -156,6 +151,24 @@ class Discoverer {
     return scope;
   }
 
+  // Records why not, if a fault stands between the build and the operator's objects.
+  bool isBuildable(const Build& build, const std::vector<SourcedValue>& concerned) {
+    const auto reachesOperator = [&](std::size_t subtree) {
+      return std::ranges::any_of(concerned,
+                                 [&](const SourcedValue& object) { return build.reaches(subtree, object.file()); });
+    };
+    for (std::size_t subtree = 1; subtree < build.subtrees.size(); ++subtree) {
+      if (reachesOperator(subtree)) filesRead_.ofOperator.insert(build.subtrees[subtree].kustomization);
+    }
+    std::optional<UserError> fault;
+    if (build.endless && reachesOperator(0)) fault.emplace("this kustomization includes itself, or too many files");
+    for (const auto& [patch, subtree] : build.patches) {
+      if (patch->fault && reachesOperator(subtree)) fault = patch->fault;
+    }
+    if (fault) result_.skipped.insert(skippedFor(*fault, Gap::UnreadInstall, build.top().location()));
+    return !fault;
+  }
+
   void readBuild(std::size_t index) {
     const Build& build = kustomizations_.builds()[index];
     std::vector<SourcedValue> objects;
@@ -175,11 +188,12 @@ class Discoverer {
       // kustomize would fetch the chart, so its patches cannot be run.
       for (auto& install : std::span(reading.installs).subspan(before)) {
         for (const auto& [patch, subtree] : build.patches) {
-          if (build.reaches(subtree, objects[place].file())) notePatches(install, {*patch});
+          if (!patch->fault && build.reaches(subtree, objects[place].file())) notePatches(install, {*patch});
         }
       }
     }
     const auto touch = touchOf(build, reading.concerned);
+    if (!isBuildable(build, reading.concerned)) return;
     if (touch) {
       readPatched(index, *touch);
     } else {
@@ -197,16 +211,18 @@ class Discoverer {
     const Build& whole = kustomizations_.builds()[index];
     const Build::Subtree& subtree = whole.subtrees[touch.subtree];
     const Build part = subtree.kustomization != nullptr ? kustomizations_.buildOf(*subtree.kustomization) : whole;
-    const SourcedValue& top =
-        part.applier.present() || part.kustomizations.empty() ? part.applier : part.kustomizations.front();
+    const SourceLocation top = part.top().location();
     std::vector<SourcedValue> objects;
     try {
       for (const auto& [file, ns] : part.files) std::ranges::move(objectsOf(*file), std::back_inserter(objects));
       objects = runKustomize(part, objects, repo_.repository);
     } catch (const UserError& error) {
-      result_.unjudged.insert(
-          fmt::format("the overlay{} is not judged: the patch{} changes the operator's objects, but {}",
-                      top.location().at(), touch.patch->location.at(), error.what()));
+      result_.skipped.insert(
+          skippedAt(top, Gap::UnreadInstall,
+                    fmt::format("this overlay is not judged: the patch{} changes the operator's objects, but {}",
+                                touch.patch->location.at(), error.what()),
+                    "see that kubectl kustomize can build it, or build it elsewhere and pipe the result into "
+                    "gpu-preflight check -"));
       return;
     }
     BuildScope scope = scopeOf(index, objects);
@@ -217,7 +233,7 @@ class Discoverer {
       if (isForRules(object.view())) addManifest(object, nullptr, scope, whole.folder, {index});
     }
     for (auto& install : reading.installs)
-      install.remarks.push_back("as kubectl kustomize builds the overlay" + top.location().at());
+      install.remarks.push_back("as kubectl kustomize builds the overlay" + top.at());
     accept(std::move(reading), whole.folder, index);
   }
 
@@ -238,9 +254,10 @@ class Discoverer {
       const bool patched = build != nullptr && rules::subjectOf(view) == rules::Subject::Workload &&
                            std::ranges::any_of(build->patches, changes);
       if (patched || (build == nullptr && isOperatorPolicy(view) && kustomizations_.isLeftOut(file))) {
-        result_.unjudged.insert(fmt::format(
-            "{} at {}:{} is not judged: {}", rules::ObjectName::of(view).describe(), file.source.name, object.line(),
-            patched ? "a patch changes how it gets its GPU" : "the kustomization beside it leaves it out"));
+        result_.skipped.insert(skippedAt({&file, {object.line()}}, Gap::Part,
+                                         fmt::format("{} is not judged: {}", rules::ObjectName::of(view).describe(),
+                                                     patched ? "a patch changes how it gets its GPU"
+                                                             : "the kustomization beside it leaves it out")));
       } else {
         addManifest(SourcedValue(file, object.tree), &object, scope, file.folder(), builds);
       }
@@ -256,30 +273,12 @@ class Discoverer {
     addManifests(file, scope, nullptr);
   }
 
-  void weighFault(const File& file) {
-    // Masked, it could be read after all.
-    if (yielded_.contains(&file) || (repo_.used.contains(file.path) && !file.named)) return;
-    const Concern concern = file.named ? Concern::Install : concernOf(file);
-    const bool code = contains(file.source.text, "{{");
-    if (concern == Concern::Policy && code) {
-      const auto chart = file.path.substr(0, file.path.rfind("/templates/")) + "/Chart.yaml";
-      if (!repo_.used.contains(chart) && !contains(file.path, "/gpu-operator/templates/"))
-        result_.unjudged.insert(file.source.name + " is a template of a policy; pipe helm template into check -");
-    } else if (concern != Concern::None && (file.named || !file.templated)) {
-      result_.faults.insert(file.fault);
-    } else if (concern != Concern::None) {
-      result_.unjudged.insert(file.source.name + " is a template that names the operator, but shows no install of it");
-    } else {
-      result_.passedOver.push_back(file.fault);
-    }
-  }
-
   RepoIndex repo_;
   Kustomizations kustomizations_;
   Grouping grouping_;
   Discovery result_;
   std::set<const File*> asWritten_;
-  std::set<const File*> yielded_;
+  FilesRead filesRead_;
 };
 
 }  // namespace

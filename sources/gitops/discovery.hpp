@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sources/gitops/install.hpp"
+#include "sources/gitops/found_install.hpp"
 #include "sources/gitops/repository.hpp"
 
 namespace preflight::gitops {
@@ -12,12 +12,12 @@ struct Manifest {
   // Its place among the discovery's.
   std::size_t index = 0;
   // Its fields that hold placeholders.
-  std::vector<Unknown> unknowns;
+  rules::UnknownValues unknowns;
 };
 
 // What is judged together: one install or one folder's policy, and the manifests that lie nearest to it.
 struct Unit {
-  std::optional<Install> install;
+  std::optional<FoundInstall> install;
   std::vector<const Manifest*> manifests;
 };
 
@@ -27,11 +27,7 @@ struct Discovery {
   std::vector<Unit> units;
   // How many units a manifest is in only because nothing tells whose it is.
   std::map<const Manifest*, std::size_t> contested;
-  // Sentences: what concerns the operator but is not judged, and what cannot be read at all.
-  std::set<std::string> unjudged;
-  std::set<std::string> faults;
-  // Why each was passed over.
-  Strings passedOver;
+  std::set<rules::Skipped> skipped;
   // The paths of the files that installs take their values from.
   std::set<std::string> used;
 };

@@ -97,7 +97,8 @@ Generation fromMerge(const SourcedValue& merge, BuildScope& scope) {
         return found != of.parameters.named.end() ? std::optional(found->second.text) : std::nullopt;
       };
       const auto keys = merge["mergeKeys"].view().items();
-      for (std::size_t place = 0, count = made.size(); place < count && made.size() < kMostApplications; ++place) {
+      for (std::size_t place = 0, count = made.size(); place < count; ++place) {
+        if (made.size() > kMostApplications) throw faultAt(merge, "makes too many applications to judge");
         const auto agrees = [&](View key) { return valueOf(made[place], key) == valueOf(later, key); };
         const auto mayAgree = [&](View key) {
           return !valueOf(made[place], key) || !valueOf(later, key) || agrees(key);

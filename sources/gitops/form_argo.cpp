@@ -26,8 +26,10 @@ class ApplicationReader {
     if (fromGit && repository_.beside(written.file(), chart.folder + "/Chart.yaml").empty()) {
       if (!chart.folder.empty() || !namesOperatorChart(chart.name)) return;
       if (!contains(lowercase(url), "nvidia/gpu-operator")) {
-        scope_.unjudged.push_back(fmt::format("{}{} takes {} from a repository that is not at hand",
-                                              labelOf(application_, scope_), written.location().at(), clip(path.text)));
+        scope_.skipped.push_back(skippedAt(written.location(), Gap::UnsupportedInstall,
+                                           fmt::format("{} takes {} from a repository that is not at hand",
+                                                       labelOf(application_, scope_), clip(path.text)),
+                                           "run gpu-preflight check in that repository"));
         return;
       }
     }
@@ -65,7 +67,7 @@ class ApplicationReader {
     return paths;
   }
 
-  void mergeValueFile(Install& install, const SourcedValue& naming, const std::string& folder, bool mayLack) {
+  void mergeValueFile(FoundInstall& install, const SourcedValue& naming, const std::string& folder, bool mayLack) {
     const Expansion expansion = scope_.text(naming);
     const std::string& name = expansion.text;
     if (!expansion.unknown.empty())
@@ -86,7 +88,7 @@ class ApplicationReader {
     install.values.markUnknown(fmt::format("the values file {}{} is not at hand", clip(name), naming.location().at()));
   }
 
-  void mergeReleaseValues(Install& install, const SourcedValue& helm, const std::string& folder) {
+  void mergeReleaseValues(FoundInstall& install, const SourcedValue& helm, const std::string& folder) {
     for (const auto& name : helm["valueFiles"].items())
       mergeValueFile(install, name, folder, helm["ignoreMissingValueFiles"].view().flag());
     if (helm["valueFiles"].open())

@@ -12,7 +12,8 @@ SourcedValue lastOf(const FleetOptions& options, std::string_view path) {
   return (options.back().at(path).present() ? options.back() : options.front()).at(path);
 }
 
-void mergeFleetValues(Install& install, const SourcedValue& bundle, const FleetOptions& options, BuildScope& scope) {
+void mergeFleetValues(FoundInstall& install, const SourcedValue& bundle, const FleetOptions& options,
+                      BuildScope& scope) {
   for (const auto& part : options) {
     scope.mergeMap(install, part.at("helm.values"));
     for (const auto& name : part.at("helm.valuesFiles").items()) scope.mergeNamedFile(install, name);

@@ -34,7 +34,7 @@ ChartReference fromOci(const SourcedValue& source, BuildScope& scope) {
           .whyNoVersion = ref["digest"].present() ? "the chart is pinned by a digest, which wins over any tag" : ""};
 }
 
-void mergeChartFiles(Install& install, const SourcedValue& spec, bool local, BuildScope& scope) {
+void mergeChartFiles(FoundInstall& install, const SourcedValue& spec, bool local, BuildScope& scope) {
   for (const auto& name : spec["valuesFiles"].items()) {
     if (!local && name.str() == "values.yaml") continue;
     if (!local || !scope.mergeFile(install, scope.repo.repository.fromTop(name.file(), scope.known(name)), name))
@@ -42,7 +42,7 @@ void mergeChartFiles(Install& install, const SourcedValue& spec, bool local, Bui
   }
 }
 
-void mergeTargetPath(Install& install, const SourcedValue& reference, const SourcedValue& text,
+void mergeTargetPath(FoundInstall& install, const SourcedValue& reference, const SourcedValue& text,
                      const SourcedValue& inlined, BuildScope& scope) {
   const auto path = scope.known(reference["targetPath"]);
   const auto content = text.str();
@@ -57,7 +57,7 @@ void mergeTargetPath(Install& install, const SourcedValue& reference, const Sour
                                path);
 }
 
-void mergeReleaseValues(Install& install, const SourcedValue& release, BuildScope& scope) {
+void mergeReleaseValues(FoundInstall& install, const SourcedValue& release, BuildScope& scope) {
   const SourcedValue inlined = release.at("spec.values");
   const auto references = release.at("spec.valuesFrom").items();
   const auto entryOf = [&](const SourcedValue& reference) {

@@ -6,7 +6,7 @@ namespace preflight::gitops {
 namespace {
 
 // kustomize makes one file of valuesFile and valuesInline, and that merge consumes a null.
-void mergeFileAndInline(Install& install, const SourcedValue& entry, BuildScope& scope) {
+void mergeFileAndInline(FoundInstall& install, const SourcedValue& entry, BuildScope& scope) {
   const auto how = entry["valuesMerge"].str();
   const SourcedValue file = entry["valuesFile"];
   const bool inlined = !entry["valuesInline"].view().empty();

@@ -20,10 +20,11 @@ class HelmfileRelease {
                                local ? scope_.repo.repository.beside(helmfile_.file(), name) : ""};
     const auto label = "helmfile release " + clip(scope_.text(field("name")).text);
     Installs installs = startInstalls(chart, label, parts_.back().first, scope_);
-    if (installs.empty() && namesOperatorChart(field("name").str())) noteOtherChart(label, parts_.back().first, scope_);
+    if (installs.empty() && namesOperatorChart(field("name").str()))
+      noteOtherChart(label, parts_.back().first, field("chart"), scope_);
     for (auto& install : installs) {
       if (scope_.known(field("installed")) == "false" || isOffEverywhere(field("condition").str())) {
-        scope_.unjudged.push_back(fmt::format("{}{} is not installed", label, install.location.at()));
+        scope_.skipped.push_back(skippedAt(install.location, Gap::Part, label + " is not installed"));
         continue;
       }
       install.ns = scope_.known(helmfile_["namespace"].present() ? helmfile_["namespace"] : field("namespace"));
@@ -46,7 +47,10 @@ class HelmfileRelease {
     constexpr std::size_t mostTemplates = 32;
     for (const auto& inherited : part["inherit"].items()) {
       const SourcedValue base = helmfile_["templates"][inherited["template"].str()];
-      if (!base.present() || ++templates_ > mostTemplates) {
+      if (++templates_ > mostTemplates) {
+        lacking_ = inherited;
+        endless_ = true;
+      } else if (!base.present()) {
         lacking_ = inherited;
       } else {
         inherit(base, inherited["except"].view());
@@ -82,7 +86,8 @@ class HelmfileRelease {
     });
   }
 
-  void mergeReleaseValues(Install& install) {
+  void mergeReleaseValues(FoundInstall& install) {
+    if (endless_) throw faultAt(lacking_, "inherits from too many templates, or from itself");
     if (lacking_.present())
       install.values.markUnknown(
           fmt::format("the template inherited{} is defined elsewhere", lacking_.location().at()));
@@ -110,7 +115,7 @@ class HelmfileRelease {
     }
   }
 
-  void notePostRendering(Install& install) const {
+  void notePostRendering(FoundInstall& install) const {
     std::vector<Patch> patches;
     for (const auto& entry : list("strategicMergePatches"))
       std::ranges::move(readPatch({}, entry, scope_.repo.repository), std::back_inserter(patches));
@@ -130,6 +135,7 @@ class HelmfileRelease {
   // Each with the fields that are not inherited from it.
   std::vector<std::pair<SourcedValue, View>> parts_;
   SourcedValue lacking_;
+  bool endless_ = false;
   std::size_t templates_ = 0;
 };
 

@@ -5,7 +5,7 @@ namespace preflight::gitops {
 namespace {
 
 // A HelmChartConfig has the same three.
-void mergeHelmChartValues(Install& install, const SourcedValue& object, const std::string& ns, BuildScope& scope) {
+void mergeHelmChartValues(FoundInstall& install, const SourcedValue& object, const std::string& ns, BuildScope& scope) {
   const SourcedValue spec = object["spec"];
   scope.mergeText(install, spec["valuesContent"]);
   if (spec["values"].present()) scope.mergeMap(install, spec["values"]);

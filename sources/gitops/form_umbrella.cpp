@@ -45,11 +45,11 @@ Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, Buil
   Installs installs;
   for (const auto& dependency : dependencies) {
     if (dependency["name"].str() != "gpu-operator" || contains(dependency["repository"].str(), "rocm")) continue;
-    Install& install = installs.emplace_back(
-        Install{.location = dependency.location(),
-                .values = Values(dependency[dependency["alias"].present() ? "alias" : "name"].view().text()),
-                .dependency = dependency.view(),
-                .deadKeys = deadKeysOf(chart, dependencies, repository)});
+    FoundInstall& install = installs.emplace_back(
+        FoundInstall{.location = dependency.location(),
+                     .values = Values(dependency[dependency["alias"].present() ? "alias" : "name"].view().text()),
+                     .dependency = dependency.view(),
+                     .deadKeys = deadKeysOf(chart, dependencies, repository)});
     setVersion(install, realVersion(chart, dependency, scope), scope);
     const bool copied = dependency["repository"].str().starts_with("file:") || dependency["repository"].str().empty();
     if (install.version.foreign || (copied && dependency["repository"].present()))
@@ -57,7 +57,7 @@ Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, Buil
   }
   if (installs.empty() && chart["name"].str() == "gpu-operator" &&
       !repository.beside(chart.file(), "templates/clusterpolicy.yaml").empty()) {
-    Install& install = installs.emplace_back(Install{.location = chart["name"].location(), .copied = true});
+    FoundInstall& install = installs.emplace_back(FoundInstall{.location = chart["name"].location(), .copied = true});
     setVersion(install, chart[chart["appVersion"].present() ? "appVersion" : "version"], scope);
     install.remarks.emplace_back("it is a copy of the chart; if its templates were edited, give it with --chart");
   }
@@ -93,7 +93,7 @@ void readLocalChart(const SourcedValue& chart, BuildScope& scope, Installs& foun
 }
 
 // The first condition that has a value decides, and else any tag that is on.
-bool isSwitchedOff(const Install& install) {
+bool isSwitchedOff(const FoundInstall& install) {
   const View values = install.values.ofRelease();
   for (const auto condition : split(install.dependency["condition"].str(), ',')) {
     if (values.at(condition).isBoolean()) return !values.at(condition).flag();

@@ -47,10 +47,11 @@ Installs installsIn(const SourcedValue& document, BuildScope& scope) {
   const bool release = isOneOf(document["kind"].str(), {"HelmRelease", "HelmChart"}) &&
                        !document["apiVersion"].str().starts_with("source.");
   if (release && found.empty() && namesOperatorChart(rules::nameOf(document.view())))
-    noteOtherChart(labelOf(document, scope), document, scope);
-  std::erase_if(found, [&](const Install& install) {
+    noteOtherChart(labelOf(document, scope), document,
+                   document.at(document["kind"].str() == "HelmChart" ? "spec.chart" : "spec.chart.spec.chart"), scope);
+  std::erase_if(found, [&](const FoundInstall& install) {
     if (!isSwitchedOff(install)) return false;
-    scope.unjudged.push_back(fmt::format("{}{} switches the operator off", install.label, install.location.at()));
+    scope.skipped.push_back(skippedAt(install.location, Gap::Part, install.label + " switches the operator off"));
     return true;
   });
   for (auto& install : found) {
@@ -60,13 +61,18 @@ Installs installsIn(const SourcedValue& document, BuildScope& scope) {
   return found;
 }
 
-void noteOtherChart(const std::string& label, const SourcedValue& release, BuildScope& scope) {
-  scope.unjudged.push_back(
-      fmt::format("{}{} is not judged: its chart is another than the operator's, or the files do not tell which", label,
-                  release.location().at()));
+void noteOtherChart(const std::string& label, const SourcedValue& release, const SourcedValue& chart,
+                    BuildScope& scope) {
+  const Expansion name = scope.text(chart);
+  scope.skipped.push_back(name.unknown.empty()
+                              ? skippedAt(release.location(), Gap::Part,
+                                          label + " is not judged, because its chart is not the GPU Operator's")
+                              : skippedAt(release.location(), Gap::UnsupportedInstall,
+                                          fmt::format("{} is not judged, because the files do not tell its chart: {}",
+                                                      label, explainPlaceholder(name.unknown, chart.location()))));
 }
 
-void setVersion(Install& install, const SourcedValue& version, BuildScope& scope) {
+void setVersion(FoundInstall& install, const SourcedValue& version, BuildScope& scope) {
   const Expansion wanted = scope.text(version);
   install.versionLocation = version.location();
   install.version = wanted.unknown.empty()
@@ -85,7 +91,7 @@ Installs startInstalls(const ChartReference& chart, const std::string& label, co
     installs = startLocalInstalls(repository.documentOf(*local), chart.takesOwnValues, scope);
   } else if (namesOperatorChart(chart.name)) {
     const bool wrapped = chart.values["gpu-operator"].isObject();
-    Install& install = installs.emplace_back(Install{.values = Values(wrapped ? "gpu-operator" : "")});
+    FoundInstall& install = installs.emplace_back(FoundInstall{.values = Values(wrapped ? "gpu-operator" : "")});
     setVersion(install, chart.version, scope);
     if (const auto version = versionInName(chart.name); !version.empty()) {
       install.version = resolveVersion(version, scope.repo.configuration);

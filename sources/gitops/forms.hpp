@@ -5,7 +5,7 @@
 // The ways in which people write an install. Each reads one document, and ignores the releases of other charts.
 namespace preflight::gitops {
 
-using Installs = std::vector<Install>;
+using Installs = std::vector<FoundInstall>;
 using Form = void (*)(const SourcedValue& document, BuildScope& scope, Installs& found);
 
 void readHelmRelease(const SourcedValue& release, BuildScope& scope, Installs& found);
@@ -40,7 +40,8 @@ struct ChartReference {
 Installs startInstalls(const ChartReference& chart, const std::string& label, const SourcedValue& anchor,
                        BuildScope& scope);
 // For a release that is named like the operator, but makes no install.
-void noteOtherChart(const std::string& label, const SourcedValue& release, BuildScope& scope);
+void noteOtherChart(const std::string& label, const SourcedValue& release, const SourcedValue& chart,
+                    BuildScope& scope);
 // "HelmRelease gpu-operator".
 std::string labelOf(const SourcedValue& object, BuildScope& scope);
 
@@ -49,7 +50,7 @@ SourcedValue mergedOver(const SourcedValue& base, const SourcedValue& later, Rep
 
 // Of local charts.
 Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, BuildScope& scope);
-bool isSwitchedOff(const Install& install);
-void setVersion(Install& install, const SourcedValue& version, BuildScope& scope);
+bool isSwitchedOff(const FoundInstall& install);
+void setVersion(FoundInstall& install, const SourcedValue& version, BuildScope& scope);
 
 }  // namespace preflight::gitops

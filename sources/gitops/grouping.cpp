@@ -16,7 +16,7 @@ void Grouping::place(std::size_t unit, std::string folder, std::optional<std::si
   byFolder_[""].insert(unit);
 }
 
-void Grouping::addInstall(Install install, const std::string& folder, std::optional<std::size_t> build) {
+void Grouping::addInstall(FoundInstall install, const std::string& folder, std::optional<std::size_t> build) {
   Strings identity{install.location.describe(), install.label, install.ns, install.version.release.str(),
                    dump(install.values.ofRelease())};
   for (const auto& unknown : install.values.unknowns()) identity.push_back(unknown.reason);

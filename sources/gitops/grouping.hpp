@@ -8,7 +8,7 @@ namespace preflight::gitops {
 class Grouping {
  public:
   // The same install, reached by another way, counts once.
-  void addInstall(Install install, const std::string& folder, std::optional<std::size_t> build);
+  void addInstall(FoundInstall install, const std::string& folder, std::optional<std::size_t> build);
   // Files that were named have no folder, and all belong together.
   void addManifest(const Manifest& manifest, std::string folder, std::set<std::size_t> builds);
   void finish(Discovery& discovery);

@@ -56,6 +56,18 @@ std::string remotePlugin(const SourcedValue& document, std::initializer_list<con
   return {};
 }
 
+rules::Skipped absentResource(const SourcedValue& entry) {
+  const auto name = entry.str();
+  const auto path = name.substr(0, name.find('?'));
+  // A single file that is named after the operator is as likely to hold its CRDs.
+  const bool install = contains(path, "gpu-operator") && !manifest::isManifestName(path);
+  return skippedAt(
+      entry.location(), install ? Gap::UnsupportedInstall : Gap::UnreadFile,
+      fmt::format("lists {}, which {}", clip(name),
+                  looksRemote(name) ? "is remote, and nothing is fetched" : "is not there, or has no kustomization"),
+      install ? "pipe the output of kubectl kustomize into gpu-preflight check -" : "");
+}
+
 // As an object, with a writer for each key.
 SourcedValue generatedObject(const SourcedValue& generator, bool secret, Repository& repository) {
   const auto* data = secret ? "stringData" : "data";
@@ -80,11 +92,11 @@ SourcedValue generatedObject(const SourcedValue& generator, bool secret, Reposit
   const auto fileNamed = [&](std::string_view name) -> const File* {
     try {
       const File* file = repository.open(repository.beside(generator.file(), name), *generator.file());
-      if (file != nullptr && (file->fault.empty() || !file->source.text.empty())) return file;
+      if (file != nullptr && (!file->fault || !file->source.text.empty())) return file;
     } catch (const UserError&) {
       // It is binary, or in another encoding.
     }
-    object["unread"] = true;
+    object["unread"] = name;
     return nullptr;
   };
   for (const auto& entry : generator["files"].items()) {
@@ -109,10 +121,16 @@ Kustomizations::Kustomizations(Repository& repository) : repository_(repository)
   for (std::size_t index = 0; index < repository.files().size(); ++index) discover(repository.files()[index]);
   for (const auto& file : repository.files()) {
     const auto found = all_.find(&file);
-    if (found == all_.end() || included_.contains(&file) || found->second.document["kind"].str() == "Component")
+    if (found == all_.end() || included_.contains(&file)) continue;
+    if (found->second.document["kind"].str() != "Component") {
+      builds_.push_back({file.folder()});
+      starts_.push_back({&file});
       continue;
-    builds_.push_back({file.folder()});
-    starts_.push_back({&file});
+    }
+    for (const auto& patch : found->second.patches) {
+      if (isPolicyKind(patch.kind))
+        skipped_.insert(skippedAt(patch.location, Gap::Part, "no overlay includes the component with this patch"));
+    }
   }
   for (std::size_t index = 0; index < builds_.size(); ++index) {
     Build& build = builds_[index];
@@ -164,13 +182,14 @@ void Kustomizations::readKustomization(const File& file) {
   if (own.remote.empty())
     own.remote = remotePlugin(own.document, {"transformers", "generators", "validators"}, repository_);
   for (const auto* list : {"resources", "bases", "components"}) {
-    for (const View entry : own.document[list].view().items()) {
+    for (const auto& entry : own.document[list].items()) {
       const auto path = looksRemote(entry.str()) ? "" : repository_.beside(&file, entry.str());
       if (const File* target = path.empty() ? nullptr : resolve(path, file)) {
         own.includes.push_back(target);
         included_.insert(target);
-      } else if (own.remote.empty() && (path.empty() || isFolder(path))) {
-        own.remote = entry.text();
+      } else if (path.empty() || isFolder(path)) {
+        if (own.remote.empty()) own.remote = entry.view().text();
+        if (path.empty() || !repository_.excludes(path, file)) skipped_.insert(absentResource(entry));
       }
     }
   }
@@ -234,8 +253,8 @@ void Kustomizations::gather(Build& build, const File& file, const std::string& n
   const bool endless =
       open.contains(&file) || open.size() > manifest::kDeepestNesting || build.files.size() > mostFiles;
   // What cannot be read here may name anything.
-  if (build.remote.empty() && (endless || (isKustomization(file) && !file.fault.empty())))
-    build.remote = file.source.name;
+  if (build.remote.empty() && (endless || (isKustomization(file) && file.fault))) build.remote = file.source.name;
+  build.endless = build.endless || endless;
   if (endless) return;
   if (found == all_.end()) return void(build.files.emplace_back(&file, ns));
 
@@ -277,15 +296,6 @@ bool Build::reaches(std::size_t subtree, const File* file) const {
 
 bool Kustomizations::isLeftOut(const File& file) const {
   return listing_.contains(file.folder()) && !included_.contains(&file) && !file.named;
-}
-
-std::vector<const Patch*> Kustomizations::idlePatches() const {
-  std::vector<const Patch*> idle;
-  for (const auto& [file, own] : all_) {
-    if (included_.contains(file) || own.document["kind"].str() != "Component") continue;
-    for (const auto& patch : own.patches) idle.push_back(&patch);
-  }
-  return idle;
 }
 
 const std::vector<SourcedValue>& Kustomizations::generatedBy(const File& file) const {

@@ -29,7 +29,12 @@ struct Build {
   Strings resources;
   // The first thing that kustomize would have to fetch.
   std::string remote;
+  // Its kustomizations include each other, or too many files.
+  bool endless = false;
 
+  const SourcedValue& top() const {
+    return applier.present() || kustomizations.empty() ? applier : kustomizations.front();
+  }
   bool reaches(std::size_t subtree, const File* file) const;
 };
 
@@ -44,8 +49,10 @@ class Kustomizations {
   bool isPatch(const File& file) const { return patchFiles_.contains(&file); }
   // The kustomization beside it lists other files, and none lists this one.
   bool isLeftOut(const File& file) const;
-  // Those of components that nothing includes.
-  std::vector<const Patch*> idlePatches() const;
+  // Whether the kustomization beside it lists it.
+  bool isListed(const File& file) const { return listing_.contains(file.folder()) && included_.contains(&file); }
+  // The components that nothing includes, and the resources that are not at hand.
+  const std::set<rules::Skipped>& skipped() const { return skipped_; }
   // The ConfigMaps and Secrets that a kustomization generates, less their hashes.
   const std::vector<SourcedValue>& generatedBy(const File& file) const;
 
@@ -72,6 +79,7 @@ class Kustomizations {
   // The folders whose kustomizations include anything.
   std::set<std::string> listing_;
   std::deque<std::vector<Patch>> applierPatches_;
+  std::set<rules::Skipped> skipped_;
   std::vector<Build> builds_;
   // For each build, the files that it starts from.
   std::vector<std::vector<const File*>> starts_;

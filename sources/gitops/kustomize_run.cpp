@@ -1,18 +1,21 @@
 // What kubectl and Flux make of a build.
 #include <filesystem>
 
+#include <ranges>
 #include "io/system/process.hpp"
 #include "io/system/system.hpp"
+#include "sources/gitops/forms.hpp"
 #include "sources/gitops/kustomize.hpp"
+#include "sources/gitops/relevance.hpp"
 
 namespace preflight::gitops {
 namespace {
 
 // An applier's own patches and components wrap the folder in one more kustomization, as Flux writes it.
-std::string buildOutput(const Build& build) {
-  const auto run = [](const std::string& folder) {
+std::string buildOutput(const Build& build, Tools& tools) {
+  const auto run = [&](const std::string& folder) {
     // Without --enable-helm and the like, it runs nothing else.
-    return outputOf({"kubectl", "kustomize", "--load-restrictor=LoadRestrictionsNone", folder});
+    return tools.outputOf({"kubectl", "kustomize", "--load-restrictor=LoadRestrictionsNone", folder});
   };
   if (!build.applier.present()) return run(build.folder);
   const TemporaryFolder wrapper;
@@ -43,6 +46,56 @@ std::vector<const SourcedValue*> originalsOf(View built, const std::vector<Sourc
   return found;
 }
 
+// Whether a patch may have deleted it.
+bool mayBeDeleted(const Build& build, const SourcedValue& original) {
+  return rules::annotationsOf(original.view())["config.kubernetes.io/local-config"].present() ||
+         std::ranges::any_of(build.patches, [&](const auto& entry) {
+           return entry.first->aimsAt(original["kind"].str(), rules::nameOf(original.view())) &&
+                  has(entry.first->fields, "");
+         });
+}
+
+// For each built object, the originals that it was made of. Throws UserError if one of the operator's was lost.
+std::vector<std::vector<const SourcedValue*>> matchOriginals(const Build& build, const std::vector<Json>& built,
+                                                             const std::vector<SourcedValue>& originals) {
+  std::vector<std::vector<const SourcedValue*>> matches;
+  std::set<const SourcedValue*> taken;
+  for (const auto& object : built) {
+    const auto& found = matches.emplace_back(originalsOf(object, originals));
+    taken.insert(found.begin(), found.end());
+  }
+  for (const auto& original : originals) {
+    if (taken.contains(&original)) continue;
+    const auto isOfKind = [&](View object) { return object["kind"] == original["kind"].view(); };
+    // A patch may give an object any name, so what is left over on both sides belongs together.
+    std::size_t index = 0;
+    while (index < built.size() && (!matches[index].empty() || !isOfKind(built[index]))) ++index;
+    const bool matters = formOf(original.view(), nullptr) != nullptr || isPolicyKind(original["kind"].str());
+    if (index < built.size()) {
+      matches[index] = {&original};
+    } else if (matters && std::ranges::none_of(built, isOfKind) && !mayBeDeleted(build, original)) {
+      throw UserError(fmt::format("kubectl kustomize printed no {}", clip(original["kind"].str())));
+    }
+  }
+  return matches;
+}
+
+// The patches that may have written an object, the last first, and then its originals.
+std::vector<SourcedValue::Writer> writersOf(const Build& build, View object,
+                                            const std::vector<const SourcedValue*>& sources) {
+  if (sources.empty()) return {{.location = build.top().location()}};
+  const auto kind = object["kind"].str();
+  std::vector<SourcedValue::Writer> writers;
+  for (const auto& [patch, subtree] : std::views::reverse(build.patches)) {
+    if ((patch->aimsAt(kind, rules::nameOf(sources.front()->view())) || patch->aimsAt(kind, rules::nameOf(object))) &&
+        build.reaches(subtree, sources.front()->file()))
+      writers.insert(writers.end(), patch->writers.begin(), patch->writers.end());
+  }
+  for (const SourcedValue* source : sources)
+    writers.insert(writers.end(), source->writers().begin(), source->writers().end());
+  return writers;
+}
+
 }  // namespace
 
 std::vector<SourcedValue> runKustomize(const Build& build, const std::vector<SourcedValue>& originals,
@@ -50,30 +103,24 @@ std::vector<SourcedValue> runKustomize(const Build& build, const std::vector<Sou
   if (!build.remote.empty())
     throw UserError(fmt::format("kustomize would need {}, which is not among the files, and nothing is fetched",
                                 clip(build.remote)));
+  std::vector<Json> printed;
+  manifest::readObjects(
+      manifest::Source::fromBytes("kubectl kustomize", buildOutput(build, repository.tools())),
+      {.onObject = [&](manifest::Object object) { printed.push_back(std::move(object.tree.value)); }});
+  const auto matches = matchOriginals(build, printed, originals);
+
   std::vector<SourcedValue> built;
-  const auto take = [&](manifest::Object object) {
-    const auto sources = originalsOf(object.view(), originals);
-    if (sources.empty()) return;
-    const View original = sources.front()->view();
-    std::vector<SourcedValue::Writer> writers;
-    for (auto entry = build.patches.rbegin(); entry != build.patches.rend(); ++entry) {
-      const auto& [patch, subtree] = *entry;
-      const auto kind = original["kind"].str();
-      if ((patch->aimsAt(kind, rules::nameOf(original)) || patch->aimsAt(kind, rules::nameOf(object.view()))) &&
-          build.reaches(subtree, sources.front()->file()))
-        writers.insert(writers.end(), patch->writers.begin(), patch->writers.end());
-    }
-    for (const SourcedValue* source : sources)
-      writers.insert(writers.end(), source->writers().begin(), source->writers().end());
+  for (std::size_t index = 0; index < printed.size(); ++index) {
+    const auto& sources = matches[index];
+    const auto writers = writersOf(build, printed[index], sources);
     // Whether or not references gain a generator's hash, they mean this object.
-    if (original["behavior"].present()) {
-      Json unhashed = object.tree.value;
-      unhashed["metadata"]["name"] = rules::nameOf(original);
+    if (!sources.empty() && sources.front()->view()["behavior"].present()) {
+      Json unhashed = printed[index];
+      unhashed["metadata"]["name"] = rules::nameOf(sources.front()->view());
       built.emplace_back(repository.keep({std::move(unhashed)}).value, writers);
     }
-    built.emplace_back(repository.keep({std::move(object.tree.value)}).value, std::move(writers));
-  };
-  manifest::readObjects(manifest::Source::fromBytes("kubectl kustomize", buildOutput(build)), {.onObject = take});
+    built.emplace_back(repository.keep({std::move(printed[index])}).value, writers);
+  }
   return built;
 }
 

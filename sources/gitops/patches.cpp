@@ -1,6 +1,7 @@
 #include "sources/gitops/patches.hpp"
 
 #include "io/system/error.hpp"
+#include "sources/gitops/build_scope.hpp"
 #include "sources/gitops/relevance.hpp"
 
 namespace preflight::gitops {
@@ -64,7 +65,7 @@ std::vector<SourcedValue> documentsIn(const SourcedValue& patch, Repository& rep
   if (contains(patch.str(), ":")) return {repository.parseText(patch)};
   const auto path = repository.beside(patch.file(), patch.str());
   const File* file = path.empty() ? nullptr : repository.open(path, *patch.file());
-  if (file == nullptr) throw UserError("no such patch");
+  if (file == nullptr) throw faultAt(patch, fmt::format("names {}, which is not there", clip(patch.str())));
   return repository.documentsOf(*file);
 }
 
@@ -116,9 +117,10 @@ std::vector<Patch> readPatch(View target, const SourcedValue& patch, Repository&
       made.fields = leavesOf(document.view(), "");
       made.writers = document.writers();
     }
-  } catch (const UserError&) {
+  } catch (const UserError& error) {
     patches = {aimed};
     patches.front().fields = {""};
+    patches.front().fault = error;
   }
   return patches;
 }
@@ -141,17 +143,20 @@ std::vector<Patch> patchesOf(const SourcedValue& holder, Repository& repository)
           for (const auto& item : (document.view().isArray() ? document : document["replacements"]).items())
             addReplacement(item, patches);
         }
-      } catch (const UserError&) {
-        // A folder of transformers sets names, namespaces and labels.
-        continue;
+      } catch (const UserError& error) {
+        // A folder of transformers sets names, namespaces and labels, and one that is remote stops the build by itself.
+        const auto name = (entry["path"].present() ? entry["path"] : entry).str();
+        if (!isFolder(repository.beside(entry.file(), name)) && !contains(name, "://"))
+          patches.push_back({.fields = {""}, .location = entry.location(), .fault = error});
       }
     }
   }
   return patches;
 }
 
-void notePatches(Install& install, const std::vector<Patch>& patches) {
+void notePatches(FoundInstall& install, const std::vector<Patch>& patches) {
   for (const auto& patch : patches) {
+    if (patch.fault) throw UserError(*patch.fault);
     for (const auto& [kind, name] :
          {std::pair{"ClusterPolicy", "cluster-policy"}, {"NVIDIADriver", "default"}, {"GPUCluster", "gpu-cluster"}}) {
       if (!patch.aimsAt(kind, name)) continue;

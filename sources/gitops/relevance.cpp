@@ -1,7 +1,5 @@
 #include "sources/gitops/relevance.hpp"
 
-#include "io/system/error.hpp"
-#include "io/system/system.hpp"
 #include "rules/cluster/essentials.hpp"
 #include "rules/engine/rule.hpp"
 #include "rules/objects/pod.hpp"
@@ -9,23 +7,6 @@
 
 namespace preflight::gitops {
 namespace {
-
-std::string_view bare(std::string_view word) {
-  const auto begin = std::min(word.find_first_not_of(" \t-\"'{"), word.size());
-  word = word.substr(begin, word.find(" #", begin) - begin);
-  return word.substr(0, word.find_last_not_of(" \t\r\"',}") + 1);
-}
-
-// Even in another encoding, the words that matter here are ASCII.
-std::string textOf(const File& file) {
-  try {
-    std::string text = file.source.text.empty() ? readSmallFile(file.path) : file.source.text;
-    std::erase(text, '\0');
-    return text;
-  } catch (const UserError&) {
-    return {};
-  }
-}
 
 void collectPodSpecs(View value, const std::string& path, std::vector<std::pair<std::string, View>>& found) {
   const auto containers = value["containers"].items();
@@ -102,27 +83,6 @@ bool isRelevant(View object, const File& file) {
   const auto kind = rules::kindOf(object);
   return rules::subjectOf(object) != rules::Subject::None || !foreignPodSpecs(object).empty() ||
          (kind && kind != rules::Kind::Event && !rules::essentials(*kind, object).is_null());
-}
-
-Concern concernOf(const File& file) {
-  const std::string text = textOf(file);
-  const bool listsCharts = file.baseName() == "Chart.yaml" || contains(text, "helmCharts:");
-  bool release = listsCharts || file.baseName() == "fleet.yaml" || contains(text, "releases:");
-  bool chart = false;
-  std::string_view before;
-  for (const auto line : split(text, '\n')) {
-    const auto key = bare(line.substr(0, line.find(':')));
-    const auto value = contains(line, ":") ? bare(line.substr(line.find(':') + 1)) : "";
-    if (key == "kind" && isPolicyKind(value) && contains(text, "nvidia.com/v1")) return Concern::Policy;
-    release =
-        release || (key == "kind" && isOneOf(value, {"HelmRelease", "OCIRepository", "HelmChart", "HelmChartConfig",
-                                                     "Application", "ApplicationSet", "Bundle", "HelmOp"}));
-    const bool naming = isOneOf(key, {"chart", "url", "repo", "repoURL"}) ||
-                        (key == "name" && (listsCharts || isOneOf(before, {"metadata", "chartRef", "kind"})));
-    chart = chart || (naming && namesOperatorChart(value));
-    before = key;
-  }
-  return release && chart ? Concern::Install : Concern::None;
 }
 
 std::vector<std::pair<std::string, View>> foreignPodSpecs(View object) {

@@ -21,10 +21,6 @@ bool isRelevant(View object, const File& file);
 // Whether an object that is of no form names the chart all the same, as another tool's or a misspelt kind does.
 bool isUnreadRelease(View object);
 
-// What a file that does not parse seems to hold, going by its lines.
-enum class Concern { None, Policy, Install };
-Concern concernOf(const File& file);
-
 // The GPU pod specs within an object of a kind that no rule knows, such as a PyTorchJob, by path.
 std::vector<std::pair<std::string, View>> foreignPodSpecs(View object);
 

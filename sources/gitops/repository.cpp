@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "io/system/error.hpp"
+#include "sources/gitops/other_tools.hpp"
 #include "sources/gitops/relevance.hpp"
 
 namespace preflight::gitops {
@@ -24,6 +25,31 @@ bool isInside(std::string_view path, std::string_view folder) {
 // No tool lets a path climb out of its repository.
 bool staysInside(std::string_view relative) {
   return *fs::path(fmt::format("./{}", relative)).lexically_normal().begin() != "..";
+}
+
+// glob has no **, which stands for any number of folders.
+void addMatches(const std::string& pattern, std::set<std::string>& paths) {
+  constexpr std::string_view anyFolders = "/**/";
+  const auto at = pattern.find(anyFolders);
+  glob_t matches{};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): only check, which has one thread, comes here.
+  glob(pattern.substr(0, at).c_str(), 0, nullptr, &matches);
+  const Strings matched(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  globfree(&matches);
+  if (at == std::string::npos) return paths.insert(matched.begin(), matched.end());
+  const std::string rest = pattern.substr(at + anyFolders.size() - 1);
+  for (const auto& path : matched) {
+    addMatches(path + rest, paths);
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(path, error); !error && entry != fs::end(entry);
+         entry.increment(error)) {
+      if (entry->path().filename().string().starts_with('.')) {
+        entry.disable_recursion_pending();
+      } else if (isFolder(entry->path())) {
+        addMatches(entry->path().string() + rest, paths);
+      }
+    }
+  }
 }
 
 void movePlaces(manifest::PositionTree& place, const std::function<void(manifest::Position&)>& move) {
@@ -71,6 +97,7 @@ Repository::Repository(Options options) : options_(std::move(options)), onDisk_(
 }
 
 void Repository::add(const std::string& path) {
+  if (isRegular(path) && isProgramName(fs::path(path).filename().string())) return readProgram(path, true);
   if (path == "-" || !isFolder(path)) {
     // A pipe has no path of its own.
     const auto real = path != "-" && isRegular(path) ? realPath(path) : "";
@@ -78,9 +105,21 @@ void Repository::add(const std::string& path) {
     return;
   }
   givenFolders_.push_back(realPath(path));
-  for (const auto& name : manifest::filesAt(path, isInputName, options_.excluded)) {
-    if (const auto real = realPath(name); !real.empty() && !byPath_.contains(real)) read(name, real, false);
+  const auto wanted = [](std::string_view name) { return isInputName(name) || isProgramName(name); };
+  for (const auto& name : manifest::filesAt(path, wanted, options_.excluded)) {
+    if (isProgramName(fs::path(name).filename().string()) && isRegular(name)) {
+      readProgram(name, false);
+    } else if (const auto real = realPath(name); !real.empty() && !byPath_.contains(real)) {
+      read(name, real, false);
+    }
   }
+}
+
+void Repository::readProgram(const std::string& name, bool named) {
+  File file{.source = {.name = name}, .path = realPath(name), .named = named};
+  if (!named && isThirdPartyCode(name)) return;
+  file.source.text = asciiTextOf(file);
+  if (mentionsOperator(file.source.text)) programs_.push_back(std::move(file));
 }
 
 void Repository::readObjects(File& file, const manifest::Source& source) {
@@ -109,7 +148,7 @@ const File* Repository::read(const std::string& name, const std::string& path, b
     readObjects(file, file.source);
     return &file;
   } catch (const UserError& error) {
-    file.fault = error.what();
+    file.fault = error;
     file.objects.clear();
   }
   if (!contains(file.source.text, "gpu-operator")) return &file;
@@ -186,20 +225,12 @@ std::string Repository::fromTop(const File* file, std::string_view relative) con
 
 std::vector<std::pair<std::string, std::string>> Repository::matching(const File* file,
                                                                       std::string_view pattern) const {
-  constexpr int deepest = 6;
   std::vector<std::pair<std::string, std::string>> found;
   for (const auto& top : topsFor(file, pattern)) {
-    // glob has no **, which stands for any number of folders.
-    std::string folders;
-    for (int depth = 0; depth <= (contains(pattern, "**/") ? deepest : 0); ++depth, folders += "*/") {
-      glob_t matches{};
-      const auto whole = fmt::format("{}/{}", top, replaceAll(std::string(pattern), "**/", folders));
-      // NOLINTNEXTLINE(concurrency-mt-unsafe): only check, which has one thread, comes here.
-      glob(whole.c_str(), 0, nullptr, &matches);
-      for (const std::string path : std::span(matches.gl_pathv, matches.gl_pathc))
-        found.emplace_back(realPath(path), fs::path(path).lexically_normal().lexically_relative(top).string());
-      globfree(&matches);
-    }
+    std::set<std::string> paths;
+    addMatches(fmt::format("{}/{}", top, pattern), paths);
+    for (const auto& path : paths)
+      found.emplace_back(realPath(path), fs::path(path).lexically_normal().lexically_relative(top).string());
     // Above the given folders, a wildcard would match what is no part of the repository.
     if (!found.empty() || pattern.starts_with('*')) break;
   }
@@ -208,7 +239,7 @@ std::vector<std::pair<std::string, std::string>> Repository::matching(const File
 }
 
 std::vector<SourcedValue> Repository::documentsOf(const File& file) {
-  if (file.source.text.empty() && !file.fault.empty()) throw UserError(file.fault);
+  if (file.source.text.empty() && file.fault) throw UserError(*file.fault);
   Masked masked = maskTemplates(file.source.text);
   const bool templated = !expand(file.source.text, {}).unknown.empty() && contains(file.source.text, "{");
   const auto lines = templated ? std::make_shared<const TemplateLines>(std::move(masked.lines)) : nullptr;
@@ -233,8 +264,8 @@ std::vector<SourcedValue> Repository::documentsOf(const File& file) {
 SourcedValue Repository::documentOf(const File& file) {
   const auto documents = documentsOf(file);
   if (documents.size() > 1)
-    throw UserError(file.source.name, documents[1].location().position.line,
-                    "is a second document, where one was expected");
+    throw LimitError(file.source.name, documents[1].location().position.line,
+                     "is a second document, where one was expected");
   return documents.front();
 }
 
@@ -255,17 +286,22 @@ SourcedValue Repository::parseText(const SourcedValue& text) {
   const auto inFile = [&](std::size_t line) { return location.position.line + (indent ? line : 0); };
   const Masked masked = maskTemplates(text.str());
   manifest::Tree tree;
+  const auto placed = [&]<typename Error>(const Error& error) {
+    if (location.file == nullptr) return Error(fmt::format("line {} of the values {}", error.line(), error.cause()));
+    return Error(location.file->source.name, inFile(error.line()), error.cause());
+  };
   try {
     tree = manifest::readSingleDocument(manifest::Source::fromBytes("", masked.text));
+  } catch (const LimitError& error) {
+    throw placed(error);
   } catch (const UserError& error) {
-    if (location.file == nullptr) throw UserError(fmt::format("line {} of the values {}", error.line(), error.cause()));
-    throw UserError(location.file->source.name, inFile(error.line()), error.cause());
+    throw placed(error);
   }
   unmask(tree);
   std::size_t count = 0;
   movePlaces(tree.place, [&](manifest::Position& position) {
     // Aliases make much of little, and without files this is a request from anyone.
-    if (!onDisk_ && ++count > 10000) throw std::length_error("it has over 10,000 values");
+    if (!onDisk_ && ++count > 10000) throw LimitError("it has over 10,000 values");
     position = indent ? manifest::Position{inFile(position.line), position.column + *indent} : location.position;
   });
   auto lines = writer.templated ? *writer.templated : TemplateLines();

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "io/system/process.hpp"
 #include "sources/gitops/placeholders.hpp"
 #include "sources/manifest/folder.hpp"
 
@@ -17,6 +18,7 @@ class Repository {
     // Is shown each object of each file once.
     std::function<void(const File&, const manifest::Object&)> observe;
     manifest::WarningSink onWarning;
+    Tools tools;
   };
 
   // One without files, which never looks at the disk.
@@ -27,6 +29,10 @@ class Repository {
   void add(const std::string& path);
   // In the order in which they were read.
   const std::deque<File>& files() const { return files_; }
+  // The scripts, programs and Terraform files among them that mention the operator. Only their text is read.
+  const std::deque<File>& programs() const { return programs_; }
+  Tools& tools() { return options_.tools; }
+
   // Null if it is no regular file. Its objects join the input.
   const File* include(const std::string& path, const File& from);
   std::vector<const File*> includeFolder(const std::string& path, const File& from);
@@ -49,6 +55,7 @@ class Repository {
 
  private:
   const File* read(const std::string& name, const std::string& path, bool named);
+  void readProgram(const std::string& name, bool named);
   void readObjects(File& file, const manifest::Source& source);
   Strings topsFor(const File* file, std::string_view relative) const;
   std::string nameOf(const std::string& path, const File& from) const;
@@ -58,6 +65,7 @@ class Repository {
   std::string workingFolder_;
   Strings givenFolders_;
   std::deque<File> files_;
+  std::deque<File> programs_;
   std::map<std::string, const File*> byPath_;
   std::map<std::string, File> opened_;
   std::deque<manifest::Tree> trees_;

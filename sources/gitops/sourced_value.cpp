@@ -19,7 +19,18 @@ std::ptrdiff_t depthOf(const SourcedValue::Writer& writer) {
 }  // namespace
 
 std::string SourceLocation::describe() const {
-  return file != nullptr ? fmt::format("{}:{}", file->source.name, std::max<std::size_t>(position.line, 1)) : "";
+  return file != nullptr ? fmt::format("{}:{}", file->source.name, line()) : "";
+}
+
+rules::Skipped skippedAt(const SourceLocation& location, Gap gap, std::string reason, std::string fix) {
+  if (location.file == nullptr) return {"", std::move(reason), gap, "", 0, std::move(fix)};
+  return {"", std::move(reason), gap, location.file->source.name, location.line(), std::move(fix)};
+}
+
+rules::Skipped skippedFor(const UserError& fault, Gap gap, const SourceLocation& otherwise) {
+  std::string fix = gap == Gap::UnreadInstall ? "correct that, or leave the install's folder out with --exclude" : "";
+  if (fault.file().empty()) return skippedAt(otherwise, gap, fault.cause(), std::move(fix));
+  return {"", fault.cause(), gap, fault.file(), fault.line(), std::move(fix)};
 }
 
 SourcedValue::SourcedValue(const File& file, const manifest::Tree& tree)

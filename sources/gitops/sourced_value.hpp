@@ -3,7 +3,9 @@
 #include <memory>
 #include <set>
 
+#include "io/system/error.hpp"
 #include "rules/base/text.hpp"
+#include "rules/engine/skipped.hpp"
 #include "sources/manifest/objects.hpp"
 
 namespace preflight::gitops {
@@ -24,8 +26,8 @@ struct File {
   std::vector<manifest::Object> objects;
   // Null unless it parses only with its template code masked.
   std::shared_ptr<const TemplateLines> templated;
-  // Why it cannot be read as it stands, with its name and line.
-  std::string fault;
+  // Why it cannot be read as it stands.
+  std::optional<UserError> fault;
   // On the command line, and not found in a folder or through another file.
   bool named = false;
 
@@ -40,11 +42,19 @@ struct SourceLocation {
   // In a Secret, so the line must not be shown.
   bool secret = false;
 
+  std::size_t line() const { return std::max<std::size_t>(position.line, 1); }
   // "apps/gpu.yaml:12".
   std::string describe() const;
   // " at apps/gpu.yaml:12", or nothing.
   std::string at() const { return file != nullptr ? " at " + describe() : ""; }
 };
+
+using Gap = rules::Skipped::Gap;
+
+// The record of something that stands here and was not judged.
+rules::Skipped skippedAt(const SourceLocation& location, Gap gap, std::string reason, std::string fix = "");
+// The same for a fault, at its own place if it has one.
+rules::Skipped skippedFor(const UserError& fault, Gap gap, const SourceLocation& otherwise = {});
 
 // One key or list item on the way from a document's top to a value.
 struct Step {

@@ -2,15 +2,12 @@
 
 #include <cmath>
 
+#include "rules/base/path.hpp"
 #include "rules/chart/user_values.hpp"
 #include "sources/manifest/yaml_scalar.hpp"
 
 namespace preflight::gitops {
 namespace {
-
-std::string under(std::string_view path, std::string_view key) {
-  return fmt::format("{}{}{}", path, path.empty() ? "" : ".", key);
-}
 
 std::string_view parentOf(std::string_view path) {
   const auto end = path.find_last_of(".[");
@@ -79,13 +76,13 @@ class Values::Layer {
       if (!key.unknown.empty()) {
         doubt(path, explainPlaceholder(key.unknown, member.location()));
       } else if (member.open() && !value.isObject()) {
-        doubt(under(path, key.text), byCode(member));
+        doubt(joinPath(path, key.text), byCode(member));
       } else {
         if (member.open()) {
-          values_.markUnknown(byCode(member), under(path, key.text));
+          values_.markUnknown(byCode(member), joinPath(path, key.text));
           ++values_.layers_;
         }
-        mergeValue(member, slot[key.text], under(path, key.text), pointer / key.text);
+        mergeValue(member, slot[key.text], joinPath(path, key.text), pointer / key.text);
       }
     }
   }
@@ -162,7 +159,7 @@ void Values::assign(const std::string& argument, bool asString, const SourceLoca
     const bool whole = value.isString() || (value.isArray() && contains(argument, at + "={"));
     if (whole) clear(at);
     if (whole || !origins_.contains(at)) origins_[at] = {location, layers_, std::nullopt, whole};
-    for (const auto& [key, member] : value.entries()) mark(member, under(at, key));
+    for (const auto& [key, member] : value.entries()) mark(member, joinPath(at, key));
     std::size_t index = 0;
     for (const View item : value.items()) {
       if (item.present()) mark(item, fmt::format("{}[{}]", at, index));
@@ -186,7 +183,7 @@ void Values::markPlaceholder(const std::string& reason, const std::string& path)
 void Values::forget(const std::function<bool(const std::string&, View)>& unwanted) {
   const std::function<void(Json&, const std::string&)> walk = [&](Json& map, const std::string& path) {
     for (auto member = map.begin(); member != map.end();) {
-      const auto at = under(path, member.key());
+      const auto at = joinPath(path, member.key());
       if (member->is_object()) walk(*member, at);
       const bool goes = !member->is_object() && keyOf(at) && unwanted(*keyOf(at), *member);
       if (goes) clear(at);
@@ -197,7 +194,7 @@ void Values::forget(const std::function<bool(const std::string&, View)>& unwante
 }
 
 std::string Values::pathOf(std::string_view key) const {
-  return key.empty() ? prefix_ : under(prefix_, key);
+  return key.empty() ? prefix_ : joinPath(prefix_, key);
 }
 
 std::optional<std::string> Values::keyOf(std::string_view path) const {
@@ -222,23 +219,27 @@ const Values::Origin* Values::nearest(std::string_view path,
   return nullptr;
 }
 
-Json Values::numbersAsWritten() const {
-  Json numbers = Json::object();
+std::map<std::string, std::string> Values::numbersAsWritten() const {
+  std::map<std::string, std::string> numbers;
   for (const auto& [path, origin] : origins_) {
     if (!origin.number.empty() && !contains(path, "[") && keyOf(path)) numbers[*keyOf(path)] = origin.number;
   }
   return numbers;
 }
 
-const Unknown* Values::unknownAt(std::string_view key) const {
+rules::UnknownValues Values::unknowns() const {
+  rules::UnknownValues all;
   for (const auto& unknown : unknowns_) {
-    // A list is known enough if only something within one of its items is not.
-    const bool inside =
-        !key.empty() && isWithinPath(unknown.key, key) && !contains(unknown.key.substr(key.size()), "[");
-    const auto later = [&](const Origin& origin, bool) { return origin.whole && origin.layer > unknown.layer; };
-    if ((covers(unknown.key, key) || inside) && nearest(pathOf(key), later) == nullptr) return &unknown;
+    Strings& later = all.emplace_back(rules::UnknownValue{unknown.key, unknown.reason, unknown.pointer}).setLater;
+    const std::string path = pathOf(unknown.key);
+    for (auto at = origins_.lower_bound(path); at != origins_.end() && at->first.starts_with(path); ++at) {
+      const auto key = covers(path, at->first) ? keyOf(at->first) : std::nullopt;
+      if (key && at->second.whole && at->second.layer > unknown.layer &&
+          (later.empty() || !isWithinPath(*key, later.back())))
+        later.push_back(*key);
+    }
   }
-  return nullptr;
+  return all;
 }
 
 SourceLocation Values::locationOf(std::string_view key) const {
@@ -254,7 +255,7 @@ SourceLocation Values::locationOfPath(std::string_view path) const {
 
 const Target* Values::targetOf(std::string_view key) const {
   const auto* origin = nearest(pathOf(key), [](const Origin& other, bool) { return other.target.has_value(); });
-  const bool byHome = origin == nullptr || !overrides(key).empty() || unknownAt(key) != nullptr;
+  const bool byHome = origin == nullptr || !overrides(key).empty() || isUnknown(unknowns(), key);
   const auto target = byHome ? home_ : origin->target;
   return target ? &targets_[*target] : nullptr;
 }

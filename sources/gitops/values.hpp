@@ -1,18 +1,9 @@
 #pragma once
 
+#include "rules/install/install.hpp"
 #include "sources/gitops/placeholders.hpp"
 
 namespace preflight::gitops {
-
-// Something that the files cannot tell, and all that stands under it.
-struct Unknown {
-  // A key of the chart; empty for all of them.
-  std::string key;
-  std::string reason;
-  // Set if a placeholder stands at this JSON pointer in the chart's values.
-  std::string pointer;
-  std::size_t layer = 0;
-};
 
 // A map of values in a file, to which more can be added.
 struct Target {
@@ -43,10 +34,8 @@ class Values {
   View ofRelease() const { return merged_; }
   View ofChart() const { return prefix_.empty() ? ofRelease() : ofRelease()[prefix_]; }
   // By key.
-  Json numbersAsWritten() const;
-  const std::vector<Unknown>& unknowns() const { return unknowns_; }
-  // Null if the key's value is known.
-  const Unknown* unknownAt(std::string_view key) const;
+  std::map<std::string, std::string> numbersAsWritten() const;
+  rules::UnknownValues unknowns() const;
 
   // Where the key got its value, or else its nearest parent did, or else where a fix belongs.
   SourceLocation locationOf(std::string_view key) const;
@@ -65,6 +54,12 @@ class Values {
     // A scalar or a list, which replaces all that was there.
     bool whole = false;
     std::string number;
+  };
+  struct Unknown {
+    std::string key;
+    std::string reason;
+    std::string pointer;
+    std::size_t layer = 0;
   };
   class Layer;
 

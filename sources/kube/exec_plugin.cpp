@@ -29,13 +29,19 @@ Strings pluginEnvironment(const Access& access, bool interactive) {
 
 // The plugin keeps our standard error, and our standard input only if it may prompt.
 std::string pluginOutput(const Strings& command, Strings environment, bool interactive, std::string_view installHint) {
-  auto result =
-      runProgram(command, {.environment = std::move(environment), .keepsStdin = interactive, .keepsStderr = true});
+  // A login may wait for someone to use a browser.
+  constexpr std::chrono::minutes timeout(5);
+  auto result = runProgram(
+      command,
+      {.timeout = timeout, .environment = std::move(environment), .keepsStdin = interactive, .keepsStderr = true});
   if (result.startError != 0) {
     throw UserError(fmt::format("cannot run the kubeconfig's credential plugin {}: {}. {}", command.front(),
                                 std::generic_category().message(result.startError), trim(installHint)));
   }
-  if (!result.succeeded) throw UserError(fmt::format("the kubeconfig's credential plugin {} failed", command.front()));
+  if (!result.succeeded)
+    throw UserError(
+        fmt::format("the kubeconfig's credential plugin {} {}", command.front(),
+                    result.timedOut ? fmt::format("did not finish within {} minutes", timeout.count()) : "failed"));
   return std::move(result.output);
 }
 

@@ -93,7 +93,7 @@ Tree readSingleDocument(const Source& source, const WarningSink& onWarning) {
   const auto keep = [&](Tree document, const Span&) {
     if (document.value.is_null()) return;
     if (!only.value.is_null())
-      throw UserError(source.name, document.place.position.line, "is a second document, where one was expected");
+      throw LimitError(source.name, document.place.position.line, "is a second document, where one was expected");
     only = std::move(document);
   };
   readDocuments(source, {.onDocument = keep, .onWarning = onWarning});

@@ -60,7 +60,7 @@ std::string toUtf8(const std::string& name, std::string bytes) {
 
 Source Source::read(const std::string& path) {
   const std::string name = path == "-" ? "<stdin>" : path;
-  const auto fail = [&](std::string_view cause) { return UserError(fmt::format("{}: {}", name, cause)); };
+  const auto fail = [&](std::string_view cause) { return UserError(name, 0, cause); };
   const auto failToRead = [&] {
     return fail(fmt::format("cannot be read: {}", std::generic_category().message(errno)));
   };

@@ -1,4 +1,5 @@
 #include "tests/support/scenario.hpp"
+#include "rules/install/judge.hpp"
 
 namespace preflight::tests {
 namespace {
@@ -28,6 +29,18 @@ std::optional<ImageAnswer> answerOf(View written) {
   ImageAnswer answer{.state = written.str() == "missing" ? ImageAnswer::State::Missing : ImageAnswer::State::Present};
   for (const View architecture : written.items()) answer.architectures.emplace_back(architecture.str());
   return answer;
+}
+
+// Only the findings on the values themselves.
+rules::Findings judgeValues(View given, const rules::Environment& environment) {
+  rules::Install install{.chart = &environment.configuration.catalog.chart(), .values = copyOf(given["values"])};
+  if (given["modelled"].flag()) {
+    install.release = environment.configuration.operatorVersion;
+  } else {
+    install.source = rules::Install::Source::Manifests;
+  }
+  for (const auto& [key, digits] : given["numbersAsWritten"].entries()) install.numbersAsWritten[key] = digits.str();
+  return rules::proveFixes(*rules::judgeInstall(std::move(install), {}, environment)).findings.back();
 }
 
 }  // namespace
@@ -144,7 +157,7 @@ rules::Audit Scenario::audit() const {
 rules::Findings Scenario::judge(const Json& object) const {
   const View given = given_;
   if (isAudit(given)) return audit().findings;
-  if (given["values"].present()) return rules::judge({given, rules::Subject::HelmValues}, environment());
+  if (given["values"].present()) return judgeValues(given, environment());
   return rules::judge({object, rules::subjectOf(object)}, environment(), {.old = old_});
 }
 

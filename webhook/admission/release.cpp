@@ -2,9 +2,10 @@
 
 #include "rules/base/secrets.hpp"
 #include "rules/engine/waivers.hpp"
+#include "rules/install/judge.hpp"
 #include "sources/gitops/forms.hpp"
-#include "sources/gitops/judge.hpp"
 #include "sources/gitops/relevance.hpp"
+#include "sources/gitops/unit.hpp"
 
 namespace preflight::admission {
 namespace {
@@ -12,13 +13,13 @@ namespace {
 // Several times the chart's whole values.yaml. Parsed, text takes a hundred times its size.
 constexpr std::size_t kLargestRelease = 128U << 10U;
 
-void demoteRepairable(gitops::Outcome& outcome, const rules::Environment& environment) {
+void demoteRepairable(gitops::Outcome& outcome, const Version& release, const rules::Environment& environment) {
   rules::Findings repairs;
   for (const auto& placed : outcome.findings) repairs.push_back(placed.finding);
   const Json patch = rules::combinedPatch(repairs);
   if (patch.empty()) return;
   rules::Environment forRelease = environment;
-  forRelease.release = outcome.release;
+  forRelease.release = release;
   const rules::Findings left = rules::evaluate(outcome.policy.patch(patch), forRelease);
   for (auto& placed : outcome.findings) {
     rules::Finding& finding = placed.finding;
@@ -28,37 +29,41 @@ void demoteRepairable(gitops::Outcome& outcome, const rules::Environment& enviro
   }
 }
 
-rules::Finding unjudged(std::string rule, rules::Severity severity, std::string message, const std::string& fix) {
-  return {.severity = severity,
-          .path = "spec",
-          .message = std::move(message),
-          .rule = std::move(rule),
-          .remedies = {{fix}},
-          .fix = fix};
-}
-
 rules::Findings judgeInstalls(View release, View config, const rules::Environment& environment,
-                              const rules::RuleIds& waived, bool repairs) {
+                              const rules::Scope& scope, bool repairs) {
+  if (dump(release["spec"]).size() + dump(config["spec"]).size() > kLargestRelease)
+    throw LimitError("it is over 128 KiB");
   // It has no files, so whatever else the release refers to is unknown.
   gitops::Repository nothing;
   gitops::RepoIndex repo{nothing, environment.configuration};
-  gitops::BuildScope scope(repo);
-  if (config.present()) scope.own.add(gitops::SourcedValue(config));
+  gitops::BuildScope build(repo);
+  if (config.present()) build.own.add(gitops::SourcedValue(config));
+
   rules::Findings findings;
-  for (auto& install : gitops::installsIn(gitops::SourcedValue(release), scope)) {
-    if (install.ns.empty())
-      install.ns = rules::operatorNamespace(environment.cluster, environment.cluster.activePolicy());
-    const Version& version = install.version.release;
-    if (version.known() && rules::Chart(environment.configuration.catalog, version).version() > version) continue;
-    gitops::Outcome outcome = gitops::judge({&install}, environment, {.alsoWaived = waived, .allowsPreexisting = true});
-    if (repairs) demoteRepairable(outcome, environment);
+  for (auto& found : gitops::installsIn(gitops::SourcedValue(release), build)) {
+    if (found.ns.empty()) found.ns = rules::operatorNamespace(environment.cluster, environment.cluster.activePolicy());
+    const gitops::Unit unit{std::move(found)};
+    rules::Install install = toInstall(*unit.install, environment.configuration.catalog);
+    const Version version = install.release;
+    gitops::Outcome outcome = judgeUnit(unit, std::move(install), environment, scope);
+    if (repairs) demoteRepairable(outcome, version, environment);
+    const std::string& remark = unit.install->version.remark;
     for (auto& placed : outcome.findings) {
       if (!placed.key.empty()) placed.finding.path = hideSecrets(placed.key);
-      if (placed.finding.isError() && !install.version.remark.empty())
-        placed.finding.message += fmt::format(" ({})", install.version.remark);
+      if (placed.finding.isError() && !remark.empty()) placed.finding.message += fmt::format(" ({})", remark);
       findings.push_back(std::move(placed.finding));
     }
   }
+  return findings;
+}
+
+rules::Findings judgeUnreadable(rules::Install::Failure failure, const rules::Environment& environment,
+                                rules::Scope scope) {
+  const rules::Install install{.chart = &environment.configuration.catalog.chart(), .failure = std::move(failure)};
+  // Nothing else is known of it.
+  scope.only = {"values-refused"};
+  rules::Findings findings = proveFixes(*judgeInstall(install, {}, environment, scope)).findings.back();
+  for (auto& finding : findings) finding.path = "spec";
   return findings;
 }
 
@@ -75,23 +80,19 @@ bool isRelease(View object) {
 
 rules::Findings judgeRelease(View release, View config, const rules::Environment& environment,
                              const rules::RuleIds& waived, bool repairs) {
-  const std::string refused = "values-refused";
+  rules::Scope scope{.alsoWaived = waived, .allowsPreexisting = true};
+  scope.alsoWaived.merge(rules::waiversOf(release));
   rules::Findings findings;
   try {
-    if (dump(release["spec"]).size() + dump(config["spec"]).size() > kLargestRelease)
-      throw std::length_error("it is over 128 KiB");
-    findings = judgeInstalls(release, config, environment, waived, repairs);
+    findings = judgeInstalls(release, config, environment, scope, repairs);
+  } catch (const LimitError& error) {
+    findings = judgeUnreadable({fmt::format("it was not judged, because {}", error.what()),
+                                "run gpu-preflight check on it", rules::Severity::Warning},
+                               environment, scope);
   } catch (const UserError& error) {
-    // Some releases of Helm take several documents.
-    findings = {unjudged(refused, rules::errorIf(!contains(error.what(), "second document")),
-                         hideSecrets(fmt::format("its values cannot be read: {}", error.what())), "correct that")};
-  } catch (const std::length_error& error) {
-    findings = {unjudged(refused, rules::Severity::Warning, fmt::format("it was not judged, because {}", error.what()),
-                         "run gpu-preflight check on it")};
+    findings = judgeUnreadable({fmt::format("its values cannot be read: {}", error.what()), "correct that"},
+                               environment, scope);
   }
-  if (waived.contains(refused) || environment.configuration.ignored.contains(refused) ||
-      rules::waiversOf(release).contains(refused))
-    std::erase_if(findings, [&](const rules::Finding& finding) { return finding.rule == refused; });
   for (auto& finding : findings) finding.object = rules::ObjectName::of(release);
   rules::sortErrorsFirst(findings);
   return findings;

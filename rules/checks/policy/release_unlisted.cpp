@@ -1,4 +1,4 @@
-#include "rules/engine/context.hpp"
+#include "rules/install/install.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -7,11 +7,12 @@ void findUnlistedRelease(const Context& context, Findings& findings) {
   const Release& release = context.release();
   const bool values = context.subject() == Subject::HelmValues;
   // The values speak of it only if they have no object to do so.
-  if (!release.known || (values && context.object()["rendered"].flag(true))) return;
+  if (!release.known || (values && context.install().hasObjects)) return;
   const OperatorRelease& nearest = context.catalog().releaseAt(release.stated);
   if (nearest.version >= release.stated) return;
   findings.push_back({
       .path = values ? "" : "metadata",
+      .blames = Finding::Blames::ChartVersion,
       .subject = release.stated.str(),
       .message = fmt::format(
           "release v{} is {} the catalog of {}, so it is judged as {}; what changed after that is not known",

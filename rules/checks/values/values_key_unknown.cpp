@@ -1,5 +1,5 @@
-#include "rules/chart/chart.hpp"
-#include "rules/engine/context.hpp"
+
+#include "rules/install/install.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -7,7 +7,7 @@ namespace {
 class KeyReview {
  public:
   KeyReview(const Context& context, Findings& findings)
-      : context_(context), findings_(findings), chart_(context.catalog(), context.release().version) {}
+      : context_(context), findings_(findings), chart_(*context.install().chart, context.release().version) {}
 
   void walk(View map, const std::string& parent) {
     const auto declared = context_.catalog().chartKeys.find(parent);
@@ -25,14 +25,14 @@ class KeyReview {
  private:
   std::vector<Version> releasesReading(std::string_view key) const {
     std::vector<Version> releases = chart_.model().releases;
-    std::erase_if(releases, [&](const Version& release) { return !Chart(context_.catalog(), release).reads(key); });
+    std::erase_if(releases, [&](const Version& release) { return !Chart(chart_.model(), release).reads(key); });
     return releases;
   }
 
   // Empty values, and those copied from this or an earlier release's values.yaml, ask for nothing.
   bool asksForNothing(const std::string& key, View value) const {
     const auto isDefault = [&](const Version& release) {
-      const View stock = Chart(context_.catalog(), release).defaultOf(key);
+      const View stock = Chart(chart_.model(), release).defaultOf(key);
       return stock.present() && stock == value && (release <= chart_.version() || !isSet(value));
     };
     if (value.isObject()) {
@@ -57,6 +57,7 @@ class KeyReview {
   }
 
   void judge(const std::string& parent, const std::string& name, const std::string& key, View value) {
+    if (View(context_.install().otherKeysRead).at(key).present()) return;
     const Release& release = context_.release();
     const auto readers = contains(name, ".") ? std::vector<Version>() : releasesReading(key);
     const auto meant = readers.empty() ? nearMiss(name, chart_.keysUnder(parent)) : std::nullopt;
@@ -68,7 +69,7 @@ class KeyReview {
     }
     // A key that resembles nothing may be newer than the catalog, or beside a rendered chart an umbrella chart's.
     const bool mayBeForeign =
-        release.stated > chart_.version() || (parent.empty() && !context_.object()["modelled"].flag());
+        release.stated > chart_.version() || (parent.empty() && context_.install().source != Install::Source::Model);
     if (readers.empty() && mayBeForeign && !meant && (fix.empty() || parent.empty())) return;
 
     if (fix.empty() && !readers.empty() && readers.back() > chart_.version())
@@ -76,6 +77,7 @@ class KeyReview {
                         std::ranges::upper_bound(readers, chart_.version())->str());
     findings_.push_back({
         .path = key,
+        .blames = Finding::Blames::Key,
         .subject = key,
         .message = fmt::format("{} never reads {}{}, and Helm says nothing about it; the default would stay in force",
                                release.known ? "chart v" + chart_.version().str() : "the chart", clip(key),
@@ -94,7 +96,20 @@ class KeyReview {
 };
 
 void findUnreadValues(const Context& context, Findings& findings) {
-  KeyReview(context, findings).walk(context.object()["values"], "");
+  const Install& install = context.install();
+  if (!install.mayReadAnyKey) KeyReview(context, findings).walk(install.values, "");
+  const auto home = clip(install.umbrellaKey);
+  for (const auto& key : install.misplacedKeys) {
+    findings.push_back({
+        .path = key,
+        .blames = Finding::Blames::UmbrellaKey,
+        .subject = key,
+        .message = fmt::format("in this umbrella chart the operator's values stand under {}, so nothing reads {}, and "
+                               "Helm says nothing about it",
+                               home, key),
+        .advice = (key == "gpu-operator" ? "rename it to " : "move it under ") + home,
+    });
+  }
 }
 
 }  // namespace

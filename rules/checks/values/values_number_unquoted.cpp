@@ -1,20 +1,20 @@
-#include "rules/engine/context.hpp"
+#include "rules/install/install.hpp"
 
 namespace preflight::rules {
 namespace {
 
 void findRewrittenNumbers(const Context& context, Findings& findings) {
-  for (const auto& [path, written] : context.object()["numbersAsWritten"].entries()) {
-    const auto read = context.object()["values"].at(path).text();
-    if (!path.ends_with(".version") || read.empty() || read == written.str()) continue;
+  for (const auto& [path, written] : context.install().numbersAsWritten) {
+    const auto read = View(context.install().values).at(path).text();
+    if (!path.ends_with(".version") || read.empty() || read == written) continue;
     findings.push_back({
         .path = path,
         .subject = path,
         .message =
             fmt::format("YAML reads the unquoted {} as a number, so Helm would render {} as \"{}\", another image tag",
-                        clip(written.str()), clip(path), read),
-        .candidates = {{.edits = {setValue(path, written.text())}}},
-        .advice = fmt::format("write it in quotes: \"{}\"", clip(written.str())),
+                        clip(written), clip(path), read),
+        .candidates = {{.edits = {setValue(path, written)}}},
+        .advice = fmt::format("write it in quotes: \"{}\"", clip(written)),
     });
   }
 }

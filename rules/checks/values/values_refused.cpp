@@ -1,5 +1,4 @@
-#include "rules/chart/render.hpp"
-#include "rules/engine/context.hpp"
+#include "rules/install/install.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -28,13 +27,16 @@ void explainCombination(const Refusal& refusal, const ValueLookup& valueOf, Find
 }
 
 void findRefusals(const Context& context, Findings& findings) {
-  if (!context.object()["modelled"].flag() || context.object()["rendered"].flag()) return;
-  const Chart chart(context.catalog(), context.release().version);
-  const View values = context.object()["values"];
+  const Install& install = context.install();
+  if (const auto& failure = install.failure)
+    findings.push_back({.severity = failure->severity, .message = failure->message, .advice = failure->fix});
+  if (install.source != Install::Source::Model) return;
+  const Chart chart(*install.chart, context.release().version);
+  const View values = install.values;
   const ValueLookup valueOf = [&](std::string_view key) {
     return values.at(key).present() ? values.at(key) : chart.defaultOf(key);
   };
-  for (const auto& refusal : render(chart, values, "", context.configuration().parseYaml).refusals) {
+  for (const auto& refusal : install.refusals) {
     const View value = values.at(refusal.key);
     Finding& finding = findings.emplace_back(Finding{
         // A release that the model lacks may have dropped the check.

@@ -5,16 +5,8 @@
 
 namespace preflight::gitops {
 
-// A field of one of the chart's objects that is changed after rendering.
-struct PatchedField {
-  // Empty for any.
-  std::string kind;
-  std::string field;
-  std::string reason;
-};
-
-// One release of the operator's chart, however it was written.
-struct Install {
+// One release of the operator's chart, with the places where its parts are written.
+struct FoundInstall {
   // "HelmRelease gpu-operator".
   std::string label;
   SourceLocation location;
@@ -23,7 +15,7 @@ struct Install {
   // Empty if the files do not tell.
   std::string ns;
   Values values;
-  std::vector<PatchedField> patched;
+  std::vector<rules::PatchedField> patched;
   rules::RuleIds waived;
   // What was assumed.
   Strings remarks;

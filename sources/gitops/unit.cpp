@@ -1,0 +1,151 @@
+#include "sources/gitops/unit.hpp"
+
+#include "io/system/error.hpp"
+#include "rules/base/path.hpp"
+#include "rules/install/judge.hpp"
+#include "sources/gitops/relevance.hpp"
+
+namespace preflight::gitops {
+namespace {
+
+// Where a pod spec of another kind stands while it is judged as a Deployment's.
+constexpr std::string_view kStandInPath = "spec.template.spec";
+
+// A unit's manifests as the rules take them, and the way back from each document.
+struct ManifestDocuments {
+  struct Origin {
+    const Manifest* manifest = nullptr;
+    // Of a pod spec within another kind, its path there.
+    std::string path;
+  };
+
+  explicit ManifestDocuments(const Unit& unit) {
+    for (const Manifest* manifest : unit.manifests) {
+      const View object = manifest->object.view();
+      add(object, {manifest});
+      for (const auto& [path, spec] : foreignPodSpecs(object)) {
+        Json& standIn = standIns.emplace_back(nested(kStandInPath, copyOf(spec)));
+        standIn.update({{"apiVersion", "apps/v1"}, {"kind", "Deployment"}, {"metadata", copyOf(object["metadata"])}});
+        add(standIn, {manifest, path});
+      }
+    }
+  }
+
+  void add(View object, Origin origin) {
+    const auto subject = rules::subjectOf(object);
+    if (subject == rules::Subject::None) return;
+    for (auto field : origin.manifest->unknowns) {
+      if (!origin.path.empty() && isWithinPath(field.key, origin.path)) {
+        // Each step of the path is one step of the pointer.
+        auto end = std::size_t{0};
+        for (std::string_view rest = origin.path; !rest.empty() && end != std::string::npos;
+             end = field.pointer.find('/', end + 1))
+          takeStep(rest, Strings(), std::identity());
+        field.key.replace(0, origin.path.size(), kStandInPath);
+        field.pointer = end != std::string::npos ? "/spec/template/spec" + field.pointer.substr(end) : "";
+      }
+      manifests.unknown[origins.size()].push_back(std::move(field));
+    }
+    manifests.documents.push_back({object, subject});
+    origins.push_back(std::move(origin));
+  }
+
+  rules::Manifests manifests;
+  std::vector<Origin> origins;
+  std::deque<Json> standIns;
+};
+
+Placed placeInManifest(rules::Finding finding, const ManifestDocuments::Origin& origin) {
+  const SourcedValue& object = origin.manifest->object;
+  if (!origin.path.empty()) {
+    finding.object = rules::ObjectName::of(object.view());
+    if (finding.path.starts_with(kStandInPath)) finding.path.replace(0, kStandInPath.size(), origin.path);
+  }
+  const SourceLocation location = object.at(finding.path).location();
+  return {std::move(finding), location, origin.manifest};
+}
+
+Placed placeInValues(rules::Finding finding, const std::string& key, bool onValues, const FoundInstall& install) {
+  using Blames = rules::Finding::Blames;
+  SourceLocation location =
+      finding.blames == Blames::UmbrellaKey ? install.values.locationOfPath(key) : install.values.locationOf(key);
+  if (finding.blames == Blames::ChartVersion && install.location.file != nullptr) {
+    location = install.versionLocation;
+  } else if (key.empty() && install.location.file != nullptr && !onValues) {
+    location = install.location;
+  }
+  if (location.file == nullptr) location = install.location;
+  if (onValues) finding.object.name = location.file != nullptr ? clip(location.file->source.name, 253) : "--set";
+  install.values.restore(finding.values);
+  for (auto& remedy : finding.remedies) install.values.restore(remedy.values);
+  return {std::move(finding), location, nullptr, key};
+}
+
+}  // namespace
+
+Version modelledRelease(const FoundInstall& found, const rules::Catalog& catalog) {
+  const Version release = found.version.release.known() ? found.version.release : catalog.releases.back().version;
+  const Version& oldest = catalog.chart().releases.front();
+  if (release >= oldest) return release;
+  const auto cause = fmt::format(
+      "the chart is built in only from v{}; give an older one with --chart, or pipe helm "
+      "template into gpu-preflight check -",
+      oldest.str());
+  const SourceLocation& at = found.versionLocation;
+  throw at.file != nullptr ? LimitError(at.file->source.name, at.line(), cause) : LimitError(cause);
+}
+
+rules::Install toInstall(const FoundInstall& found, const rules::Catalog& catalog, rules::Install::Source source) {
+  const Values& values = found.values;
+  rules::Install install{
+      .chart = &catalog.chart(),
+      .release = source == rules::Install::Source::Model ? modelledRelease(found, catalog) : found.version.release,
+      .releaseKnown = found.version.release.known(),
+      .ns = found.ns,
+      .values = values.ofChart().isObject() ? copyOf(values.ofChart()) : Json::object(),
+      .numbersAsWritten = values.numbersAsWritten(),
+      .unknown = values.unknowns(),
+      .patched = found.patched,
+      .waived = found.waived,
+      .source = source,
+      .mayReadAnyKey = found.copied,
+      .umbrellaKey = values.prefix()};
+  for (const auto condition : split(found.dependency["condition"].str(), ',')) {
+    if (condition.starts_with(values.prefix() + "."))
+      slotAt(install.otherKeysRead, condition.substr(values.prefix().size() + 1)) = true;
+  }
+  std::ranges::copy_if(found.deadKeys, std::back_inserter(install.misplacedKeys),
+                       [&](const std::string& key) { return !values.ofRelease()[key].empty(); });
+  replacePlaceholders(install);
+  return install;
+}
+
+Outcome judgeUnit(const Unit& unit, std::optional<rules::Install> install, const rules::Environment& environment,
+                  rules::Scope scope) {
+  Outcome outcome;
+  scope.skipped = &outcome.skipped;
+  scope.waived = &outcome.waived;
+  const ManifestDocuments given(unit);
+  const auto judged = judgeInstall(std::move(install), given.manifests, environment, scope);
+  rules::Judgement judgement = proveFixes(*judged);
+
+  for (std::size_t index = 0; index < judged->size(); ++index) {
+    const auto [object, subject] = (*judged)[index];
+    const auto* origin = index < given.origins.size() ? &given.origins[index] : nullptr;
+    const bool onValues = subject == rules::Subject::HelmValues;
+    if (!onValues)
+      outcome.checked.push_back(rules::ObjectName::of(origin != nullptr ? origin->manifest->object.view() : object));
+    if (subject == rules::Subject::ClusterPolicy && origin == nullptr) outcome.policy = copyOf(object);
+    for (auto& finding : judgement.findings[index]) {
+      const std::string key = judged->keyOf(index, finding.path);
+      outcome.findings.push_back(origin != nullptr && key.empty()
+                                     ? placeInManifest(std::move(finding), *origin)
+                                     : placeInValues(std::move(finding), key, onValues, *unit.install));
+    }
+  }
+  outcome.merged = std::move(judgement.merged);
+  if (unit.install) unit.install->values.restore(outcome.merged.values);
+  return outcome;
+}
+
+}  // namespace preflight::gitops
