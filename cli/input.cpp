@@ -66,7 +66,7 @@ void Input::observe(const gitops::File& file, const manifest::Object& object) {
           gitops::skippedAt({&file, {object.line()}}, gitops::Gap::UnsupportedInstall,
                             fmt::format("this {} of {} names the operator's chart, but is of no kind that check reads",
                                         clip(view["kind"].str()), clip(view["apiVersion"].str())),
-                            adviceToGiveValues(file, "")));
+                            "correct the kind if it is misspelt; or else " + adviceToGiveValues(file, "")));
     if (form && file.named && otherRelease_.empty())
       otherRelease_ = fmt::format("{}:{}: this {} does not install the chart gpu-operator", file.source.name,
                                   object.line(), clip(view["kind"].str()));

@@ -3,7 +3,7 @@ find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS unit_test_framework)
 
 # What the unit tests and the fuzzer share: the unit tests replay every input that the fuzzer found.
 add_library(preflight_test_support STATIC)
-add_source_group(preflight_test_support support support/*.cpp fuzz/targets.cpp)
+add_source_group(preflight_test_support support support/*.cpp fuzz/targets.cpp fuzz/repository.cpp)
 target_compile_definitions(preflight_test_support PUBLIC PREFLIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(preflight_test_support PUBLIC preflight_cli preflight_shared_libraries)
 

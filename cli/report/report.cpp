@@ -62,10 +62,9 @@ std::vector<rules::Skipped> notesOf(const Report& report, bool verbose) {
     }
   }
   if (!files.empty()) {
-    notes.push_back(
-        {.reason = fmt::format("{} could not be read, and may hold anything: {} (--verbose gives each cause)",
-                               counted(files.size(), "file"), someOf(files, 3)),
-         .gap = Gap::UnreadFile});
+    notes.push_back({.reason = fmt::format("passed over {} that could not be read: {} (--verbose gives each cause)",
+                                           counted(files.size(), "file"), someOf(files, 3)),
+                     .gap = Gap::UnreadFile});
   }
   std::ranges::stable_sort(notes, std::greater(), &rules::Skipped::gap);
   return notes;

@@ -69,9 +69,9 @@ std::shared_ptr<asio::ssl::context> makeServerContext(const certs::KeyPair& pair
 class Server::Listener {
  public:
   explicit Listener(ServerOptions options)
-      : site_(std::move(options)), loops_(site_.options.threads), acceptor_(loops_.front()) {
+      : state_(std::move(options)), loops_(state_.options.threads), acceptor_(loops_.front()) {
     listen();
-    if (site_.options.waitingThreads > 0) site_.waitingPool = &waitingPool_.emplace(site_.options.waitingThreads);
+    if (state_.options.waitingThreads > 0) state_.waitingPool = &waitingPool_.emplace(state_.options.waitingThreads);
     for (auto& pulse : pulses_) pulse = Clock::now();
     accept();
     sweep();
@@ -93,17 +93,17 @@ class Server::Listener {
   const std::string& address() const { return address_; }
 
   void useCertificate(const certs::KeyPair& pair) {
-    auto context = makeServerContext(pair, site_.options.clientAuthorities);
+    auto context = makeServerContext(pair, state_.options.clientAuthorities);
     const std::lock_guard lock(tlsMutex_);
     tls_ = std::move(context);
   }
 
   bool responsive() const {
-    const auto since = Clock::now() - site_.options.requestTimeout;
+    const auto since = Clock::now() - state_.options.requestTimeout;
     return std::ranges::all_of(pulses_, [&](const auto& pulse) { return pulse.load() > since; });
   }
 
-  void beginDrain() { site_.draining = true; }
+  void beginDrain() { state_.draining = true; }
 
   void finish(Clock::duration patience) {
     constexpr std::chrono::milliseconds pause{100};
@@ -114,25 +114,25 @@ class Server::Listener {
     });
     const auto deadline = Clock::now() + patience;
     // A connection that has just been made gets a moment to send its request.
-    for (std::this_thread::sleep_for(pause); site_.table.size() > 0 && Clock::now() < deadline;
+    for (std::this_thread::sleep_for(pause); state_.table.size() > 0 && Clock::now() < deadline;
          std::this_thread::sleep_for(pause)) {
-      site_.table.closeIdle();
+      state_.table.closeIdle();
     }
   }
 
  private:
   void listen() {
-    auto endpoint = endpointOf(site_.options.listen);
+    auto endpoint = endpointOf(state_.options.listen);
     error_code error;
     // A host without IPv6 takes "every address" as IPv4.
-    if (acceptor_.open(endpoint.protocol(), error) && site_.options.listen.starts_with(':')) {
+    if (acceptor_.open(endpoint.protocol(), error) && state_.options.listen.starts_with(':')) {
       endpoint.address(asio::ip::address_v4::any());
       std::ignore = acceptor_.open(endpoint.protocol(), error);
     }
     if (!error && endpoint.address().is_v6()) std::ignore = acceptor_.set_option(asio::ip::v6_only(false), error);
     if (error || acceptor_.set_option(tcp::acceptor::reuse_address(true), error) || acceptor_.bind(endpoint, error) ||
         acceptor_.listen(tcp::acceptor::max_listen_connections, error) || acceptor_.non_blocking(true, error)) {
-      throw UserError(fmt::format("cannot listen on {}: {}", site_.options.listen, error.message()));
+      throw UserError(fmt::format("cannot listen on {}: {}", state_.options.listen, error.message()));
     }
     const auto host = endpoint.address().to_string();
     address_ = fmt::format("{}:{}", endpoint.address().is_v6() ? fmt::format("[{}]", host) : host,
@@ -148,32 +148,32 @@ class Server::Listener {
     if (error == asio::error::would_block) return acceptor_.async_wait(tcp::acceptor::wait_read, again);
     if (error) {
       // Most likely out of descriptors. Giving up here would end the server without a word.
-      site_.table.makeRoom();
+      state_.table.makeRoom();
       retryTimer_.expires_after(std::chrono::milliseconds(2));
       return retryTimer_.async_wait(again);
     }
     ++accepted_;
     std::ignore = socket.set_option(tcp::no_delay(true), error);
     const std::lock_guard lock(tlsMutex_);
-    if (tls_ || !site_.options.tls) startSession(std::move(socket), tls_, site_);
+    if (tls_ || !state_.options.tls) startSession(std::move(socket), tls_, state_);
     asio::post(loops_.front(), [again] { again({}); });
   }
 
   // One timer for all is cheaper than arming one for each read and write.
   void sweep() {
-    site_.table.closeOverdue(Clock::now());
+    state_.table.closeOverdue(Clock::now());
     for (std::size_t index = 0; index < pulses_.size(); ++index) {
       const auto beat = [this, index] { pulses_[index] = Clock::now(); };
       index < loops_.size() ? asio::post(loops_[index], beat) : asio::post(*waitingPool_, beat);
     }
-    sweepTimer_.expires_after(std::min<Clock::duration>(std::chrono::seconds(1), site_.options.requestTimeout / 4));
+    sweepTimer_.expires_after(std::min<Clock::duration>(std::chrono::seconds(1), state_.options.requestTimeout / 4));
     sweepTimer_.async_wait([this](error_code) { sweep(); });
   }
 
-  BuildScope site_;
+  ServerState state_;
   // When each loop, and then the waiting pool, last took up work.
-  std::vector<std::atomic<Clock::time_point>> pulses_{site_.options.threads +
-                                                      std::min<std::size_t>(site_.options.waitingThreads, 1)};
+  std::vector<std::atomic<Clock::time_point>> pulses_{state_.options.threads +
+                                                      std::min<std::size_t>(state_.options.waitingThreads, 1)};
   std::deque<asio::io_context> loops_;
   tcp::acceptor acceptor_;
   asio::steady_timer sweepTimer_{loops_.front()};

@@ -21,12 +21,12 @@ constexpr std::size_t kReadSize = 1U << 14U;
 
 // An internal fault is a 500, which the API server treats as our absence. It must never look like a denial.
 template <typename Work>
-Response guarded(const BuildScope& site, const Work& work) {
+Response guarded(const ServerState& server, const Work& work) {
   try {
     return work();
   } catch (const std::exception& error) {
     logWarning("internal error", {{"error", clip(error.what())}});
-    if (site.options.onRefusal) site.options.onRefusal(500);
+    if (server.options.onRefusal) server.options.onRefusal(500);
     return {500, "gpu-preflight: internal error; its log has the cause\n"};
   }
 }
@@ -35,11 +35,11 @@ template <typename Stream>
 class Session : public std::enable_shared_from_this<Session<Stream>> {
  public:
   template <typename... Arguments>
-  explicit Session(BuildScope& site, Arguments&&... arguments)
-      : site_(site), stream_(std::forward<Arguments>(arguments)...) {}
+  explicit Session(ServerState& server, Arguments&&... arguments)
+      : server_(server), stream_(std::forward<Arguments>(arguments)...) {}
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
-  ~Session() { site_.table.release(ticket_); }
+  ~Session() { server_.table.release(ticket_); }
 
   // Called on the accepting thread, so that the table counts the connection at once.
   void start() {
@@ -49,7 +49,7 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
         if (const auto self = weak.lock()) self->stream_.lowest_layer().close(ignored);
       });
     };
-    ticket_ = site_.table.admit(close, site_.options.requestTimeout);
+    ticket_ = server_.table.admit(close, server_.options.requestTimeout);
     asio::post(stream_.get_executor(), then(&Session::greet));
   }
 
@@ -58,7 +58,7 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
   auto then(Step step) {
     return beast::bind_front_handler(step, this->shared_from_this());
   }
-  void enter(Phase phase) { site_.table.enter(ticket_, phase, site_.options.requestTimeout); }
+  void enter(Phase phase) { server_.table.enter(ticket_, phase, server_.options.requestTimeout); }
 
   void greet() {
     if constexpr (std::is_same_v<Stream, Socket>) {
@@ -69,12 +69,12 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
   }
 
   void onGreeted(error_code error) {
-    if (!error) awaitRequest(site_.options.requestTimeout);
+    if (!error) awaitRequest(server_.options.requestTimeout);
   }
 
   // The wait for a first byte is apart from the rest, because only the rest has the short deadline.
   void awaitRequest(Clock::duration timeout) {
-    site_.table.enter(ticket_, Phase::Idle, timeout);
+    server_.table.enter(ticket_, Phase::Idle, timeout);
     if (buffer_.size() > 0) return onFirstBytes({}, 0);
     stream_.async_read_some(buffer_.prepare(kReadSize), then(&Session::onFirstBytes));
   }
@@ -84,7 +84,7 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
     buffer_.commit(size);
     enter(Phase::Reading);
     parser_ = std::make_unique<Parser>();
-    parser_->body_limit(site_.options.largestBody);
+    parser_->body_limit(server_.options.largestBody);
     continued_ = false;
     readMore();
   }
@@ -100,7 +100,7 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
     if (error.category() == make_error_code(Fault::bad_method).category())
       return refuse(400, "this is not an HTTP/1.1 request");
     if (error) return;
-    if (!site_.table.hold(ticket_, parser_->get().body().size())) return refuse(503, "too many large requests at once");
+    if (!server_.table.hold(ticket_, parser_->get().body().size())) return refuse(503, "too many large requests at once");
     if (parser_->is_done()) return handle();
 
     parser_->eager(true);
@@ -120,17 +120,17 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
     request_ = {std::string(message.method_string()),
                 std::string(message.target().substr(0, message.target().find('?'))), std::move(message.body())};
     keepAlive_ = message.keep_alive();
-    Response response = guarded(site_, [&] { return site_.options.handler(request_); });
+    Response response = guarded(server_, [&] { return server_.options.handler(request_); });
     if (!response.later) return reply(std::move(response));
-    asio::post(*site_.waitingPool, [self = this->shared_from_this(), work = std::move(response.later)]() mutable {
-      Response late = guarded(self->site_, work);
+    asio::post(*server_.waitingPool, [self = this->shared_from_this(), work = std::move(response.later)]() mutable {
+      Response late = guarded(self->server_, work);
       const auto executor = self->stream_.get_executor();
       asio::post(executor, beast::bind_front_handler(&Session::reply, std::move(self), std::move(late)));
     });
   }
 
   void refuse(unsigned status, std::string_view why) {
-    if (site_.options.onRefusal) site_.options.onRefusal(status);
+    if (server_.options.onRefusal) server_.options.onRefusal(status);
     keepAlive_ = false;
     refused_ = true;
     reply({status, fmt::format("gpu-preflight: {}\n", why)});
@@ -141,7 +141,7 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
     parser_.reset();
     // Assigning an empty string would keep the body's memory.
     std::ignore = std::exchange(request_, {});
-    keepAlive_ = keepAlive_ && !site_.draining;
+    keepAlive_ = keepAlive_ && !server_.draining;
     response_ = {static_cast<beast::http::status>(response.status), 11, std::move(response.body)};
     response_.set(beast::http::field::content_type, response.contentType);
     response_.keep_alive(keepAlive_);
@@ -153,8 +153,8 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
   void onWritten(error_code error, std::size_t /*size*/) {
     std::ignore = std::exchange(response_, {});
     if (error) return;
-    if (keepAlive_) return awaitRequest(site_.options.idleTimeout);
-    site_.table.enter(ticket_, Phase::Idle, std::chrono::seconds(2));
+    if (keepAlive_) return awaitRequest(server_.options.idleTimeout);
+    server_.table.enter(ticket_, Phase::Idle, std::chrono::seconds(2));
     if (refused_) return discard({}, 0);
     if constexpr (!std::is_same_v<Stream, Socket>)
       stream_.async_shutdown([self = this->shared_from_this()](error_code) {});
@@ -168,7 +168,7 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
 
   using Parser = beast::http::request_parser<beast::http::string_body>;
 
-  BuildScope& site_;
+  ServerState& server_;
   Stream stream_;
   ConnectionTable::Ticket ticket_;
   beast::flat_buffer buffer_{4 * kReadSize};
@@ -182,11 +182,11 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
 
 }  // namespace
 
-void startSession(Socket socket, const std::shared_ptr<asio::ssl::context>& tls, BuildScope& site) {
+void startSession(Socket socket, const std::shared_ptr<asio::ssl::context>& tls, ServerState& server) {
   if (tls) {
-    std::make_shared<Session<asio::ssl::stream<Socket>>>(site, std::move(socket), *tls)->start();
+    std::make_shared<Session<asio::ssl::stream<Socket>>>(server, std::move(socket), *tls)->start();
   } else {
-    std::make_shared<Session<Socket>>(site, std::move(socket))->start();
+    std::make_shared<Session<Socket>>(server, std::move(socket))->start();
   }
 }
 

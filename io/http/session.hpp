@@ -15,8 +15,8 @@ namespace preflight::http {
 using Socket = boost::asio::basic_stream_socket<boost::asio::ip::tcp, boost::asio::io_context::executor_type>;
 
 // What a server's connections share.
-struct BuildScope {
-  explicit BuildScope(ServerOptions settings)
+struct ServerState {
+  explicit ServerState(ServerOptions settings)
       : options(std::move(settings)), table(options.mostConnections, options.mostBytesInFlight) {}
 
   const ServerOptions options;
@@ -26,6 +26,6 @@ struct BuildScope {
 };
 
 // Serves one connection on its socket's thread, with TLS if there is a context.
-void startSession(Socket socket, const std::shared_ptr<boost::asio::ssl::context>& tls, BuildScope& site);
+void startSession(Socket socket, const std::shared_ptr<boost::asio::ssl::context>& tls, ServerState& server);
 
 }  // namespace preflight::http

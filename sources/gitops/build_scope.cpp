@@ -131,14 +131,14 @@ BuildScope::DataEntry BuildScope::entry(const SourcedValue& asker, std::string_v
   const auto what = fmt::format("{} {}", kind, clip(wanted.text));
   const auto objects = find(asker, kind, wanted.text, inNamespace);
   for (const auto& object : objects) {
-    const SourcedValue data = dataOf(repo.repository, object, key);
+    // The files of a Secret are often kept out of git.
+    if (object["unread"].present() && kind != "Secret")
+      throw faultAt(object, fmt::format("makes {} of {}, which is not there, or is not text", what, clip(object["unread"].str())));
+  }
+  for (const auto& object : objects) { const SourcedValue data = dataOf(repo.repository, object, key);
     const bool encrypted = data.str().starts_with("ENC[") || contains(data.str(), "\"data\": \"ENC[");
     if (encrypted) return {.whyUnknown = fmt::format("{}{} is encrypted", what, object.location().at())};
     if (data.present()) return {data};
-    // The files of a Secret are often kept out of git.
-    if (object["unread"].present() && kind != "Secret")
-      throw faultAt(object, fmt::format("makes {} of {}, which is not there, or is not text", what,
-                                        clip(object["unread"].str())));
     if (object["unread"].present())
       return {.whyUnknown = fmt::format("{}{} is made of files that were not read", what, object.location().at())};
     if (object["behavior"].str() == "replace") break;

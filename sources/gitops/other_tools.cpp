@@ -98,15 +98,31 @@ bool anyPair(const Strings& words, const std::function<bool(std::string_view, st
   return std::ranges::adjacent_find(words, holds) != words.end();
 }
 
+// The words from the first program of this sort on, unless they are only printed.
+Strings commandAmong(std::string text, const std::function<bool(std::string_view)>& isProgram) {
+  // Outside quotes, these end a command.
+  char quote = 0;
+  for (char& c : text) {
+    if (c == '"' || c == '\'') quote = quote == 0 ? c : (quote == c ? '\0' : quote);
+    if (quote == 0 && contains(";&|", {&c, 1})) c = '\n';
+  }
+  Strings words;
+  for (const auto command : split(text, '\n')) {
+    const Strings own = wordsIn(command);
+    const auto program = std::ranges::find_if(own, isProgram);
+    if (std::none_of(own.begin(), program, [](const auto& word) { return has(kPrinters, word); }) &&
+        (has(own, "install") || has(own, "upgrade")))
+      words.insert(words.end(), program, own.end());
+  }
+  return words;
+}
+
 bool isHelmInstall(std::span<const Statement> statements, bool yaml) {
-  Strings words = statements.front().words;
   const auto isHelm = [](std::string_view word) {
     return isOneOf(word.substr(word.find_last_of("/.@") + 1), {"helm", "helm3", "helm_bin"});
   };
-  const auto helm = std::ranges::find_if(words, isHelm);
-  if (helm == words.end() || std::any_of(words.begin(), helm, [](const auto& word) { return has(kPrinters, word); }))
-    return false;
-  words.erase(words.begin(), helm);
+  Strings words = commandAmong(statements.front().text, isHelm);
+  if (words.empty()) return false;
   // A folded string of YAML continues a command without a backslash.
   for (const auto& next : yaml ? statements.subspan(1) : statements.first(0)) {
     if (next.indent < statements.front().indent || contains(next.text, ": ") || std::ranges::any_of(next.words, isHelm))

@@ -8,6 +8,7 @@ import pytest
 from harness.control_plane import ControlPlane
 from harness.lab import Lab
 from harness.paths import SCRIPTS
+from harness.repository import Repository
 from harness.tools import require, run, static_binary
 from harness.webhook import Webhook
 
@@ -42,6 +43,11 @@ def dist(tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = tmp_path_factory.mktemp("dist")
     run(SCRIPTS / "package", "localhost/gpu-preflight", folder, timeout=900)
     return folder
+
+
+@pytest.fixture
+def repository(tmp_path: Path) -> Repository:
+    return Repository(tmp_path)
 
 
 @pytest.fixture

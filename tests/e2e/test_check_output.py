@@ -209,7 +209,7 @@ def test_text_from_the_input_stays_text(hostile, output):
     assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]|##\\[", result.stdout)
     commands = [line for line in result.stdout.splitlines()
                 if line.lstrip().startswith("::") and "title=old catalog" not in line]
-    assert len(commands) == (count + 1 if output == "github" else 0)
+    assert len(commands) == (count + 2 if output == "github" else 0)
     if output == "github":
         assert "%0A" not in result.stdout
     elif output == "markdown":

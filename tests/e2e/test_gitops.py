@@ -1,6 +1,5 @@
 """check on a repository: the forms of an install, what files cannot tell, and the neighbours."""
 import base64
-import json
 import os
 from pathlib import Path
 
@@ -10,67 +9,10 @@ import yaml
 from harness import objects
 from harness.paths import EXAMPLES
 from harness.reports import errors, only, rules
+from harness.repository import BROKEN, FORMS, MALFORMED, RIGHT, WORKLOAD, WRONG, form, notes, release
 from harness.tools import preflight, require
 
-FORMS = yaml.safe_load((Path(__file__).parent / "gitops_forms.yaml").read_text())
-WRONG, RIGHT = "570.124.06-ubuntu22.04", "570.124.06"
 SOCKET = {"toolkit": {"env": objects.env(**objects.K3S_ENV)}}
-MALFORMED = "driver-version-malformed"
-
-
-class Repository:
-    def __init__(self, folder):
-        self.top = folder / "repository"
-        (self.top / ".git").mkdir(parents=True)
-        self.cluster = objects.write(folder / "cluster.yaml", objects.ubuntu_node())
-
-    def on(self, node):
-        objects.write(self.cluster, node)
-        return self
-
-    def write(self, files):
-        for name, content in files.items():
-            (self.top / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.top / name).write_text(content if isinstance(content, str) else yaml.safe_dump(content))
-        return self
-
-    def run(self, *flags, path=".", tools=True):
-        programs = os.path.dirname(require("kubectl")) if tools is True else tools
-        return preflight("check", path, "--cluster", self.cluster, *flags, cwd=self.top, env={"PATH": str(programs)})
-
-    def check(self, *flags, **options):
-        result = self.run("--output=json", *flags, **options)
-        assert result.returncode in (0, 1), result.stderr
-        found = json.loads(result.stdout)
-        assert result.returncode == bool(errors(found))
-        return found
-
-    def text_at(self, finding):
-        return (self.top / finding["file"]).read_text().splitlines()[finding["line"] - 1][finding["column"] - 1:]
-
-
-@pytest.fixture
-def repository(tmp_path):
-    return Repository(tmp_path)
-
-
-def release(values=None, version="v25.3.0", chart="gpu-operator", **spec):
-    return {"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease",
-            "metadata": {"name": chart, "namespace": "gpu"},
-            "spec": {"chart": {"spec": {"chart": chart, "version": version}}, **spec,
-                     **({"values": values} if values else {})}}
-
-
-def form(name, wins=WRONG, loses=RIGHT):
-    return {file: text.replace("WINS", wins).replace("LOSES", loses) for file, text in FORMS[name].items()}
-
-
-def notes(found):
-    return "\n".join(entry["reason"] for entry in found["skipped"])
-
-
-BROKEN = release({"driver": {"version": WRONG}})
-WORKLOAD = objects.workload("Deployment", objects.gpu_pod())
 
 
 @pytest.mark.parametrize("name", FORMS)
@@ -223,7 +165,7 @@ def test_neighbours_that_do_not_parse_are_passed_over_and_counted(repository):
     repository.write({**neighbours, "gpu.yaml": release(), "half.yaml": {"metadata": {"name": "a"}}})
     (repository.top / "dangling.yaml").symlink_to("nowhere")
     found = repository.check()
-    assert len(found["passedOver"]) == len(neighbours) and "passed over 5 files" in notes(found)
+    assert len(found["passedOver"]) == len(neighbours) and "passed over 5 files" in repository.run().stdout
     assert repository.run(path="playbook.yml").returncode == 2
 
 
@@ -270,7 +212,7 @@ def test_a_patch_on_a_policy_is_built_and_not_judged_alone(repository):
     finding = only(found, MALFORMED)
     assert errors(found) == [MALFORMED] and finding["file"] == "./prod/driver.yaml"
     assert repository.text_at(finding) == f"version: {WRONG}"
-    assert "cannot run kubectl" in notes(repository.check(tools="/nonexistent"))
+    assert "cannot run kubectl" in repository.unread(tools="/nonexistent")["reason"]
 
 
 @pytest.mark.parametrize("change", [
@@ -285,8 +227,8 @@ def test_kubectl_is_never_given_anything_to_fetch(repository, tmp_path, change):
     files["prod/kustomization.yaml"].update(change)
     files["prod/plugin.yaml"] = {"apiVersion": "builtin", "kind": "PatchTransformer", "path": "https://example.invalid"}
     files["prod/plugins/kustomization.yaml"] = {"resources": ["../plugin.yaml"]}
-    found = repository.write(files).check(tools=tmp_path)
-    assert errors(found) == [] and "prod/kustomization.yaml:1 is not judged" in notes(found)
+    record = repository.write(files).unread(tools=tmp_path)
+    assert record["file"] == "./prod/kustomization.yaml" and "nothing is fetched" in record["reason"]
     assert not (tmp_path / "ran").exists()
 
 
@@ -303,7 +245,7 @@ def test_a_policy_that_its_kustomization_leaves_out_is_only_named(repository):
     repository.write({"kustomization.yaml": {"resources": ["gpu.yaml"]}, "gpu.yaml": release(),
                       "old.yaml": objects.cluster_policy(driver={"version": WRONG})})
     found = repository.check()
-    assert errors(found) == [] and "old.yaml:1 is not judged" in notes(found)
+    assert errors(found) == [] and "old.yaml:1: ClusterPolicy cluster-policy is not judged" in notes(found)
     assert errors(repository.check(path="old.yaml")) == [MALFORMED]
 
 
@@ -329,7 +271,7 @@ def test_an_umbrella_charts_switch_and_dead_keys(repository):
 def test_a_release_that_is_only_named_like_the_operator_is_pointed_out(repository):
     named = objects.merged(release(chart="${CHART}"), {"metadata": {"name": "gpu-operator"}})
     repository.write({"gpu.yaml": named, "workload.yaml": WORKLOAD})
-    assert "HelmRelease gpu-operator at ./gpu.yaml:1 is not judged" in notes(repository.check())
+    assert "./gpu.yaml:1: HelmRelease gpu-operator is not judged" in repository.unread()["reason"]
     assert len(repository.check("--var=CHART=gpu-operator")["installs"]) == 1
 
 
@@ -338,7 +280,7 @@ def test_a_release_that_is_only_named_like_the_operator_is_pointed_out(repositor
     ({"apiVersion": "helm.cattle.io/v1", "kind": "HelmChartConfig", "metadata": {"name": "gpu-operator"}},
      "no HelmChart has its name")])
 def test_what_only_looks_like_an_install_is_pointed_out(repository, document, says):
-    assert says in notes(repository.write({"gpu.yaml": document, "workload.yaml": WORKLOAD}).check())
+    assert says in repository.write({"gpu.yaml": document, "workload.yaml": WORKLOAD}).unread()["reason"]
 
 
 def test_a_copy_of_the_chart_that_nothing_installs_answers_only_for_its_edits(repository):

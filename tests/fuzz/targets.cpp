@@ -147,9 +147,10 @@ void fuzzParsers(std::string_view input) {
 
 }  // namespace
 
-const std::array<FuzzTarget, 6>& fuzzTargets() {
-  static constexpr std::array<FuzzTarget, 6> targets{{{"review", fuzzReview},
+const std::array<FuzzTarget, 7>& fuzzTargets() {
+  static constexpr std::array<FuzzTarget, 7> targets{{{"review", fuzzReview},
                                                       {"manifest", fuzzManifest},
+                                                      {"repository", fuzzRepository},
                                                       {"watch", fuzzWatch},
                                                       {"explain", fuzzExplain},
                                                       {"probe", fuzzProbe},

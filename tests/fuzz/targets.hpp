@@ -11,6 +11,9 @@ struct FuzzTarget {
   void (*run)(std::string_view input);
 };
 
-const std::array<FuzzTarget, 6>& fuzzTargets();
+// In repository.cpp.
+void fuzzRepository(std::string_view input);
+
+const std::array<FuzzTarget, 7>& fuzzTargets();
 
 }  // namespace preflight::tests

@@ -9,7 +9,7 @@
     <testcase classname="skipped" name="host-driver-mismatch"><skipped message="there are no host facts (see --probe)"/></testcase>
     <testcase classname="skipped" name="host-driver-missing"><skipped message="there are no host facts (see --probe)"/></testcase>
     <testcase classname="skipped" name="host-unprepared"><skipped message="there are no host facts (see --probe)"/></testcase>
-    <testcase classname="skipped" name="image-missing"><skipped message="no --registry HOST may be asked"/></testcase>
+    <testcase classname="skipped" name="image-missing"><skipped message="images were not looked up (use --registry HOST)"/></testcase>
     <testcase classname="skipped" name="runtime-class-conflict"><skipped message="RuntimeClasses are not in the cluster files"/></testcase>
     <testcase classname="skipped" name="toolkit-folder-locked"><skipped message="there are no host facts (see --probe)"/></testcase>
     <testcase classname="skipped" name="toolkit-leftover"><skipped message="there are no host facts (see --probe)"/></testcase>
