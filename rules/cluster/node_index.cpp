@@ -78,7 +78,7 @@ void NodeIndex::inheritLabels(const NodeIndex& earlier) {
 }
 
 void NodeIndex::fill(std::string_view key, Holders& holders) const {
-  NodeLabels::PositionTree place;
+  NodeLabels::SearchHint place;
   // Equal labels are one object, and neighbours that have it are added together.
   const Label* shared = nullptr;
   for (std::size_t begin = 0, end = 0; end <= nodes_.size(); ++end) {

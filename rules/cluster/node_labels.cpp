@@ -13,7 +13,7 @@ std::string_view keyOfLabel(const std::shared_ptr<const Label>& label) {
 
 }  // namespace
 
-const Label* NodeLabels::find(std::string_view key, PositionTree& hint) const {
+const Label* NodeLabels::find(std::string_view key, SearchHint& hint) const {
   if (hint.run < runs.size() && hint.offset < runs[hint.run]->size()) {
     if (const auto& label = (*runs[hint.run])[hint.offset]; label->key == key) return label.get();
   }
@@ -25,7 +25,7 @@ const Label* NodeLabels::find(std::string_view key, PositionTree& hint) const {
 }
 
 std::optional<std::string_view> NodeLabels::valueOf(std::string_view key) const {
-  PositionTree anywhere;
+  SearchHint anywhere;
   const Label* label = find(key, anywhere);
   return label != nullptr ? std::optional<std::string_view>(label->value) : std::nullopt;
 }

@@ -29,7 +29,7 @@ struct ByValue {
 
 // Selectors may name any label, so all are kept. Nodes differ in few of them, and share the rest in runs.
 struct NodeLabels {
-  struct PositionTree {
+  struct SearchHint {
     std::size_t run = 0;
     std::size_t offset = 0;
   };
@@ -37,7 +37,7 @@ struct NodeLabels {
   std::vector<std::shared_ptr<const Labels>> runs;
 
   // Null if there is none. It looks at `hint` first and leaves the place there, as the next node will mostly agree.
-  const Label* find(std::string_view key, PositionTree& hint) const;
+  const Label* find(std::string_view key, SearchHint& hint) const;
   std::optional<std::string_view> valueOf(std::string_view key) const;
   Labels all() const;
   bool operator==(const NodeLabels&) const = default;

@@ -78,11 +78,11 @@ void Root::noteTrouble(std::string_view path, std::string_view why) {
   troubles_.try_emplace(std::string(path), why);
 }
 
-Root::PositionTree Root::resolve(std::string_view path) {
+Root::Resolved Root::resolve(std::string_view path) {
   using Type = FileInfo::Type;
   const auto unknown = [&](std::string_view why) {
     noteTrouble(path, why);
-    return PositionTree();
+    return Resolved();
   };
   std::vector<Handle> folders{top_};
   Strings names;
@@ -134,7 +134,7 @@ Root::PositionTree Root::resolve(std::string_view path) {
 }
 
 std::optional<Root> Root::inner(std::string_view path) {
-  const PositionTree place = resolve(path);
+  const Resolved place = resolve(path);
   if (place.entry.type != FileInfo::Type::Folder) return std::nullopt;
   Root root = *this;
   root.top_ = place.folder;
@@ -150,7 +150,7 @@ std::optional<std::string> Root::read(std::string_view path, std::size_t most) {
     noteTrouble(path, why);
     return std::nullopt;
   };
-  const PositionTree place = resolve(path);
+  const Resolved place = resolve(path);
   if (place.entry.type == FileInfo::Type::Dangling) return unknown("a link to nothing in the root");
   if (!place.folder) return std::nullopt;
   if (place.entry.type != FileInfo::Type::File) return unknown("not a regular file");
@@ -178,7 +178,7 @@ std::optional<std::string> Root::line(std::string_view path) {
 }
 
 std::optional<Strings> Root::list(std::string_view path, bool onlyLinks) {
-  const PositionTree place = resolve(path);
+  const Resolved place = resolve(path);
   if (place.entry.type != FileInfo::Type::Folder) return std::nullopt;
   const int descriptor = openat(*place.folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(descriptor < 0 ? nullptr : fdopendir(descriptor), closedir);
@@ -199,7 +199,7 @@ std::optional<Strings> Root::list(std::string_view path, bool onlyLinks) {
 }
 
 std::optional<std::string> Root::target(std::string_view folder, const std::string& name) {
-  const PositionTree place = resolve(folder);
+  const Resolved place = resolve(folder);
   if (place.entry.type != FileInfo::Type::Folder) return std::nullopt;
   const auto text = linkIn(*place.folder, name);
   return !text && errno == ENOENT ? "" : text;

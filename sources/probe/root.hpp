@@ -56,14 +56,14 @@ class Root {
   // A descriptor, closed with its last user.
   using Handle = std::shared_ptr<const int>;
   // An entry, and the way to open it. A folder is its own ".".
-  struct PositionTree {
+  struct Resolved {
     FileInfo entry;
     Handle folder;
     std::string name = ".";
   };
 
   static Handle open(int folder, const std::string& name, int flags);
-  PositionTree resolve(std::string_view path);
+  Resolved resolve(std::string_view path);
 
   Handle top_;
   std::map<std::string, std::string> troubles_;
