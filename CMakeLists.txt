@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(gpu-preflight VERSION 0.1.0 DESCRIPTION "Catches a broken NVIDIA GPU Operator install before it is applied" LANGUAGES CXX)
+file(STRINGS deploy/chart/Chart.yaml version_line REGEX "^version:")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS deploy/chart/Chart.yaml)
+project(gpu-preflight VERSION ${version} DESCRIPTION "Catches a broken NVIDIA GPU Operator install before it is applied" LANGUAGES CXX)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Settings)

@@ -38,7 +38,7 @@ void addGatheredText(bundle::Bundle& bundle, Inspection& inspection) {
 }
 
 report::Report explainFiles(const Arguments& arguments, const rules::Configuration& configuration) {
-  bundle::Bundle bundle = bundle::readBundle(arguments.paths);
+  bundle::Bundle bundle = bundle::readBundle(arguments.paths, configuration.catalog.failureModel());
   if (bundle.manifests.empty() && bundle.texts.empty() && !arguments.allowEmpty) {
     throw UserError(fmt::format("{}: holds no text{}", join(arguments.paths),
                                 bundle.omissions.empty() ? "" : fmt::format(" ({})", bundle.omissions.front())));
@@ -62,13 +62,8 @@ report::Report explainFiles(const Arguments& arguments, const rules::Configurati
     inspection.addToReport(rules::explainTexts({configuration, *cluster, inspection.now}, bundle.texts), report);
     for (const auto& text : bundle.texts) report.checked.push_back({std::string(rules::kTextKind), "", text.name});
   }
-  constexpr std::size_t mostOmissions = 10;
-  for (const auto& omission : std::span(bundle.omissions).first(std::min(bundle.omissions.size(), mostOmissions)))
+  for (const auto& omission : bundle.omissions)
     report.skipped.insert({.reason = omission, .gap = rules::Skipped::Gap::Part});
-  if (bundle.omissions.size() > mostOmissions)
-    report.skipped.insert(
-        {.reason = fmt::format("{} more could not be read in full", bundle.omissions.size() - mostOmissions),
-         .gap = rules::Skipped::Gap::Part});
   return report;
 }
 

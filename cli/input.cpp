@@ -46,7 +46,7 @@ Input::Input(const Arguments& arguments, const rules::Configuration& configurati
         {file, {line}}, gitops::Gap::Part,
         "is a Helm values file, not a manifest, and no install that was read names it",
         fmt::format("run gpu-preflight check --values {} --operator-version VERSION, or render it with helm template",
-                    file->source.name == "<stdin>" ? "FILE" : shellWord(file->source.name)));
+                    file->source.name == "<stdin>" ? "FILE" : shellCommand({file->source.name})));
     if (file->named) throw UserError(stray.describe());
     found_.skipped.insert(stray);
   }

@@ -14,7 +14,8 @@ rules::PlanWish wishOf(const Arguments& arguments) {
   given.mergeInto(values);
   if (!values.unknowns().empty())
     throw UserError(fmt::format("plan needs whole values, but {}", values.unknowns().front().reason));
-  rules::PlanWish wish{Version::parse(arguments.plannedVersion), copyOf(values.ofChart()), arguments.valuesFiles};
+  rules::PlanWish wish{Version::parse(arguments.plannedVersion), copyOf(values.ofChart()), arguments.valuesFiles,
+                       !arguments.setValues.empty() || !arguments.setStrings.empty()};
   // A version such as 550.90 means its digits.
   for (const auto& [key, digits] : values.numbersAsWritten()) {
     if (lowercase(key).ends_with("version")) slotAt(wish.values, key) = digits;

@@ -15,10 +15,19 @@ report::Location locationOf(const gitops::SourceLocation& location, const String
                          : locate(location.file->source, position, secrets);
 }
 
+// A default of the chart is public, and stands in our own sentences too.
+void addSecrets(const Strings& found, const rules::ChartModel& chart, Strings& secrets) {
+  for (const auto& secret : withoutPlainWords(found)) {
+    if (std::ranges::none_of(chart.defaults,
+                             [&](const rules::ChartDefault& row) { return View(row.value).str() == secret; }))
+      std::ranges::move(spellingsOf(secret), std::back_inserter(secrets));
+  }
+}
+
 }  // namespace
 
 void Reporter::skip(rules::Skipped record) {
-  record.reason = hideSecrets(record.reason, secrets_);
+  record.reason = hideSecrets(record.reason, withoutPlainWords(secrets_));
   report_.skipped.insert(std::move(record));
 }
 
@@ -71,6 +80,7 @@ void Reporter::add(const gitops::Unit& unit, const std::optional<rules::Install>
   ++units_;
   const std::string label = unit.install ? unit.install->label : "";
   secrets_ = unit.install ? secretsIn(unit.install->values.ofRelease()) : Strings();
+  if (install) addSecrets(unit.install->values.secrets(), *install->chart, fromSecrets_);
   if (install && install->source != rules::Install::Source::Manifests)
     addInstall(*unit.install, *install, outcome.merged);
   for (const gitops::Manifest* manifest : unit.manifests) {
@@ -111,6 +121,9 @@ void Reporter::finish() {
   if (merged_.size() == 1) report_.merged = std::move(merged_.front());
   if (units_ == 1) report_.policyFixes.clear();
   for (const auto& record : found_.skipped) skip(record);
+  for (const auto& secret : found_.usedSecrets)
+    std::ranges::move(spellingsOf(secret), std::back_inserter(fromSecrets_));
+  redact(report_, withoutPlainWords(std::move(fromSecrets_)));
   std::ranges::stable_partition(report_.entries, [](const auto& entry) { return entry.finding.isError(); });
 }
 

@@ -25,7 +25,9 @@ class Reporter {
   std::map<std::string, std::pair<std::size_t, std::size_t>> seen_;
   std::set<const gitops::Manifest*> counted_;
   std::vector<rules::MergedValues> merged_;
+  // Those of the current install that are known by name or form, and those of all that were read from Secrets.
   Strings secrets_;
+  Strings fromSecrets_;
   std::size_t units_ = 0;
 };
 

@@ -1,4 +1,4 @@
-# From the root of the checkout: docker build -f deploy/Dockerfile -t localhost/gpu-preflight:0.1.0 .
+# From the root of the checkout: docker build -f deploy/Dockerfile -t localhost/gpu-preflight:VERSION .
 FROM debian:12-slim AS build
 WORKDIR /src
 COPY . .

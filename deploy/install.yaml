@@ -14,7 +14,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -23,7 +23,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [""]
     resources: [nodes, namespaces]
@@ -53,7 +53,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gpu-preflight}
 subjects:
   - kind: ServiceAccount
@@ -68,7 +68,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   # The Secret is created by server-side apply, which lets even `create` be limited to one name.
   - apiGroups: [""]
@@ -85,7 +85,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [""]
     resources: [events]
@@ -99,7 +99,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpu-preflight}
 subjects:
   - kind: ServiceAccount
@@ -114,7 +114,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpu-preflight-events}
 subjects:
   - kind: ServiceAccount
@@ -129,7 +129,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     app.kubernetes.io/name: gpu-preflight
@@ -146,7 +146,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   strategy:
@@ -160,7 +160,7 @@ spec:
       labels:
         app.kubernetes.io/instance: gpu-preflight
         app.kubernetes.io/name: gpu-preflight
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
     spec:
       serviceAccountName: gpu-preflight
       terminationGracePeriodSeconds: 30
@@ -189,7 +189,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: webhook
-          image: "localhost/gpu-preflight:0.1.0"
+          image: "localhost/gpu-preflight:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - serve
@@ -228,7 +228,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
   annotations:
     # AKS would rewrite each namespaceSelector, and Helm 4's next upgrade would conflict with that.
     admissions.enforcer/disabled: "true"
@@ -330,7 +330,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gpu-preflight
     app.kubernetes.io/instance: "gpu-preflight"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
   annotations:
     # AKS would rewrite each namespaceSelector, and Helm 4's next upgrade would conflict with that.
     admissions.enforcer/disabled: "true"

@@ -87,6 +87,9 @@ struct Report {
   std::vector<rules::Skipped> faults() const;
 };
 
+// Takes these secrets out of all that a report of check can show.
+void redact(Report& report, const Strings& secrets);
+
 enum class Detail { Quiet, Usual, Verbose };
 
 // In every format, text from the input stays text.

@@ -104,3 +104,6 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+
+# Do not set this. It tells the templates when --reuse-values has brought the values of an older chart.
+valuesRevision: 3

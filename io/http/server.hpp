@@ -19,7 +19,8 @@ struct Response {
   unsigned status = 200;
   std::string body;
   std::string contentType = "text/plain; charset=utf-8";
-  // Work that waits on others. It runs on a thread of its own, while the request lives, and gives the real response.
+  // Work that takes long, or waits on others. It runs on a thread of its own, while the request lives, and gives the
+  // real response.
   std::function<Response()> later;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/base/text.hpp"
+#include "rules/base/secret_forms.hpp"
 #include "rules/base/view.hpp"
 
 namespace preflight {
@@ -8,15 +8,19 @@ namespace preflight {
 // What a snapshot holds in place of a secret.
 inline constexpr std::string_view kWithheld = "withheld";
 
-bool isSecretName(std::string_view name);
-
-// The one function that keeps secrets out of output. It hides the login of a URL, what follows a secret's name, and
-// the `known` values wherever they stand.
+// The one function that keeps secrets out of output. It hides what has the form of a secret, and the `known` ones
+// wherever they stand.
 std::string hideSecrets(std::string_view text, const Strings& known = {});
 
-// The values of an object's variables that are named like secrets, and the passwords of its URLs.
+// What an object holds in a Secret, under a secret's name, or in the form of one; each in all its spellings.
 Strings secretsIn(View value);
+// The ways in which a message may show a secret: whole, escaped, in lower case, by line or by its telling parts.
+Strings spellingsOf(std::string_view secret);
+// Leaves out what says nothing, and would be hidden all over our own sentences.
+Strings withoutPlainWords(Strings secrets);
+
 // Whether printing this would give a secret away, or pass on the placeholder for one.
 bool holdsSecret(View value);
+bool isSecretObject(View object);
 
 }  // namespace preflight

@@ -177,10 +177,14 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
-std::string shellWord(std::string_view text) {
+std::string shellCommand(const Strings& arguments) {
   const auto harmless = [](char c) { return isAlphanumeric(c) || contains("@%+=:,./_-", {&c, 1}); };
-  if (!text.empty() && std::ranges::all_of(text, harmless)) return std::string(text);
-  return fmt::format("'{}'", replaceAll(std::string(text), "'", R"('\'')"));
+  Strings words;
+  for (const auto& text : arguments)
+    words.push_back(!text.empty() && std::ranges::all_of(text, harmless)
+                        ? text
+                        : fmt::format("'{}'", replaceAll(text, "'", R"('\'')")));
+  return join(words, " ");
 }
 
 }  // namespace preflight

@@ -76,7 +76,7 @@ std::size_t utf8Length(std::string_view text);
 std::string clip(std::string_view whole, std::size_t limit = 200);
 // One line of valid UTF-8 with control and direction characters spelt out, safe on a terminal and in XML.
 std::string printable(std::string_view text);
-// One word for a POSIX shell.
-std::string shellWord(std::string_view text);
+// The arguments of a command, or some of them, quoted for a POSIX shell. Every printed command gets its arguments here.
+std::string shellCommand(const Strings& arguments);
 
 }  // namespace preflight

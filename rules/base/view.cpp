@@ -96,6 +96,14 @@ std::vector<View> View::items() const {
   return {items.begin(), items.end()};
 }
 
+std::size_t View::itemCount() const {
+  return isArray() ? node_->size() : 0;
+}
+
+View View::item(std::size_t index) const {
+  return index < itemCount() ? View((*node_)[index]) : View();
+}
+
 std::vector<View::Member> View::entries() const {
   if (!isObject()) return {};
   std::vector<Member> entries;

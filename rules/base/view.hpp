@@ -43,6 +43,9 @@ class View {
   bool flag(bool whenAbsent = false) const;
   std::optional<std::int64_t> integer() const;
   std::vector<View> items() const;
+  // Of a list. Neither copies it.
+  std::size_t itemCount() const;
+  View item(std::size_t index) const;
   // In order of key.
   using Member = std::pair<const std::string&, View>;
   std::vector<Member> entries() const;

@@ -69,6 +69,8 @@ Cause readCause(const Field& row) {
       .when = readCauseConditions(row["when"]),
       .likely = readCauseConditions(row["likely"]),
       .host = readCauseHostConditions(row["host"]),
+      .wordsInLog = anyOf(replaceAll(
+          fmt::format("|{}|{}", row["when"].view()["log"].str(), row["likely"].view()["log"].str()), "|!", "|")),
       .howToTell = row["if"].textOrEmpty(),
       .fix = row["fix"].textOrEmpty(),
       .everywhere = row["everywhere"].textOrEmpty(),

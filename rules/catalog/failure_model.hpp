@@ -26,6 +26,8 @@ struct Cause {
   Conditions likely;
   // What host facts show if it is the cause. They settle it either way.
   Conditions host;
+  // What those conditions look for anywhere in the log.
+  AnyOf wordsInLog;
   // How a person can tell, where facts cannot. Completes "if ...".
   std::string howToTell;
   // What mends these nodes alone; and a setting that changes every node, with the component that it restarts.

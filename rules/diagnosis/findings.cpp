@@ -73,9 +73,24 @@ std::vector<std::pair<std::string, Group>> groupsOf(const Faults& faults) {
 std::string namesFor(const std::set<std::string>& names) {
   Strings words;
   for (const auto& name : names) {
-    if (words.size() < kMostNamed) words.push_back(shellWord(name));
+    if (words.size() < kMostNamed) words.push_back(name);
   }
-  return join(words, " ");
+  return shellCommand(words);
+}
+
+using Fields = std::map<std::string_view, std::string, std::less<>>;
+
+// In one pass, so that what one field brings in is never taken for another.
+std::string filledIn(std::string_view text, const Fields& fields) {
+  std::string filled;
+  for (auto at = text.find('{'); at != std::string_view::npos; at = text.find('{')) {
+    filled += text.substr(0, at);
+    const auto field = text.substr(at, std::min(text.find('}', at), text.size()) - at + 1);
+    const auto found = fields.find(field);
+    filled += found != fields.end() ? found->second : withPlainWords(std::string(field));
+    text.remove_prefix(at + field.size());
+  }
+  return filled.append(text);
 }
 
 class Wording {
@@ -110,7 +125,8 @@ class Wording {
     if (fault_.reading.known == nullptr) {
       if (fault_.rule == kOperandFailing && !finding.evidence.empty() && !fault_.onlySymptom)
         finding.message += ". This is not a failure that gpu-preflight knows";
-      finding.candidates.push_back({.step = fillIn(fault_.advice)});
+      finding.candidates.push_back(
+          {.step = fillIn(fault_.advice) + (fault_.arguments.empty() ? "" : " " + shellCommand(fault_.arguments))});
     }
     finding.advice = fillIn(fault_.afterwards);
     return finding;
@@ -159,8 +175,13 @@ class Wording {
   }
 
   std::string fillIn(std::string text) const {
+    Fields fields;
     const auto put = [&](std::string_view field, const std::string& value) {
-      if (!value.empty()) text = replaceAll(std::move(text), field, value);
+      if (!value.empty()) fields.try_emplace(field, value);
+    };
+    // These come from the input, and may stand in a command.
+    const auto putArgument = [&](std::string_view field, const std::string& value) {
+      if (!value.empty()) put(field, shellCommand({clip(value)}));
     };
     if (!contains(text, "{")) return text;
     const Node* node = context_.node(fault_.node);
@@ -176,15 +197,15 @@ class Wording {
     } else if (distribution != elsewhere_.known.end()) {
       put("{socket}", catalog.layout(distribution->second).socket);
     }
-    if (!fault_.object.ns.empty()) put("{namespace}", shellWord(fault_.object.ns));
-    if (fault_.object.kind != kTextKind) put("{namespace}", context_.operatorNamespace());
+    if (!fault_.object.ns.empty()) putArgument("{namespace}", fault_.object.ns);
+    if (fault_.object.kind != kTextKind) putArgument("{namespace}", context_.operatorNamespace());
     if (elsewhere_.known.contains("namespace")) put("{namespace}", elsewhere_.known.at("namespace"));
     put("{nodes}", nodes_.count > 0 ? nodes_.describe() : "");
     put("{nodeNames}", namesFor(group_.nodes));
-    put("{node}", nodes_.count > 1 ? "each of these nodes" : clip(fault_.node));
-    put("{image}", clip(fault_.image));
+    nodes_.count > 1 ? put("{node}", "each of these nodes") : putArgument("{node}", fault_.node);
+    putArgument("{image}", fault_.image);
     put("{pods}", namesFor(group_.pods));
-    return withPlainWords(std::move(text));
+    return filledIn(text, fields);
   }
 
   const Group& group_;

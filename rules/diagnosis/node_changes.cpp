@@ -72,7 +72,7 @@ bool judgePausedLabels(Scene& scene, const Node& node, const OperandPods& pods) 
     pause = value.substr(at);
     // A manager puts any other value that the label had in front.
     restored.push_back(
-        shellWord(fmt::format("nvidia.com/gpu.deploy.{}={}", component, at == 0 ? "true" : value.substr(0, at - 1))));
+        fmt::format("nvidia.com/gpu.deploy.{}={}", component, at == 0 ? "true" : value.substr(0, at - 1)));
   }
   // A manager that fails or is at work is the reason.
   if (restored.empty() || !pods.faults.empty()) return !restored.empty();
@@ -92,7 +92,8 @@ bool judgePausedLabels(Scene& scene, const Node& node, const OperandPods& pods) 
           fmt::format("nvidia.com/gpu.deploy labels still say {} on {{nodes}} and keep operands away, though nothing "
                       "shows that {} is under way, and nothing has changed there for {}",
                       clip(pause), what, scene.age(since)),
-      .advice = "bring the operands back: kubectl label --overwrite node {nodeNames} " + join(restored, " "),
+      .advice = "bring the operands back: kubectl label --overwrite node {nodeNames}",
+      .arguments = restored,
   });
   return true;
 }

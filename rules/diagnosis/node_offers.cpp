@@ -103,7 +103,10 @@ bool judgeOffers(Scene& scene, const Node& node, const OperandPods& pods, const 
   fault.object = {"Node", "", node.name};
   fault.what = shortfall->what +
                (pod != nullptr && pod->ready ? fmt::format(", though the {} pod is Ready", pod->operand->name) : "");
-  if (!shortfall->advice.empty()) fault.advice = shortfall->advice;
+  if (!shortfall->advice.empty()) {
+    fault.advice = shortfall->advice;
+    fault.arguments.clear();
+  }
   scene.faults.push_back(std::move(fault));
   return false;
 }

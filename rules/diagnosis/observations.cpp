@@ -199,12 +199,7 @@ void Observations::addPolicy(View object) {
 }
 
 void Observations::addSecrets(Strings found) {
-  for (auto& secret : found) {
-    // A word such as true says nothing, and would be hidden all over our own sentences.
-    const bool plain = secret.size() < 4 || isOneOf(lowercase(secret), {"true", "false", "none", kWithheld});
-    if (!plain && !has(secrets, secret)) secrets.push_back(std::move(secret));
-  }
-  std::ranges::stable_sort(secrets, std::greater(), &std::string::size);
+  for (auto& secret : withoutPlainWords(std::move(found))) addOnce(secrets, std::move(secret));
 }
 
 }  // namespace preflight::rules

@@ -110,13 +110,13 @@ std::vector<Quote> laggingDaemonSets(const Scene& scene) {
 void judgeDaemonSets(Scene& scene) {
   for (const auto& [name, counts] : scene.seen.daemonSets) {
     if (counts.current >= counts.desired || !scene.older(scene.lastChange(), kReporting)) continue;
-    scene.faults.push_back(
-        {.rule = kOperandStalled,
-         .subject = name.name,
-         .object = name,
-         .what =
-             fmt::format("this DaemonSet has {} of its {} pods, and no event says why", counts.current, counts.desired),
-         .advice = fmt::format("see what refuses them: kubectl describe daemonset {}", podArguments(name))});
+    scene.faults.push_back({.rule = kOperandStalled,
+                            .subject = name.name,
+                            .object = name,
+                            .what = fmt::format("this DaemonSet has {} of its {} pods, and no event says why",
+                                                counts.current, counts.desired),
+                            .advice = "see what refuses them: kubectl describe daemonset",
+                            .arguments = {"-n", name.ns, name.name}});
   }
 }
 

@@ -12,24 +12,13 @@ constexpr std::size_t kMostFailures = 4;
 // The driver's limit, which is the longest.
 constexpr std::chrono::minutes kLongestStart{25};
 
-// `NAME: value`, and `name: NAME` over `value: ...`, as describe and YAML show a variable.
-Strings secretsInText(const std::vector<std::string_view>& lines) {
-  Strings secrets;
-  std::string_view variable;
-  for (const auto raw : lines) {
-    const auto line = trim(raw);
-    const auto colon = line.find(": ");
-    if (colon == std::string_view::npos) continue;
-    const auto key = line.substr(0, colon);
-    const auto value = trim(line.substr(colon + 1));
-    const auto name = key == "value" ? variable : key;
-    const bool inCapitals =
-        !name.empty() && name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos;
-    if (inCapitals && isSecretName(name) && value.size() >= 6 && secrets.size() < 100)
-      secrets.push_back(replaceAll(std::string(value), "\"", ""));
-    if (key.ends_with("name")) variable = value;
+// A secret that one line names may stand bare in another, and a quote is a single line.
+void addSecrets(std::string_view text, Strings& secrets) {
+  constexpr std::size_t most = 2000;
+  for (const auto part : secretsInText(text)) {
+    for (auto& spelling : secrets.size() < most ? withoutPlainWords(spellingsOf(part)) : Strings())
+      addOnce(secrets, std::move(spelling));
   }
-  return secrets;
 }
 
 bool isFence(std::string_view line) {
@@ -81,7 +70,7 @@ class TextJudge {
       }
       endsWell_ = endsWell_ || model.successes.foundIn(lower);
       for (auto& row : unreadyRowsIn(model, lines)) rows_.emplace_back(clues_.size(), std::move(row));
-      std::ranges::move(secretsInText(lines), std::back_inserter(secrets_));
+      addSecrets(text, secrets_);
       clues_.push_back({pasted.name, std::move(text), std::nullopt, true});
     }
     // The first broken link: one that fails, or else the earliest that waits.
@@ -187,10 +176,10 @@ class TextJudge {
                             row.failing ? "fails" : "is not Ready", row.operand->name),
                 {.quotes = {{texts_[clue].name, fmt::format("{} {}", row.name, row.status)}}});
     fault.onlySymptom = true;
-    fault.advice = fmt::format(
-        "run gpu-preflight audit on the cluster, or explain the output of: kubectl describe pod -n {{namespace}} {0}; "
-        "kubectl logs -n {{namespace}} {0} --all-containers --ignore-errors",
-        row.name);
+    fault.pods = {row.name};
+    fault.advice =
+        "run gpu-preflight audit on the cluster, or explain the output of: kubectl describe pod -n {namespace} {pods}; "
+        "kubectl logs -n {namespace} {pods} --all-containers --ignore-errors";
     return fault;
   }
 

@@ -134,12 +134,14 @@ Fault examine(Scene& scene, const ObservedPod& pod, const ContainerState* contai
   fault.rule = rule;
   Clues clues = statusClues(scene, pod, container);
   fault.reading = readAt(scene, clues, fault);
-  fault.advice = fmt::format("read its events: kubectl describe pod {}", podArguments(pod.name));
+  fault.advice = "read its events: kubectl describe pod";
+  fault.arguments = {"-n", pod.name.ns, pod.name.name};
   if (container == nullptr || !container->hasRun() || lacksImage(*container)) return fault;
 
   const bool previous = container->last && !container->ended;
-  fault.advice = fmt::format("read its log: kubectl logs {} -c {}{}", podArguments(pod.name), shellWord(name),
-                             previous ? " --previous" : "");
+  fault.advice = "read its log: kubectl logs";
+  fault.arguments.insert(fault.arguments.end(), {"-c", std::string(name)});
+  if (previous) fault.arguments.emplace_back("--previous");
   const Node* node = scene.context.node(pod.node);
   fault.likeness = fmt::format("{} {} {} {} {}", fault.image, name, container->last ? container->last->code : 0,
                                fault.reading.known != nullptr ? fault.reading.known->id : "",
@@ -172,8 +174,9 @@ Fault examineReady(Scene& scene, const ObservedPod& pod, const std::string& like
   fault.likeness = likeness;
   fault.logRead = !clues.empty();
   fault.reading = readAt(scene, clues, fault);
-  fault.advice = fmt::format("read its log: kubectl logs {} {}", podArguments(pod.name),
-                             name.empty() ? "--all-containers" : "-c " + shellWord(name));
+  fault.advice = "read its log: kubectl logs";
+  fault.arguments = {"-n", pod.name.ns, pod.name.name, name.empty() ? "--all-containers" : "-c"};
+  if (!name.empty()) fault.arguments.emplace_back(name);
   return fault;
 }
 

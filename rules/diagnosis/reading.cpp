@@ -91,8 +91,7 @@ std::optional<std::string_view> firstLineOf(const KnownFailure& row, std::string
     for (auto at = lower.find(piece, from); at != kNoPlace; at = lower.find(piece, lower.find('\n', at))) {
       const auto line = lineAround(lower, at);
       if (first && line.data() >= first->data()) break;
-      const auto holds = [&](const AnyOf& fragment) { return fragment.foundIn(line); };
-      if (std::ranges::all_of(row.text, holds) && !row.unless.foundIn(line) && !isTrace(line)) first = line;
+      if (showsFailure(line, row)) first = line;
     }
   }
   return first;
@@ -183,6 +182,11 @@ std::vector<std::string_view> linesOf(std::string_view text) {
   for (std::size_t start = 0; start < text.size(); start += lines.back().size() + 1)
     lines.push_back(text.substr(start, text.find('\n', start) - start));
   return lines;
+}
+
+bool showsFailure(std::string_view lowerLine, const KnownFailure& row) {
+  const auto holds = [&](const AnyOf& fragment) { return fragment.foundIn(lowerLine); };
+  return std::ranges::all_of(row.text, holds) && !row.unless.foundIn(lowerLine) && !isTrace(lowerLine);
 }
 
 bool isMinorInKlog(std::string_view line) {

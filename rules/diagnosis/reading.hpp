@@ -58,6 +58,7 @@ std::vector<Sighting> sightingsIn(const FailureModel& model, const Clues& clues,
 // The line of a log that most looks like its error, among the first `grades` lists of error words.
 std::optional<std::size_t> errorLineOf(const FailureModel& model, const std::vector<std::string_view>& lines,
                                        std::size_t grades = 3);
+bool showsFailure(std::string_view lowerLine, const KnownFailure& row);
 bool isMinorInKlog(std::string_view line);
 std::vector<std::string_view> linesOf(std::string_view text);
 // Without a terminal's colour codes and a web page's no-break spaces, which may stand in the middle of an error.

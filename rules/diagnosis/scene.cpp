@@ -147,8 +147,4 @@ Clue clueOf(const Warning& warning, const ObjectName& about, const std::string& 
   return {fmt::format("event {} on {}", warning.reason, about.describe()), warning.message, container};
 }
 
-std::string podArguments(const ObjectName& pod) {
-  return fmt::format("-n {} {}", shellWord(pod.ns), shellWord(pod.name));
-}
-
 }  // namespace preflight::rules

@@ -31,6 +31,8 @@ struct Fault {
   bool onlySymptom = false;
   // What to do if no cause is known, and what to do in any case.
   std::string advice;
+  // Further arguments of the command that the advice ends with.
+  Strings arguments;
   std::string afterwards;
   // The pods that one command should mend together, and the image that fails.
   Strings pods;
@@ -92,7 +94,5 @@ class Scene {
 };
 
 Clue clueOf(const Warning& warning, const ObjectName& about, const std::string& container = "");
-// "-n gpu-operator driver-a", for kubectl.
-std::string podArguments(const ObjectName& pod);
 
 }  // namespace preflight::rules

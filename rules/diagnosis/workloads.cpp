@@ -57,8 +57,8 @@ class Placement {
     }
     if (!keep(those([](const ObservedNode& node) { return !node.cordoned && node.notReady.empty(); }))) {
       return {"the nodes that have what it asks for are cordoned or not Ready",
-              fmt::format("let any driver upgrade finish, or see why: kubectl describe node {}",
-                          shellWord(left_.firstNode().name)),
+              "let any driver upgrade finish, or see why: " +
+                  shellCommand({"kubectl", "describe", "node", left_.firstNode().name}),
               false};
     }
     // The scheduler counts the nodes without GPUs among those with too few.

@@ -4,6 +4,14 @@
 
 namespace preflight::rules {
 
+// What the what-ifs of one review may still cost, counted in JSON values copied, so that a review always gets the same
+// answer. When it is spent, the remaining findings get no fix.
+struct Budget {
+  // Judging one object costs about as much as copying this many.
+  static constexpr std::ptrdiff_t kJudgement = 1000;
+  std::ptrdiff_t left = 400 * kJudgement;
+};
+
 struct Scope {
   // What an update replaces.
   View old;
@@ -21,6 +29,8 @@ struct Scope {
   Findings* waived = nullptr;
   // Where the cluster holds the object already, the errors that the webhook would admit become warnings.
   bool allowsPreexisting = false;
+  // Null for no limit.
+  std::shared_ptr<Budget> budget;
 };
 
 // Judges one object. Errors come first. Nothing is read but the arguments.

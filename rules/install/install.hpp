@@ -41,6 +41,8 @@ struct Install {
   UnknownValues unknown;
   std::vector<PatchedField> patched;
   RuleIds waived;
+  // The keys whose values were read from a Secret. No fix may repeat those.
+  std::set<std::string> secretKeys;
 
   // Where the chart's objects come from: the built-in model, Helm itself, or the manifests beside the values.
   enum class Source { Model, Helm, Manifests };

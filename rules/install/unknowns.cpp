@@ -22,9 +22,19 @@ bool overlaps(std::string_view path, std::string_view unknown) {
          (!path.empty() && isWithinPath(unknown, path) && !contains(unknown.substr(path.size()), "["));
 }
 
-bool isLike(const Finding& other, const Finding& finding) {
-  return other.rule == finding.rule && other.path == finding.path && other.object == finding.object &&
-         other.severity >= finding.severity;
+using FindingsByObject = std::multimap<ObjectName, Finding>;
+
+void addAll(const Findings& findings, FindingsByObject& all) {
+  for (const auto& finding : findings) all.emplace(finding.object, finding);
+}
+
+bool hasLike(const FindingsByObject& findings, const Finding& finding, bool sameWords = false) {
+  const auto [first, last] = findings.equal_range(finding.object);
+  return std::any_of(first, last, [&](const auto& entry) {
+    const Finding& other = entry.second;
+    return other.rule == finding.rule && other.path == finding.path && other.severity >= finding.severity &&
+           (!sameWords || other.message == finding.message);
+  });
 }
 
 // Gives each placeholder another text. A finding that quotes one is then no longer the same.
@@ -50,8 +60,15 @@ struct Suspect {
 
 class Investigation {
  public:
-  Investigation(const std::optional<Install>& install, const Manifests& manifests, const Environment& environment)
-      : manifests_(manifests), environment_(environment), asGiven_(environment, {}, manifests.documents, install) {}
+  Investigation(const std::optional<Install>& install, const Manifests& manifests, const Environment& environment,
+                const Budget* budget)
+      : manifests_(manifests), environment_(environment), asGiven_(environment, {}, manifests.documents, install) {
+    // The verdict rests on these, so they have an allowance of their own.
+    constexpr std::ptrdiff_t allowance = 3;
+    if (budget != nullptr && install)
+      variationsLeft_ =
+          allowance * budget->left / (std::ssize(asGiven_) * Budget::kJudgement + 3 * countValues(install->values));
+  }
 
   // `install` is null unless something about it is unknown.
   std::vector<Suspect> run(const Install* install) {
@@ -64,6 +81,11 @@ class Investigation {
       if (fields != manifests_.unknown.end()) varyManifest(index, fields->second, std::span(suspects_).subspan(first));
     }
     if (install != nullptr && install->release.known() && !install->failure) varyInstall(*install);
+    for (auto& suspect : suspects_) {
+      if (variationsLeft_ >= 0 || !suspect.unknown.empty() || !suspect.finding.isError()) continue;
+      suspect.unknown = "too much of this large release";
+      suspect.onlyDemoted = true;
+    }
     std::erase_if(suspects_, [](const Suspect& suspect) { return suspect.unknown.empty(); });
     return std::move(suspects_);
   }
@@ -87,7 +109,8 @@ class Investigation {
 
   // Blames `unknown` for each of the suspects that a variation no longer has.
   static void compare(std::span<Suspect> suspects, const std::string& unknown, Test test,
-                      const std::function<std::optional<Findings>()>& findingsOfVariation, bool ofRelease = false) {
+                      const std::function<std::optional<FindingsByObject>()>& findingsOfVariation,
+                      bool ofRelease = false) {
     const auto stands = [&](const Suspect& suspect) {
       return suspect.unknown.empty() && !suspect.unmodelled &&
              (ofRelease || suspect.finding.blames == Finding::Blames::Value);
@@ -95,10 +118,7 @@ class Investigation {
     const auto findings = std::ranges::any_of(suspects, stands) ? findingsOfVariation() : std::nullopt;
     if (!findings) return;
     for (auto& suspect : suspects) {
-      const auto matches = [&](const Finding& found) {
-        return isLike(found, suspect.finding) && (test != Test::SameWords || found.message == suspect.finding.message);
-      };
-      if (!stands(suspect) || std::ranges::any_of(*findings, matches)) continue;
+      if (!stands(suspect) || hasLike(*findings, suspect.finding, test == Test::SameWords)) continue;
       suspect.unknown = unknown;
       suspect.onlyDemoted = test == Test::StillFoundElseWarning && suspect.finding.isError();
     }
@@ -107,7 +127,11 @@ class Investigation {
   void varyManifest(std::size_t index, const UnknownValues& fields, std::span<Suspect> suspects) const {
     const Document& document = asGiven_[index];
     const auto vary = [&](const Json& object, const std::string& unknown, Test test) {
-      compare(suspects, unknown, test, [&] { return evaluate(object, document.subject, asGiven_.environment(), {}); });
+      compare(suspects, unknown, test, [&] {
+        FindingsByObject findings;
+        addAll(evaluate(object, document.subject, asGiven_.environment(), {}), findings);
+        return findings;
+      });
     };
     Strings switches;
     for (const auto& field : fields) {
@@ -130,7 +154,8 @@ class Investigation {
   }
 
   // By the model, whatever made the objects. Nothing if it is only these values that do not render.
-  std::optional<Findings> findingsWith(Json values, const Version& release) const {
+  std::optional<FindingsByObject> findingsWith(Json values, const Version& release) {
+    if (--variationsLeft_ < 0) return std::nullopt;
     Install other = *asGiven_.install();
     other.values = std::move(values);
     other.release = release;
@@ -138,9 +163,8 @@ class Investigation {
     other.hasObjects = false;
     const WhatIf variation(environment_, {}, manifests_.documents, std::move(other));
     if (!variation.install()->refusals.empty() && asGiven_.install()->refusals.empty()) return std::nullopt;
-    Findings findings;
-    for (std::size_t index = 0; index < variation.size(); ++index)
-      std::ranges::copy(variation.findingsOf(index), std::back_inserter(findings));
+    FindingsByObject findings;
+    for (std::size_t index = 0; index < variation.size(); ++index) addAll(variation.findingsOf(index), findings);
     return findings;
   }
 
@@ -184,10 +208,8 @@ class Investigation {
 
   void varyInstall(const Install& install) {
     if (install.source == Install::Source::Helm) {
-      const auto modelled = findingsWith(install.values, install.release).value_or(Findings());
-      for (auto& suspect : suspects_)
-        suspect.unmodelled =
-            std::ranges::none_of(modelled, [&](const auto& found) { return isLike(found, suspect.finding); });
+      const auto modelled = findingsWith(install.values, install.release).value_or(FindingsByObject());
+      for (auto& suspect : suspects_) suspect.unmodelled = !hasLike(modelled, suspect.finding);
     }
     varyKeys(install);
     if (const Json other = withOtherPlaceholders(install.values, install.unknown); other != install.values)
@@ -213,6 +235,7 @@ class Investigation {
   const Manifests& manifests_;
   const Environment& environment_;
   const WhatIf asGiven_;
+  std::ptrdiff_t variationsLeft_ = std::numeric_limits<std::ptrdiff_t>::max();
   std::vector<Suspect> suspects_;
 };
 
@@ -237,7 +260,8 @@ FindingFilter filterOfUnknowns(const std::optional<Install>& install, const Mani
   if (!open && manifests.unknown.empty()) return nullptr;
 
   std::multimap<ObjectName, Suspect> doubted;
-  for (auto& suspect : Investigation(install, manifests, environment).run(open ? &*install : nullptr)) {
+  for (auto& suspect :
+       Investigation(install, manifests, environment, scope.budget.get()).run(open ? &*install : nullptr)) {
     if (scope.skipped != nullptr && !suspect.onlyDemoted)
       scope.skipped->insert({suspect.finding.rule, fmt::format("the files do not tell {}", clip(suspect.unknown))});
     doubted.emplace(ObjectName(suspect.finding.object), std::move(suspect));

@@ -35,6 +35,15 @@ Environment movedTo(const ClusterState& cluster, const Environment& from) {
 
 }  // namespace
 
+std::ptrdiff_t countValues(View value) {
+  // A long text costs as much as a value for each so many bytes.
+  constexpr std::ptrdiff_t bytesPerValue = 32;
+  std::ptrdiff_t count = 1 + std::ssize(value.str()) / bytesPerValue;
+  for (const View item : value.items()) count += countValues(item);
+  for (const auto& [key, member] : value.entries()) count += 1 + countValues(member);
+  return count;
+}
+
 WhatIf::WhatIf(const Environment& environment, Scope scope, const std::vector<Document>& documents,
                std::optional<Install> install, FindingFilter filter)
     : cluster_(environment.cluster),
@@ -58,7 +67,8 @@ WhatIf::WhatIf(const WhatIf& from, std::vector<JudgedDocument> entries)
       environment_(movedTo(cluster_, from.environment_)),
       scope_{.old = from.scope_.old,
              .alsoWaived = from.scope_.alsoWaived,
-             .allowsPreexisting = from.scope_.allowsPreexisting},
+             .allowsPreexisting = from.scope_.allowsPreexisting,
+             .budget = from.scope_.budget},
       filter_(from.filter_),
       entries_(std::move(entries)),
       rendered_(from.rendered_),
@@ -73,6 +83,7 @@ const Findings& WhatIf::findingsOf(std::size_t index) const {
   // The chart's objects carry these themselves.
   if (subject == Subject::HelmValues)
     scope.alsoWaived.merge(waiversIn(View(install()->values).at("daemonsets.annotations")));
+  if (hypothetical_) spend(object, Budget::kJudgement);
   Findings findings = evaluate(object, subject, environment_, scope);
   if (filter_) (*filter_)(findings);
   entry.findings = std::make_shared<const Findings>(std::move(findings));
@@ -155,6 +166,11 @@ Assignments WhatIf::resolve(std::size_t index, const Edits& edits) const {
   return assignments;
 }
 
+void WhatIf::spend(View value, std::ptrdiff_t more) const {
+  if (scope_.budget)
+    scope_.budget->left -= more + 3 * (countValues(value) + std::ssize(cluster_.objects(Kind::NvidiaDriver)));
+}
+
 // An absent object takes the document away.
 void WhatIf::replace(std::size_t index, View object) {
   Document& document = entries_[index].document;
@@ -218,6 +234,8 @@ std::shared_ptr<const WhatIf> WhatIf::after(std::size_t index, const Candidate& 
 std::shared_ptr<const WhatIf> WhatIf::apply(std::size_t index, const Candidate& candidate) const {
   const std::shared_ptr<WhatIf> made(new WhatIf(*this, entries_));
   WhatIf& next = *made;
+  next.hypothetical_ = true;
+  spend(install() != nullptr ? View(install()->values) : (*this)[index].object, 0);
   for (auto& entry : next.entries_) entry.findings = nullptr;
 
   if (!candidate.podPatch.is_null())

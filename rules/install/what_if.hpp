@@ -19,6 +19,9 @@ using Assignments = std::map<std::string, Json>;
 // Takes out the findings that rest on something unknown, or makes warnings of them.
 using FindingFilter = std::function<void(Findings&)>;
 
+// The number of JSON values in it, its own included.
+std::ptrdiff_t countValues(View value);
+
 // Some documents, their install and their cluster, as they are or as fixes would leave them. A document is judged when
 // its findings are first asked for.
 class WhatIf {
@@ -35,6 +38,7 @@ class WhatIf {
   const Document& operator[](std::size_t index) const { return entries_[index].document; }
   const Environment& environment() const { return environment_; }
   const Scope& scope() const { return scope_; }
+  bool budgetIsSpent() const { return scope_.budget && scope_.budget->left <= 0; }
   // Null for documents alone.
   const Install* install() const { return environment_.install.get(); }
   // All that the chart makes, whether or not a rule judges it.
@@ -90,6 +94,8 @@ class WhatIf {
     owned_.push_back(kept);
     return *kept;
   }
+  // For copying or judging a value, and for the NVIDIADrivers that it is compared with.
+  void spend(View value, std::ptrdiff_t more) const;
   void replace(std::size_t index, View object);
   void relabel(const DeployLabels& labels);
   std::shared_ptr<const WhatIf> apply(std::size_t index, const Candidate& candidate) const;
@@ -107,6 +113,8 @@ class WhatIf {
   ClusterState cluster_;
   Environment environment_;
   Scope scope_;
+  // Only what comes after a candidate counts against the budget.
+  bool hypothetical_ = false;
   std::shared_ptr<const FindingFilter> filter_;
   std::vector<JudgedDocument> entries_;
   const std::vector<Json>* rendered_ = nullptr;

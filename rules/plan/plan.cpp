@@ -73,7 +73,7 @@ class Planner {
   }
 
   void planInstall() {
-    base_.values = wish_.values;
+    given_ = base_.values = wish_.values;
     // The newest without an error, and of those the newest that NVIDIA supports here.
     std::vector<Version> releases;
     const Version& oldest = catalog().chart().releases.front();
@@ -126,6 +126,7 @@ class Planner {
     UpgradeConstraints constraints{running->rulesThatFire(Severity::Error), running->rulesThatFire(Severity::Warning),
                                    false, false};
     mergeValues(base_.values, wish_.values);
+    given_ = base_.values;
     // In one upgrade with the release, the old operator would delete every driver pod at once.
     const bool wantsSwitch = View(base_.values).at(kDriverResourceKey).flag() && !asItIs_.policy().usesDriverResource();
     if (wantsSwitch) eraseKey(base_.values, kDriverResourceKey);
@@ -251,7 +252,8 @@ class Planner {
     for (auto& findings : proveFixes(*install).findings) std::ranges::move(findings, std::back_inserter(step.findings));
     sortErrorsFirst(step.findings);
     step.fails = !allStand(install->rulesThatFire(Severity::Error), constraints);
-    renderStep({*install, wish_, from, planned_.ns, helmRelease(), plan_.steps.size()}, step, plan_.assumptions);
+    renderStep({*install, wish_, given_, from, planned_.ns, helmRelease(), plan_.steps.size()}, step,
+               plan_.assumptions);
     planned_.store(*install);
     return !step.fails;
   }
@@ -261,6 +263,7 @@ class Planner {
   std::shared_ptr<const ClusterState> cluster_;
   Environment environment_;
   Context asItIs_;
+  Json given_;
   // What every step starts from, so that no pin outlives its cause.
   Solution base_;
   Plan plan_;

@@ -29,6 +29,8 @@ struct PlanWish {
   // The user's own, and the files that have them.
   Json values;
   Strings valuesFiles;
+  // Some came from --set or --set-string.
+  bool setByFlags = false;
 };
 
 // Throws std::invalid_argument if the wish makes no sense for this cluster.

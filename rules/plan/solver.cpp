@@ -30,7 +30,7 @@ class Solver {
   bool allows(const NextFix& fix) const {
     const auto& [before, document, finding, proof] = fix;
     const Candidate& candidate = proof.candidate;
-    if (!candidate.edits.empty() && valuesOf(candidate.edits, before, document).is_null()) return false;
+
     if (!constraints_.migrates && std::ranges::count(candidate.edits, kDriverResourceKey, &Edit::key) > 0) return false;
     if (finding.isError() && constraints_.standingErrors.contains(finding.rule))
       return proof.harmless() && candidate.onlyEdits();
@@ -44,7 +44,8 @@ class Solver {
     const auto& [before, document, finding, proof] = fix;
     const Candidate& candidate = proof.candidate;
     const Remedy remedy = remedyOf(proof, before, document);
-    const auto reason = fmt::format("{} ({})", hideSecrets(finding.message, secretsIn(solution_.values)), finding.rule);
+    const auto reason = fmt::format(
+        "{} ({})", hideSecrets(finding.message, withoutPlainWords(secretsIn(solution_.values))), finding.rule);
     for (auto& [key, value] : before.resolve(document, candidate.edits)) solution_.set(key, std::move(value), reason);
     std::ranges::copy(remedy.commands, std::back_inserter(solution_.commands));
     if (!candidate.step.empty()) solution_.notes.push_back("by hand: " + candidate.step);

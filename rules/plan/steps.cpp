@@ -1,27 +1,12 @@
 #include "rules/plan/steps.hpp"
 
-#include "rules/base/secrets.hpp"
+#include "rules/plan/own_secrets.hpp"
 #include "rules/predict/driver_assessment.hpp"
 #include "rules/predict/host_driver.hpp"
 #include "rules/predict/support.hpp"
 
 namespace preflight::rules {
 namespace {
-
-// Helm takes those from the user's own file.
-void leaveOutSecrets(View part, const std::string& prefix, Json& values, Strings& keys) {
-  for (const auto& [name, value] : part.entries()) {
-    const bool secret = holdsSecret(value) || contains(dump(value), fmt::format("\"{}\"", kWithheld));
-    if (!secret) continue;
-    // A label's key may hold dots, and its map then goes whole.
-    const auto dotted = [](const View::Member& entry) { return contains(entry.first, "."); };
-    if (value.isObject() && std::ranges::none_of(value.entries(), dotted)) {
-      leaveOutSecrets(value, prefix + name + ".", values, keys);
-    } else {
-      eraseKey(values, keys.emplace_back(prefix + name));
-    }
-  }
-}
 
 // Of every driver that the operator runs, with the nodes that would install it.
 std::map<std::string, NodeSet> driversOf(const WhatIf& install) {
@@ -41,14 +26,16 @@ class StepWriter {
       : solved_(solved), step_(step), context_(policyContext(solved.install)), drivers_(driversOf(solved.install)) {}
 
   void writeStep() {
-    Strings secret;
-    leaveOutSecrets(Json(step_.values), "", step_.values, secret);
-    if (!secret.empty())
-      step_.notes.push_back(fmt::format("left out, as it may hold a secret, and taken from your own values: {}",
-                                        clip(join(secret), 300)));
+    kept_ = leaveOutSecrets(solved_.given, step_);
+    if (!kept_.keys.empty()) {
+      step_.notes.push_back(fmt::format(
+          "these may hold secrets, so they are left out here and Helm takes them from your own values: {}{}",
+          clip(join(kept_.keys), 300),
+          solved_.wish.setByFlags ? ". Add your own --set flags for them to the command" : ""));
+    }
     step_.file = solved_.from.known() ? fmt::format("step-{}.yaml", solved_.number) : "values.yaml";
     if (!solved_.from.known() && has(solved_.wish.valuesFiles, step_.file)) step_.file = "planned-values.yaml";
-    Strings files = secret.empty() ? Strings() : solved_.wish.valuesFiles;
+    Strings files = kept_.keys.empty() ? Strings() : solved_.wish.valuesFiles;
     files.push_back(step_.file);
     const bool sameRelease = solved_.from == context_.release().version;
     if (!sameRelease) notePrerequisites();
@@ -95,10 +82,11 @@ class StepWriter {
   }
 
  private:
-  static std::string withFlag(std::string_view flag, const Strings& files) {
-    std::string words;
-    for (const auto& file : files) words += fmt::format(" {} {}", flag, shellWord(file));
-    return words;
+  void addCommand(Strings arguments, const std::string& valuesFlag, const Strings& files,
+                  std::string_view prefix = "") {
+    for (const auto& file : files) arguments.insert(arguments.end(), {valuesFlag, file});
+    arguments.insert(arguments.end(), kept_.flags.begin(), kept_.flags.end());
+    step_.commands.push_back(fmt::format("{}{}", prefix, shellCommand(arguments)));
   }
 
   void notePrerequisites() {
@@ -117,35 +105,38 @@ class StepWriter {
   }
 
   void writeInstall(const Strings& files) {
-    step_.commands.push_back(
-        fmt::format("helm install gpu-operator nvidia/gpu-operator --version {} -n {} --create-namespace{}",
-                    step_.chartVersion, shellWord(solved_.ns), withFlag("-f", files)));
+    addCommand({"helm", "install", "gpu-operator", "nvidia/gpu-operator", "--version", step_.chartVersion, "-n",
+                solved_.ns, "--create-namespace"},
+               "-f", files);
     const NodeSet nodes = context_.gpuNodes();
-    if (!nodes.all([](const NodeProfile& node) { return node.distribution == "microk8s"; })) return;
+    if (!kept_.flags.empty() || !nodes.all([](const NodeProfile& node) { return node.distribution == "microk8s"; }))
+      return;
     // The add-on took its present name and flags in 1.29.
     const bool old = nodes.first().kubernetes < Version(1, 29);
     const std::string flag = old ? "--" : "--gpu-operator-";
-    step_.commands.push_back(fmt::format(
-        "# or instead: microk8s enable {} {}version {} {}driver {}{}", old ? "gpu" : "nvidia", flag, step_.chartVersion,
-        flag, context_.policy().on("driver") ? "operator" : "host", withFlag(flag + "values", files)));
+    addCommand({"microk8s", "enable", old ? "gpu" : "nvidia", flag + "version", step_.chartVersion, flag + "driver",
+                context_.policy().on("driver") ? "operator" : "host"},
+               flag + "values", files, "# or instead: ");
   }
 
   void writeUpgrade(const Strings& files) {
-    const auto release = fmt::format("{} -n {}", shellWord(solved_.helmRelease), shellWord(solved_.ns));
     const std::string& version = step_.chartVersion;
     if (solved_.number == 1)
-      step_.commands.push_back(fmt::format("helm get values {} -o yaml > installed.yaml", release));
+      step_.commands.push_back(
+          shellCommand({"helm", "get", "values", solved_.helmRelease, "-n", solved_.ns, "-o", "yaml"}) +
+          " > installed.yaml");
     if (solved_.from != context_.release().version) {
+      const std::string folder = "chart-" + version;
       step_.commands.push_back(
-          fmt::format("helm pull nvidia/gpu-operator --version {0} --untar --untardir chart-{0}", version));
-      step_.commands.push_back(
-          fmt::format("kubectl apply --server-side --force-conflicts -f chart-{}/gpu-operator/crds", version));
+          shellCommand({"helm", "pull", "nvidia/gpu-operator", "--version", version, "--untar", "--untardir", folder}));
+      step_.commands.push_back(shellCommand(
+          {"kubectl", "apply", "--server-side", "--force-conflicts", "-f", folder + "/gpu-operator/crds"}));
       step_.notes.emplace_back(
           "Helm never updates CRDs, so they go first. Never pass --reuse-values, which keeps the old chart's images");
     }
-    step_.commands.push_back(
-        fmt::format("helm upgrade {} nvidia/gpu-operator --version {} --reset-values -f installed.yaml{}", release,
-                    version, withFlag("-f", files)));
+    addCommand({"helm", "upgrade", solved_.helmRelease, "-n", solved_.ns, "nvidia/gpu-operator", "--version", version,
+                "--reset-values", "-f", "installed.yaml"},
+               "-f", files);
     step_.commands.emplace_back("gpu-preflight audit --wait 2h");
     noteDriverRestarts();
   }
@@ -185,6 +176,7 @@ class StepWriter {
   PlanStep& step_;
   Context context_;
   std::map<std::string, NodeSet> drivers_;
+  KeptValues kept_;
 };
 
 }  // namespace

@@ -8,6 +8,8 @@ namespace preflight::rules {
 struct Solved {
   const WhatIf& install;
   const PlanWish& wish;
+  // The values that the user's own files and the installed release have.
+  View given;
   // Unknown for an install.
   Version from;
   std::string ns;

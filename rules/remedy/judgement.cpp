@@ -36,6 +36,11 @@ void takeFirstRemedy(const Proof& first, const WhatIf& whatIf, std::size_t index
 
 void giveProvenRemedies(const WhatIf& whatIf, std::size_t index, Finding& finding) {
   const auto proofs = prove(whatIf, index, finding);
+  if (proofs.empty() && whatIf.budgetIsSpent() && (!finding.candidates.empty() || finding.advice.empty())) {
+    finding.remedies.push_back({.text = "no fix was worked out, because this object has too many findings for one "
+                                        "review; gpu-preflight check gives them all"});
+    return;
+  }
   std::vector<Remedy> harmful;
   for (const auto& proof : proofs)
     (proof.harmless() ? finding.remedies : harmful).push_back(remedyOf(proof, whatIf, index));
@@ -48,21 +53,17 @@ void giveProvenRemedies(const WhatIf& whatIf, std::size_t index, Finding& findin
 
   if (finding.remedies.empty()) {
     finding.remedies.push_back(holdStill(finding, harmful));
-  } else if (finding.isError() && whatIf.isCharts(index) && !byValues && (proven || !harmful.empty())) {
+  } else if (finding.isError() && whatIf.isCharts(index) && !byValues && !whatIf.budgetIsSpent() &&
+             (proven || !harmful.empty())) {
     finding.remedies.front().text.insert(
         0, harmful.empty() ? "no values alone mend this: " : "no values alone mend this safely: ");
   }
   std::ranges::move(harmful, std::back_inserter(finding.remedies));
 }
 
-// A word such as true says nothing, and would be hidden all over our own sentences.
 Strings secretsAround(const Document& document, const Environment& environment) {
-  Strings secrets =
-      secretsIn(document.subject == Subject::HelmValues ? View(environment.install->values) : document.object);
-  std::erase_if(secrets, [](const std::string& secret) {
-    return secret.size() < 4 || isOneOf(lowercase(secret), {"true", "false", "none"});
-  });
-  return secrets;
+  return withoutPlainWords(
+      secretsIn(document.subject == Subject::HelmValues ? View(environment.install->values) : document.object));
 }
 
 // Waived findings get no remedies, but their secrets must be hidden all the same.
@@ -165,30 +166,34 @@ Judgement proveFixes(const WhatIf& judged) {
   }
 
   const auto charts = chartsDocuments(judged);
-  // All that the install's values can affect, its own documents first.
+  // All that the install's values can affect, its own documents first. Operator pods follow from the chart's objects.
   std::vector<std::size_t> affected = charts;
   for (std::size_t index = 0; index < judged.size(); ++index) {
-    if (has(charts, index)) continue;
-    std::vector<std::size_t> company{index};
-    // Operator pods follow from the chart's objects, so no values change them.
-    if (judged[index].subject != Subject::OperatorPod) {
-      affected.push_back(index);
-      company.insert(company.end(), charts.begin(), charts.end());
-    }
-    Findings& findings = judgement.findings[index];
-    finish(findings, judged[index], environment,
-           needsProof(findings, judged[index], environment) ? judged.narrowedTo(company).get() : nullptr);
+    if (!has(charts, index) && judged[index].subject != Subject::OperatorPod) affected.push_back(index);
   }
-  if (charts.empty()) return judgement;
-
   // One what-if serves the install's own findings and the merge, so that no candidate is judged twice.
-  const auto whole = anyToMerge ? judged.narrowedTo(affected) : nullptr;
+  const auto whole = anyToMerge && !charts.empty() ? judged.narrowedTo(affected) : nullptr;
   for (std::size_t place = 0; place < charts.size(); ++place) {
     const Document& document = judged[charts[place]];
     Findings& findings = judgement.findings[charts[place]];
     finish(findings, document, environment, needsProof(findings, document, environment) ? whole.get() : nullptr, place);
   }
-  if (whole) judgement.merged = mergeFixes(whole);
+
+  for (std::size_t index = 0; index < judged.size(); ++index) {
+    if (has(charts, index)) continue;
+    std::vector<std::size_t> company{index};
+    if (judged[index].subject != Subject::OperatorPod) company.insert(company.end(), charts.begin(), charts.end());
+    Findings& findings = judgement.findings[index];
+    if (!needsProof(findings, judged[index], environment)) {
+      finish(findings, judged[index], environment, nullptr);
+    } else if (judged.budgetIsSpent()) {
+      finish(findings, judged[index], environment, &judged, index);
+    } else {
+      finish(findings, judged[index], environment, judged.narrowedTo(company).get());
+    }
+  }
+  // A review has no place for merged values.
+  if (whole && !judged.scope().budget) judgement.merged = mergeFixes(whole);
   return judgement;
 }
 

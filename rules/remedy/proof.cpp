@@ -50,7 +50,7 @@ std::optional<Proof> tryCandidate(const WhatIf& whatIf, std::size_t index, const
   const auto release = releaseReading(whatIf, index, candidate);
   // Its text would have to spell out the secret.
   const auto tellsSecret = [](const Edit& edit) {
-    return holdsSecret(edit.value) || (edit.type == Edit::Type::SetVariable && isSecretName(edit.name));
+    return holdsSecret(Json{{"name", edit.name}, {"value", edit.value}});
   };
   if (!release || std::ranges::any_of(candidate.edits, tellsSecret)) return std::nullopt;
   candidate.chartVersion = *release;
@@ -101,6 +101,8 @@ std::vector<Proof> prove(const WhatIf& whatIf, std::size_t index, const Finding&
         proofs, [&](const Proof& proof) { return !family.empty() && proof.candidate.family == family; });
   };
   for (const auto& candidate : finding.candidates) {
+    // A verdict depends on whether a repair works, so those are always tried.
+    if (whatIf.budgetIsSpent() && !candidate.unasked && !candidate.onlyStep()) continue;
     const auto rival = bestOf(candidate.family);
     if (rival != proofs.end() && rival->harmless() && rival->warnings.empty()) continue;
     auto proof = tryCandidate(whatIf, index, finding, candidate);
@@ -112,7 +114,7 @@ std::vector<Proof> prove(const WhatIf& whatIf, std::size_t index, const Finding&
   }
   if (std::ranges::none_of(proofs,
                            [](const Proof& proof) { return proof.harmless() && proof.candidate.onlyEdits(); })) {
-    const auto back = wayBack(whatIf, index, finding);
+    const auto back = whatIf.budgetIsSpent() ? std::nullopt : wayBack(whatIf, index, finding);
     if (auto proof = back ? tryCandidate(whatIf, index, finding, *back) : std::nullopt)
       proofs.push_back(std::move(*proof));
   }

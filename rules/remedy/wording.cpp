@@ -51,24 +51,39 @@ std::string selectorFor(const NodeSet& nodes, const NodeSet& all) {
     return {};
   Strings terms;
   for (const auto& [key, value] : View(labels).entries()) terms.push_back(fmt::format("{}={}", key, value.str()));
-  return "-l " + shellWord(join(terms, ","));
+  return join(terms, ",");
 }
 
 void addLabelCommand(const DeployLabels& labels, const NodeSet& all, Remedy& remedy, Strings& phrases) {
-  Strings words;
   const std::size_t count = labels.nodes.count();
-  if (auto selector = count > 5 ? selectorFor(labels.nodes, all) : ""; !selector.empty())
-    words.push_back(std::move(selector));
-  const bool byName = words.empty();
-  for (const auto& name : byName ? labels.nodes.names(kMostNamedInCommand) : Strings())
-    words.push_back(shellWord(name));
+  const auto selector = count > 5 ? selectorFor(labels.nodes, all) : "";
+  const bool byName = selector.empty();
+  Strings words = byName ? labels.nodes.names(kMostNamedInCommand) : Strings{"-l", selector};
+  words.insert(words.begin(), {"kubectl", "label", "--overwrite", "node"});
   for (const auto& component : labels.components)
     words.push_back(fmt::format("nvidia.com/gpu.deploy.{}={}", component, labels.deploy));
-  remedy.commands.push_back("kubectl label --overwrite node " + join(words, " "));
+  remedy.commands.push_back(shellCommand(words));
   phrases.push_back(fmt::format("run `{}`{}", remedy.commands.back(),
                                 byName && count > kMostNamedInCommand
                                     ? fmt::format(" and likewise for the other {}", count - kMostNamedInCommand)
                                     : ""));
+}
+
+bool comesFromSecret(const WhatIf& whatIf, const std::string& key) {
+  return whatIf.install() != nullptr && whatIf.install()->secretKeys.contains(key);
+}
+
+// Whether the edit's value is a part of what a Secret has there, such as a version less its suffix.
+bool isCutFromSecret(const Edit& edit, const WhatIf& whatIf) {
+  return edit.type == Edit::Type::Set && comesFromSecret(whatIf, edit.key) && !edit.value.is_boolean() &&
+         (edit.value.is_structured() ||
+          contains(lowercase(View(whatIf.install()->values).at(edit.key).text()), lowercase(View(edit.value).text())));
+}
+
+// Whether the key's whole value after the edit would repeat a secret.
+bool repeatsSecret(const Edit& edit, const Assignments& assignments, const WhatIf& whatIf) {
+  return (edit.type != Edit::Type::Set && comesFromSecret(whatIf, edit.key)) || isCutFromSecret(edit, whatIf) ||
+         holdsSecret(assignments.at(edit.key));
 }
 
 }  // namespace
@@ -79,9 +94,10 @@ std::string describeEdits(const Edits& edits) {
 
 Json valuesOf(const Edits& edits, const WhatIf& whatIf, std::size_t index) {
   Json values;
-  for (auto& [key, value] : whatIf.resolve(index, edits)) {
-    if (holdsSecret(value) || !whatIf.ownFieldOf(index, key).empty()) return nullptr;
-    slotAt(values, key) = std::move(value);
+  const Assignments assignments = whatIf.resolve(index, edits);
+  for (const auto& edit : edits) {
+    if (repeatsSecret(edit, assignments, whatIf) || !whatIf.ownFieldOf(index, edit.key).empty()) return nullptr;
+    slotAt(values, edit.key) = assignments.at(edit.key);
   }
   return values;
 }
@@ -95,20 +111,31 @@ Remedy remedyOf(const Proof& proof, const WhatIf& whatIf, std::size_t index) {
   if (!candidate.note.empty()) notes.push_back(candidate.note);
   if (!candidate.step.empty()) phrases.push_back(candidate.step);
   if (!candidate.chartVersion.empty()) phrases.push_back("install chart " + candidate.chartVersion);
-  if (!candidate.edits.empty()) {
-    phrases.push_back(describeEdits(candidate.edits, [&](const std::string& key) {
+  Edits shown = candidate.edits;
+  for (auto& edit : shown) {
+    if (isCutFromSecret(edit, whatIf)) edit.value = "***";
+  }
+  if (!shown.empty()) {
+    phrases.push_back(describeEdits(shown, [&](const std::string& key) {
       const auto field = whatIf.ownFieldOf(index, key);
       return field.empty() ? key : field;
     }));
   }
 
-  for (const auto& [key, value] : whatIf.resolve(index, candidate.edits)) {
-    if (holdsSecret(value))
-      notes.push_back(fmt::format("keep the other entries of {}, which are not shown as one may be a secret", key));
+  const Assignments assignments = whatIf.resolve(index, candidate.edits);
+  for (const auto& edit : candidate.edits) {
+    const std::string& key = edit.key;
+    if (repeatsSecret(edit, assignments, whatIf)) {
+      addOnce(notes, edit.type == Edit::Type::Set
+                         ? fmt::format("the corrected {} is not shown, because it would repeat a secret", key)
+                         : fmt::format("edit {} where it is set now, and keep its other entries, which are not shown "
+                                       "because they may be secret",
+                                       key));
+    }
     // Without a sign of Helm, the policy may be the very thing that the user edits.
     const auto field = whatIf.chartAt(whatIf.contextOf(index).release().version).fieldOf("ClusterPolicy", key);
     if (whatIf[index].subject == Subject::ClusterPolicy && !showsHelm(object) && field && field->path != "spec." + key)
-      notes.push_back(fmt::format("without Helm, {}", field->path));
+      addOnce(notes, fmt::format("without Helm, {}", field->path));
   }
   if (candidate.labels)
     addLabelCommand(*candidate.labels, NodeSet(whatIf.environment().cluster.nodes()), remedy, phrases);

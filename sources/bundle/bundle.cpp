@@ -25,7 +25,7 @@ bool isGatheredManifest(std::string_view name) {
 
 // The script's own trace, and what it saves of other projects.
 bool isGatheredNoise(std::string_view name) {
-  return name.starts_with("must-gather.") || name.starts_with("gpu_device_usage_") ||
+  return isOneOf(name, {"must-gather.log", "must-gather.stderr.log"}) || name.starts_with("gpu_device_usage_") ||
          isOneOf(name, {"kubevirt.yaml", "hyperconverged.yaml", "openshift_version.yaml", "all_machines.list"});
 }
 
@@ -101,7 +101,7 @@ void Bundle::addText(const ArchiveEntry& entry, std::string_view start) {
       wide || isGatheredManifest(name) || !describedKind(name).empty() || name == "gpu_nodes.labels";
   bool whole = mustBeWhole || contains(start.substr(0, 4096), "apiVersion");
   std::string text;
-  Digest digest;
+  Digest digest(*model_);
   for (auto piece = start; !piece.empty(); piece = entry.pieces()) {
     if (whole && text.size() + piece.size() > kLargestWhole) {
       if (mustBeWhole)
@@ -126,8 +126,10 @@ void Bundle::addText(const ArchiveEntry& entry, std::string_view start) {
     if (!describedKind(name).empty()) descriptions_.emplace_back(describedKind(name), std::move(text));
     texts.push_back(digest.finish(entry.name));
     keptBytes_ += texts.back().text.size() + texts.back().lineNumbers.size() * sizeof(std::size_t);
-    if (digest.lossy() && entry.named)
-      omissions.push_back(entry.name + " is long, so of its middle only lines that look like errors were judged");
+    if (digest.lossy())
+      omissions.push_back(
+          entry.name +
+          " is long, so of its middle only the lines that look like errors or match a known failure were judged");
   }
   if (keptBytes_ > kMostKept)
     throw UserError(fmt::format("{}: brings the text over the limit of {} MiB; give only the files that matter",
@@ -135,7 +137,7 @@ void Bundle::addText(const ArchiveEntry& entry, std::string_view start) {
 }
 
 void Bundle::addAsText(const manifest::Source& source) {
-  Digest digest;
+  Digest digest(*model_);
   digest.feed(source.text);
   texts.push_back(digest.finish(source.name));
 }
@@ -177,8 +179,8 @@ void Bundle::handOverLogs(rules::Observations& seen) {
   });
 }
 
-Bundle readBundle(const Strings& paths) {
-  Bundle bundle;
+Bundle readBundle(const Strings& paths, const rules::FailureModel& model) {
+  Bundle bundle(model);
   for (const auto& path : paths) {
     readEntries(path, {[&](const ArchiveEntry& entry) { bundle.add(entry); },
                        [&](const std::string& omission) { bundle.omissions.push_back(omission); }});

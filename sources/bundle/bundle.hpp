@@ -9,6 +9,8 @@ namespace preflight::bundle {
 // Whatever a colleague hands over, sorted by what can be made of it.
 class Bundle {
  public:
+  explicit Bundle(const rules::FailureModel& model) : model_(&model) {}
+
   // Throws UserError.
   void add(const ArchiveEntry& entry);
   void addAsText(const manifest::Source& source);
@@ -31,12 +33,13 @@ class Bundle {
  private:
   void addText(const ArchiveEntry& entry, std::string_view start);
 
+  const rules::FailureModel* model_;
   // By kind. They are kept whole.
   std::vector<std::pair<std::string_view, std::string>> descriptions_;
   std::string nodeLabels_;
   std::size_t keptBytes_ = 0;
 };
 
-Bundle readBundle(const Strings& paths);
+Bundle readBundle(const Strings& paths, const rules::FailureModel& model);
 
 }  // namespace preflight::bundle

@@ -5,7 +5,9 @@ namespace {
 
 constexpr std::size_t kLongestLine = 16U << 10U;
 constexpr std::size_t kHead = 128U << 10U;
-constexpr std::size_t kMiddle = 128U << 10U;
+// For lines that only look like errors, and in all. The first must leave room for the known failures.
+constexpr std::size_t kMiddleOfErrors = 128U << 10U;
+constexpr std::size_t kMiddle = 768U << 10U;
 constexpr std::size_t kTail = 256U << 10U;
 
 }  // namespace
@@ -48,19 +50,10 @@ void Digest::keep(const Line& line) {
 }
 
 void Digest::sift(const Line& line) {
-  lossy_ = true;
-  if (kept_.text.size() >= kHead + kMiddle) return;
-  // Lines that differ only in their numbers are of one kind.
-  scratch_ = line.text;
-  auto end = scratch_.begin();
-  for (const char c : line.text) {
-    *end = static_cast<char>(c | ' ');
-    end += c >= '0' && c <= '9' ? 0 : 1;
-  }
-  scratch_.erase(end, scratch_.end());
-  const auto holds = [&](std::string_view word) { return contains(scratch_, word); };
-  if (std::ranges::any_of(std::array{"err", "fail", "fatal", "xid", "unable", "not "}, holds) &&
-      kinds_.insert(std::hash<std::string>()(scratch_)).second)
+  using Worth = rules::LineFilter::Worth;
+  if (!filter_) filter_.emplace(model_);
+  const Worth worth = filter_->worthOf(line.text);
+  if (worth != Worth::None && kept_.text.size() < kHead + (worth == Worth::Much ? kMiddle : kMiddleOfErrors))
     keep(line);
 }
 

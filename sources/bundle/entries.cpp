@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include <map>
 #include "io/system/error.hpp"
 
 namespace preflight::bundle {
@@ -18,6 +19,10 @@ constexpr std::size_t kBlock = 256U << 10U;
 constexpr std::size_t kMostOfFile = std::size_t{256} << 20U;
 constexpr std::size_t kMostOfAll = std::size_t{1} << 30U;
 constexpr std::size_t kMostEntries = 100000;
+// An archive may hold another, which may hold compressed files, as a must-gather in a zip does.
+constexpr int kDeepestArchive = 1;
+
+constexpr auto kPackedEndings = std::to_array<std::string_view>({".tar", ".tgz", ".zip", ".gz", ".bz2", ".xz", ".zst"});
 
 using Archive = std::unique_ptr<archive, int (*)(archive*)>;
 
@@ -76,12 +81,14 @@ class Walk {
       if (status < ARCHIVE_WARN) throw damaged(reader, name);
       count(name);
       if (archive_format(reader) == ARCHIVE_FORMAT_RAW) return loneFile(reader, name, named, depth);
+      if (depth > kDeepestArchive)
+        return visitor_.onOmission(name + " was not read, because it is an archive within two others; unpack it first");
       const char* stored = archive_entry_pathname(header);
       const std::string path = stored != nullptr ? stored : "";
       const auto inner = fmt::format("{}/{}", name, clip(path, 300));
       if (archive_entry_size(header) > static_cast<std::int64_t>(kMostOfAll)) throw tooLarge(name);
       std::size_t read = 0;
-      const Pieces pieces = [&] { return read < kMostOfFile ? next(reader, name, read) : std::string_view(); };
+      const Pieces pieces = [&] { return read < kMostOfFile ? next(reader, name, depth, read) : std::string_view(); };
       if (leavesItsArchive(path)) {
         visitor_.onOmission(fmt::format("{} has a path outside the archive", inner));
       } else if (archive_entry_filetype(header) == AE_IFREG && !fs::path(path).filename().string().starts_with('.')) {
@@ -90,7 +97,7 @@ class Walk {
       if (read >= kMostOfFile)
         visitor_.onOmission(fmt::format("{} was read only up to {} MiB", inner, kMostOfFile >> 20U));
       // Skipping would decompress it all the same, but uncounted.
-      while (!next(reader, name, read).empty()) {
+      while (!next(reader, name, depth, read).empty()) {
       }
     }
   }
@@ -102,34 +109,57 @@ class Walk {
                                  cause != nullptr ? cause : ""));
   }
 
-  static UserError tooLarge(const std::string& name) {
-    return UserError(fmt::format("{}: is over the limit of {} MiB once unpacked; give only the files that matter", name,
-                                 kMostOfAll >> 20U));
+  static LimitError tooLarge(const std::string& name) {
+    return LimitError(fmt::format("{}: is over the limit of {} MiB once unpacked; give only the files that matter",
+                                  name, kMostOfAll >> 20U));
   }
 
   void count(const std::string& name) {
     if (++entries_ > kMostEntries)
-      throw UserError(fmt::format("{}: is over the limit of {} files", name, kMostEntries));
+      throw LimitError(fmt::format("{}: is over the limit of {} files", name, kMostEntries));
   }
 
-  std::string_view next(archive* reader, const std::string& name, std::size_t& read) {
-    const auto size = archive_read_data(reader, block_.data(), block_.size());
+  std::string_view next(archive* reader, const std::string& name, int depth, std::size_t& read) {
+    std::vector<char>& block = blocks_.try_emplace(depth, kBlock).first->second;
+    const auto size = archive_read_data(reader, block.data(), block.size());
     if (size < 0) throw damaged(reader, name);
     read += static_cast<std::size_t>(size);
     total_ += static_cast<std::size_t>(size);
     if (total_ > kMostOfAll) throw tooLarge(name);
-    return {block_.data(), static_cast<std::size_t>(size)};
+    return {block.data(), static_cast<std::size_t>(size)};
   }
 
-  // A must-gather holds the kernel's log compressed.
   void member(const std::string& name, const Pieces& pieces, int depth) {
-    if (!name.ends_with(".log.gz") || depth > 0) return visitor_.onEntry({name, false, pieces});
-    std::string packed;
-    for (auto piece = pieces(); !piece.empty() && packed.size() < kMostOfFile / 8; piece = pieces()) packed += piece;
+    if (!std::ranges::any_of(kPackedEndings,
+                             [&](std::string_view ending) { return lowercase(name).ends_with(ending); }))
+      return visitor_.onEntry({name, false, pieces});
+    struct Outer {
+      const Pieces& pieces;
+      // An exception must not pass through libarchive.
+      std::exception_ptr fault;
+    } outer{pieces};
+    const auto read = [](archive*, void* data, const void** bytes) -> la_ssize_t {
+      Outer& from = *static_cast<Outer*>(data);
+      try {
+        const auto piece = from.pieces();
+        *bytes = piece.data();
+        return std::ssize(piece);
+      } catch (const UserError&) {
+        from.fault = std::current_exception();
+        return ARCHIVE_FATAL;
+      }
+    };
     const Archive reader = newReader();
-    if (archive_read_open_memory(reader.get(), packed.data(), packed.size()) != ARCHIVE_OK)
-      throw damaged(reader.get(), name);
-    entries(reader.get(), name, false, depth + 1);
+    try {
+      if (archive_read_open(reader.get(), &outer, nullptr, read, nullptr) != ARCHIVE_OK)
+        throw damaged(reader.get(), name);
+      entries(reader.get(), name, false, depth + 1);
+    } catch (const LimitError&) {
+      throw;
+    } catch (const UserError& error) {
+      if (outer.fault) std::rethrow_exception(outer.fault);
+      visitor_.onOmission(error.what());
+    }
   }
 
   // Of a log that is too long to read, the end matters most, and a plain file can be asked for it.
@@ -139,19 +169,21 @@ class Walk {
     std::size_t read = 0;
     bool ended = false;
     visitor_.onEntry({name, named, [&] {
-                        if (read < kMostOfFile) return next(reader, name, read);
+                        if (read < kMostOfFile) return next(reader, name, depth, read);
                         if (std::exchange(ended, true)) return std::string_view();
                         visitor_.onOmission(fmt::format("{} was read only up to {} MiB{}", name, kMostOfFile >> 20U,
                                                         seekable ? ", and at its end" : ""));
                         if (!seekable) return std::string_view();
                         std::ifstream file(name, std::ios::binary);
-                        file.seekg(-static_cast<std::streamoff>(kBlock), std::ios::end).read(block_.data(), kBlock);
-                        return std::string_view(block_.data(), static_cast<std::size_t>(file.gcount()));
+                        std::vector<char>& block = blocks_[depth];
+                        file.seekg(-static_cast<std::streamoff>(kBlock), std::ios::end).read(block.data(), kBlock);
+                        return std::string_view(block.data(), static_cast<std::size_t>(file.gcount()));
                       }});
   }
 
   const EntryVisitor& visitor_;
-  std::vector<char> block_ = std::vector<char>(kBlock);
+  // One for each depth.
+  std::map<int, std::vector<char>> blocks_;
   std::size_t total_ = 0;
   std::size_t entries_ = 0;
 };
@@ -167,7 +199,7 @@ void readEntriesIn(const std::string& name, std::string_view bytes, const EntryV
   const Archive reader = newReader();
   if (archive_read_open_memory(reader.get(), bytes.data(), bytes.size()) != ARCHIVE_OK)
     throw UserError(fmt::format("{}: is truncated or damaged", name));
-  Walk(visitor).entries(reader.get(), name, true, 1);
+  Walk(visitor).entries(reader.get(), name, true, kDeepestArchive);
 }
 
 }  // namespace preflight::bundle

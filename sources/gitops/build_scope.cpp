@@ -36,8 +36,8 @@ UserError faultAt(const SourcedValue& written, std::string_view cause) {
 
 SourcedValue dataOf(Repository& repository, const SourcedValue& object, const std::string& key) {
   if (object["kind"].str() != "Secret") return object["data"][key];
-  if (object.view()["stringData"][key].present()) return object["stringData"][key];
-  SourcedValue encoded = object["data"][key];
+  if (object.view()["stringData"][key].present()) return object["stringData"][key].asSecret();
+  SourcedValue encoded = object["data"][key].asSecret();
   const auto text =
       encoded.present() && !encoded.str().starts_with("ENC[") ? decodeBase64(encoded.str()) : std::nullopt;
   return text ? SourcedValue(repository.keep({*text}).value, encoded.writers()) : encoded;
@@ -133,9 +133,11 @@ BuildScope::DataEntry BuildScope::entry(const SourcedValue& asker, std::string_v
   for (const auto& object : objects) {
     // The files of a Secret are often kept out of git.
     if (object["unread"].present() && kind != "Secret")
-      throw faultAt(object, fmt::format("makes {} of {}, which is not there, or is not text", what, clip(object["unread"].str())));
+      throw faultAt(object, fmt::format("makes {} of {}, which is not there, or is not text", what,
+                                        clip(object["unread"].str())));
   }
-  for (const auto& object : objects) { const SourcedValue data = dataOf(repo.repository, object, key);
+  for (const auto& object : objects) {
+    const SourcedValue data = dataOf(repo.repository, object, key);
     const bool encrypted = data.str().starts_with("ENC[") || contains(data.str(), "\"data\": \"ENC[");
     if (encrypted) return {.whyUnknown = fmt::format("{}{} is encrypted", what, object.location().at())};
     if (data.present()) return {data};
@@ -182,7 +184,8 @@ bool BuildScope::mergeFile(FoundInstall& install, const std::string& path, const
   const File* file = path.empty() ? nullptr : repo.repository.open(path, *naming.file());
   if (file == nullptr) return false;
   repo.used.insert(path);
-  mergeMap(install, repo.repository.documentOf(*file));
+  const SourcedValue values = repo.repository.documentOf(*file);
+  mergeMap(install, naming.location().secret ? values.asSecret() : values);
   return true;
 }
 

@@ -33,6 +33,8 @@ struct RepoIndex {
   std::map<const File*, std::set<std::size_t>> builds;
   // Local charts that a release installs, and files that one takes values from.
   std::set<std::string> used;
+  // The texts of the variables from Secrets that were filled in.
+  std::set<std::string> usedSecrets;
 };
 
 // Where a release is read: in one kustomize build, or loose. What cannot be read at all throws UserError.
@@ -83,7 +85,7 @@ class BuildScope {
   void mergeEntry(FoundInstall& install, const DataEntry& entry);
   // Returns false if the file is not there.
   bool mergeFile(FoundInstall& install, const std::string& path, const SourcedValue& naming);
-  // The file stands beside the one that names it.
+  // The file stands beside the one that names it. If the name is marked as secret, so are its values.
   void mergeNamedFile(FoundInstall& install, const SourcedValue& name, bool optional = false);
   // Commas are text, unless the value is a {list}.
   void assign(FoundInstall& install, const std::string& path, const SourcedValue& value, bool asString);

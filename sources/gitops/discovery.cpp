@@ -83,6 +83,7 @@ class Discoverer {
     result_.skipped.merge(accountForOtherFiles(repo_, kustomizations_, filesRead_));
     result_.skipped.insert(kustomizations_.skipped().begin(), kustomizations_.skipped().end());
     result_.used = std::move(repo_.used);
+    result_.usedSecrets = std::move(repo_.usedSecrets);
     // A fault that stops an install is named once, as that.
     std::erase_if(result_.skipped, [&](const rules::Skipped& file) {
       return file.gap == Gap::UnreadFile && std::ranges::any_of(result_.skipped, [&](const rules::Skipped& install) {

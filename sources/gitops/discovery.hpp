@@ -30,6 +30,8 @@ struct Discovery {
   std::set<rules::Skipped> skipped;
   // The paths of the files that installs take their values from.
   std::set<std::string> used;
+  // The texts of the variables from Secrets that were filled in.
+  std::set<std::string> usedSecrets;
 };
 
 Discovery discover(Repository& repository, const rules::Configuration& configuration, Variables given);

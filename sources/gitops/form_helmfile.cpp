@@ -93,8 +93,10 @@ class HelmfileRelease {
           fmt::format("the template inherited{} is defined elsewhere", lacking_.location().at()));
     const bool optional = isOneOf(field("missingFileHandler").str(), {"Warn", "Info", "Debug"});
     for (const auto* name : {"valuesTemplate", "values", "secrets"}) {
-      for (const auto& entry : list(name))
+      for (const auto& listed : list(name)) {
+        const SourcedValue entry = name == std::string_view("secrets") ? listed.asSecret() : listed;
         entry.view().isString() ? scope_.mergeNamedFile(install, entry, optional) : scope_.mergeMap(install, entry);
+      }
       if (field(name).open() && (field(name).present() || name == std::string_view("values")))
         install.values.markUnknown(fmt::format("template code adds values{}", field(name).location().at()));
     }

@@ -128,7 +128,8 @@ Variables variablesOf(const SourcedValue& applier, RepoIndex& repo) {
   const SourcedValue postBuild = applier.at("spec.postBuild");
   Variables variables{.complete = true};
   const auto define = [&](const std::string& name, const SourcedValue& value) {
-    variables.named[name] = {replaceAll(value.view().text(), "\n", ""), value};
+    variables.named[name] = {replaceAll(value.view().text(), "\n", ""), value,
+                             value.location().secret ? &repo.usedSecrets : nullptr};
     if (contains(value.str(), "${")) variables.named.erase(name);
     variables.complete = variables.complete && !contains(value.str(), "${");
   };

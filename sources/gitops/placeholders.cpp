@@ -164,6 +164,10 @@ Expansion expand(std::string_view text, const Variables& variables) {
     const bool defined = found != variables.named.end();
     if (defined && (sign == kAbsent || !found->second.text.empty())) {
       result.text += found->second.text;
+      if (auto* secrets = found->second.usedSecrets) {
+        secrets->insert(found->second.text);
+        result.secret = true;
+      }
       result.source = filled++ == 0 ? &found->second : nullptr;
     } else if (sign != kAbsent && (defined || variables.complete) && !contains(fallback, "${")) {
       result.text += fallback;
@@ -180,6 +184,7 @@ Expansion expand(std::string_view text, const Variables& variables) {
 
 std::string explainPlaceholder(std::string_view placeholder, const SourceLocation& location) {
   if (placeholder == "ENC[") return fmt::format("the value{} is encrypted", location.at());
+  if (location.secret) return fmt::format("a value of the Secret{} holds a placeholder", location.at());
   const bool variable = placeholder.starts_with("${") && !contains(placeholder, " ");
   return fmt::format("{}{} {}", clip(placeholder, 80), location.at(),
                      variable ? "has no value (give it with --var)" : "is filled in elsewhere");

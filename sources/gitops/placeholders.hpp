@@ -11,6 +11,8 @@ struct Variable {
   std::string text;
   // Where it is defined, unless on the command line.
   SourcedValue written;
+  // Of a variable from a Secret: where its text is noted when it is used, so that the report can hide it.
+  std::set<std::string>* usedSecrets = nullptr;
 };
 
 struct Variables {
@@ -27,6 +29,8 @@ struct Expansion {
   const Variable* source = nullptr;
   // Flux has filled something in, and parses the result again.
   bool retyped = false;
+  // Some of it came from a Secret.
+  bool secret = false;
 };
 Expansion expand(std::string_view text, const Variables& variables);
 // "${NAME} at FILE:LINE has no value; give it with --var".

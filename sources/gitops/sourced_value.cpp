@@ -1,6 +1,7 @@
 #include "sources/gitops/sourced_value.hpp"
 
 #include "rules/base/path.hpp"
+#include "rules/base/secrets.hpp"
 
 namespace preflight::gitops {
 namespace {
@@ -8,6 +9,7 @@ namespace {
 void descend(SourcedValue::Writer& writer, View value, const manifest::PositionTree* place, std::string_view key) {
   writer.value = value;
   writer.place = place;
+  writer.location.secret = writer.location.secret || (key.empty() && isSecretObject(value));
   writer.trail.push_back({std::string(key), place != nullptr ? place->position : manifest::Position()});
   if (place != nullptr) writer.location.position = place->position;
 }
@@ -48,22 +50,23 @@ SourcedValue SourcedValue::operator[](std::string_view key) const {
 }
 
 SourcedValue SourcedValue::item(std::size_t index) const {
-  const auto all = value_.items();
-  SourcedValue chosen(index < all.size() ? all[index] : View(), writers_);
+  SourcedValue chosen(value_.item(index), writers_);
   for (auto& writer : chosen.writers_) {
+    const View own = writer.value;
+    std::size_t place = index;
     // A patch may have moved it.
-    const auto own = writer.value.items();
-    auto place = index;
-    if (writers_.size() > 1 && (index >= own.size() || own[index] != chosen.value_) && has(own, chosen.value_))
-      place = static_cast<std::size_t>(std::ranges::find(own, chosen.value_) - own.begin());
-    const bool found = writer.place != nullptr && place < own.size() && place < writer.place->parts.size();
-    descend(writer, found ? own[place] : View(), found ? &writer.place->parts[place] : nullptr, "");
+    for (std::size_t other = 0; writers_.size() > 1 && own.item(place) != chosen.value_ && other < own.itemCount();
+         ++other) {
+      if (own.item(other) == chosen.value_) place = other;
+    }
+    const bool found = writer.place != nullptr && place < own.itemCount() && place < writer.place->parts.size();
+    descend(writer, found ? own.item(place) : View(), found ? &writer.place->parts[place] : nullptr, "");
   }
   return chosen;
 }
 
 std::vector<SourcedValue> SourcedValue::items() const {
-  std::vector<SourcedValue> all(value_.items().size());
+  std::vector<SourcedValue> all(value_.itemCount());
   for (std::size_t index = 0; index < all.size(); ++index) all[index] = item(index);
   return all;
 }
@@ -87,6 +90,12 @@ std::size_t SourcedValue::winner() const {
 const SourcedValue::Writer& SourcedValue::writer() const {
   static const Writer nobody;
   return writers_.empty() ? nobody : writers_[winner()];
+}
+
+SourcedValue SourcedValue::asSecret() const {
+  SourcedValue marked = *this;
+  for (auto& writer : marked.writers_) writer.location.secret = true;
+  return marked;
 }
 
 bool SourcedValue::conditional() const {

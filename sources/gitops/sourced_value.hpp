@@ -39,7 +39,7 @@ struct File {
 struct SourceLocation {
   const File* file = nullptr;
   manifest::Position position;
-  // In a Secret, so the line must not be shown.
+  // In a Secret, so neither the line nor the value may be shown.
   bool secret = false;
 
   std::size_t line() const { return std::max<std::size_t>(position.line, 1); }
@@ -100,6 +100,9 @@ class SourcedValue {
   const Writer& writer() const;
   SourceLocation location() const { return writer().location; }
   const File* file() const { return location().file; }
+  // The same value, marked as the content of a Secret.
+  SourcedValue asSecret() const;
+
   // Whether template code decides if it is there, and whether such code may add to it.
   bool conditional() const;
   bool open() const;

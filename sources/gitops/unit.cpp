@@ -107,6 +107,7 @@ rules::Install toInstall(const FoundInstall& found, const rules::Catalog& catalo
       .unknown = values.unknowns(),
       .patched = found.patched,
       .waived = found.waived,
+      .secretKeys = values.secretKeys(),
       .source = source,
       .mayReadAnyKey = found.copied,
       .umbrellaKey = values.prefix()};

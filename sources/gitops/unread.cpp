@@ -62,7 +62,7 @@ class Accountant {
                      .file = file.source.name,
                      .fix = fmt::format("render it, as with helm template, and pipe that into gpu-preflight check -; "
                                         "or leave it out with --exclude {}",
-                                        shellWord(file.source.name))});
+                                        shellCommand({file.source.name}))});
     return true;
   }
 
@@ -108,7 +108,7 @@ std::string adviceToGiveValues(const File& file, std::string_view version) {
   return fmt::format(
       "put its Helm values in a file and run gpu-preflight check --values FILE --operator-version {}, or leave it out "
       "with --exclude {}",
-      version.empty() ? "VERSION" : version, shellWord(file.source.name));
+      version.empty() ? "VERSION" : version, shellCommand({file.source.name}));
 }
 
 }  // namespace preflight::gitops

@@ -91,19 +91,25 @@ class Values::Layer {
     const View value = written.view();
     const bool merges = value.isObject() && slot.is_object();
     // A map over a placeholder leaves open what else that holds.
-    if (!merges && !value.isObject()) values_.clear(path);
+    // A list has been cleared as a whole.
+    if (!merges && !value.isObject() && !contains(path, "[")) values_.clear(path);
     const auto* place = written.writer().place;
-    Origin& origin = values_.origins_[path] = {written.location(), values_.layers_,
-                                               targets_.empty() ? std::nullopt : targets_[written.winner()],
-                                               !value.isObject(), place != nullptr ? place->number : ""};
+    Origin& origin = values_.origins_[path] = {
+        written.location(), values_.layers_,           targets_.empty() ? std::nullopt : targets_[written.winner()],
+        !value.isObject(),  written.location().secret, place != nullptr ? place->number : ""};
+    // A finding has to name a variable and a kind, as it names a key.
+    const bool isName = path.ends_with(".kind") || path.ends_with(".apiVersion") ||
+                        (contains(path, ".env[") && path.ends_with("].name"));
+    if (origin.secret && !isName && !value.isObject() && !value.isArray())
+      values_.secrets_.insert(values_.secrets_.end(), {value.text(), origin.number});
     if (written.conditional() && !value.isObject()) doubt(path.substr(0, path.find('[')), byCode(written));
     if (value.isObject()) {
       if (!merges) slot = Json::object();
       mergeMembers(written, slot, path, pointer);
     } else if (value.isArray()) {
       slot = Json::array();
-      for (const auto& item : written.items()) {
-        const std::size_t index = slot.size();
+      for (std::size_t index = 0; index < value.itemCount(); ++index) {
+        const SourcedValue item = written.item(index);
         mergeValue(item, slot[index], fmt::format("{}[{}]", path, index), pointer / index);
         if (View(slot[index]) != item.view()) values_.itemsAsWritten_.emplace_back(slot[index], copyOf(item.view()));
       }
@@ -122,6 +128,7 @@ class Values::Layer {
       if (path.ends_with("].name")) doubt(path.substr(0, path.rfind('[')), reason);
       return text.text;
     }
+    origin.secret = origin.secret || text.secret;
     if (text.source != nullptr && text.source->text == text.text && text.source->written.file() != nullptr)
       origin.location = text.source->written.location();
     // Within a block of text, the quotes around a placeholder survive, and without them there is no string.
@@ -158,7 +165,8 @@ void Values::assign(const std::string& argument, bool asString, const SourceLoca
     // An index edits a list, but braces replace it.
     const bool whole = value.isString() || (value.isArray() && contains(argument, at + "={"));
     if (whole) clear(at);
-    if (whole || !origins_.contains(at)) origins_[at] = {location, layers_, std::nullopt, whole};
+    if (whole || !origins_.contains(at)) origins_[at] = {location, layers_, std::nullopt, whole, location.secret};
+    if (location.secret && value.isString()) secrets_.emplace_back(value.str());
     for (const auto& [key, member] : value.entries()) mark(member, joinPath(at, key));
     std::size_t index = 0;
     for (const View item : value.items()) {
@@ -225,6 +233,17 @@ std::map<std::string, std::string> Values::numbersAsWritten() const {
     if (!origin.number.empty() && !contains(path, "[") && keyOf(path)) numbers[*keyOf(path)] = origin.number;
   }
   return numbers;
+}
+
+std::set<std::string> Values::secretKeys() const {
+  std::set<std::string> keys;
+  for (const auto& [path, origin] : origins_) {
+    // A fix that repeats a list puts its placeholders back, so there a variable from a Secret does no harm.
+    const bool direct = origin.location.secret && (!origin.target || targets_[*origin.target].location.secret);
+    const auto key = origin.secret && origin.whole && (direct || !contains(path, "[")) ? keyOf(path) : std::nullopt;
+    if (key) keys.insert(key->substr(0, key->find('[')));
+  }
+  return keys;
 }
 
 rules::UnknownValues Values::unknowns() const {

@@ -36,6 +36,9 @@ class Values {
   // By key.
   std::map<std::string, std::string> numbersAsWritten() const;
   rules::UnknownValues unknowns() const;
+  // What was read from Secrets: the keys that got their values there, and the texts, even of those that lost.
+  std::set<std::string> secretKeys() const;
+  const Strings& secrets() const { return secrets_; }
 
   // Where the key got its value, or else its nearest parent did, or else where a fix belongs.
   SourceLocation locationOf(std::string_view key) const;
@@ -53,6 +56,7 @@ class Values {
     std::optional<std::size_t> target;
     // A scalar or a list, which replaces all that was there.
     bool whole = false;
+    bool secret = false;
     std::string number;
   };
   struct Unknown {
@@ -73,6 +77,7 @@ class Values {
   // By path in the release's values.
   std::map<std::string, Origin, std::less<>> origins_;
   std::vector<Unknown> unknowns_;
+  Strings secrets_;
   std::vector<Target> targets_;
   // The last map that was given, or else the last that could be.
   std::optional<std::size_t> home_;

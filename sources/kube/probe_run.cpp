@@ -193,8 +193,9 @@ class Probing {
       // Each further try might take as long to fail.
       removalFailed_ = dynamic_cast<const ApiError*>(&error) == nullptr;
       listener_.onNote(
-          fmt::format("a probe pod is left ({}); run kubectl delete pod -n {} -l gpu-preflight/probe-run={}",
-                      error.what(), rules::namespaceOf(pod_), run_));
+          fmt::format("a probe pod is left ({}); run {}", error.what(),
+                      shellCommand({"kubectl", "delete", "pod", "-n", std::string(rules::namespaceOf(pod_)), "-l",
+                                    "gpu-preflight/probe-run=" + run_})));
     }
   }
 

@@ -15,6 +15,7 @@ import growth
 import hosts
 from auditing import measure_audit
 from commands import made_up_chart, measure_commands, measure_values, rendered
+from large_reviews import measure_large_reviews
 from reviews import Cost, measure_reviews, workloads
 from servers import Field
 from watching import LiveCluster, measure_relabelling, measure_watching
@@ -138,6 +139,26 @@ def findings(setting: Setting) -> list[Target]:
                     max(row[10000] / row[1000] for row in found.values()))]
 
 
+def releases(setting: Setting) -> list[Target]:
+    found = measure_large_reviews(setting.field(FEW))
+    table("One review of a large HelmRelease", ["It has", "CPU ms", "Peak MiB"],
+          [[f"{count:,} {name}", f"{cost.cpu_ms:,.0f}", f"{cost.peak_mib:.0f}"]
+           for name, costs in found.items() for count, cost in costs.items()])
+    sizes = [list(costs.values()) for costs in found.values()]
+    peak = max(large.peak_mib for _, large in sizes)
+    return [at_most("CPU for 200 faulty pools against 20, or for a list of 45,000 against 4,500", 15,
+                    max(large.cpu_ms / small.cpu_ms for small, large in sizes)),
+            Target("Peak memory in those reviews", "under 100 MiB", f"{peak:.0f} MiB", peak < 100)]
+
+
+def deployments(setting: Setting) -> list[Target]:
+    found = growth.measure_deployments(setting.directory, setting.field(FEW), (1000, 10000))
+    table("CPU of `check` by Deployments of 40 lines with a finding each, ms", ["Beside", "1,000", "10,000"],
+          [[form, *(f"{ms:,.0f}" for ms in row.values())] for form, row in found.items()])
+    return [at_most("`check` of 10,000 Deployments with a finding each against 1,000", 12,
+                    max(row[10000] / row[1000] for row in found.values()))]
+
+
 def audit(setting: Setting) -> list[Target]:
     peak, seconds = measure_audit(setting.directory, MANY)
     table("A live audit, with 7 pods and 7 warnings for each node", ["Nodes", "Peak MiB", "Seconds"],
@@ -193,8 +214,8 @@ def watching(setting: Setting) -> list[Target]:
 # The last four share an API server, which would disturb the others, and the last leaves its nodes changed.
 PARTS: dict[str, Callable[[Setting], list[Target]]] = {
     part.__name__: part
-    for part in (reviews, commands, values, drivers, variety, findings, folders, audit, facts, formats, relabel,
-                 probes, watching)}
+    for part in (reviews, commands, values, drivers, variety, releases, findings, deployments, folders, audit, facts,
+                 formats, relabel, probes, watching)}
 
 
 def main() -> int:

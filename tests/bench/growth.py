@@ -98,6 +98,29 @@ def measure_findings(directory: Path, field: Field, counts: tuple[int, ...]) -> 
     return {form: {count: found[f"{form} {count}"] for count in counts} for form in ("YAML", "JSON")}
 
 
+def _deployment(index: int) -> Object:
+    pod = objects.gpu_pod(f"job-{index}", runtimeClassName="gpu")
+    pod["spec"]["containers"][0]["env"] = objects.env(**{f"SETTING_{number}": "on" for number in range(9)})
+    return objects.workload("Deployment", pod)
+
+
+def measure_deployments(directory: Path, field: Field, counts: tuple[int, ...]) -> dict[str, dict[int, float]]:
+    """CPU milliseconds by what installs the operator, and by the count of Deployments that name a missing class."""
+    classes = _write_list(directory / "classes.json", [objects.runtime_class()])
+    installs = {"a ClusterPolicy": fleet.policy(),
+                "a HelmRelease": {"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease",
+                                  "metadata": {"name": "gpu"},
+                                  "spec": {"chart": {"spec": {"chart": "gpu-operator", "version": "v26.7.0"}}}}}
+    commands: dict[str, tuple[list[str | Path], str]] = {}
+    for count in counts:
+        for name, install in installs.items():
+            file = directory / f"deployments-{install['kind']}-{count}.yaml"
+            file.write_text(yaml.dump_all([install, *map(_deployment, range(count))], Dumper=yaml.CSafeDumper))
+            commands[f"{name} {count}"] = [file, "--cluster", field.dump, "--cluster", classes], f"\n{count} errors"
+    found = _check_ms(commands, 5)
+    return {name: {count: found[f"{name} {count}"] for count in counts} for name in installs}
+
+
 def _write_repository(top: Path, files: int) -> Path:
     """Flux's usual layout: five files for each application, of which the first is the operator."""
     for index in range(files // 5):

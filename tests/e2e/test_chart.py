@@ -4,8 +4,9 @@ import pytest
 from harness import objects
 from harness.control_plane import POLICIES, ControlPlane
 from harness.objects import K3S_SOCKET, cluster_policy, env, merged, toolkit_env
-from harness.paths import ROOT
+from harness.paths import CHART, RELEASED_VALUES, ROOT
 from harness.release import MUTATING, NAME, SECRET, VALIDATING, Release, render
+from harness.tools import preflight
 from harness.verdicts import add_nodes, denial, reaches, wait_denied
 from harness.wait import until
 
@@ -171,3 +172,27 @@ def test_kubernetes_1_24(tmp_path):
 
         release.stop()
         assert plane.request("PATCH", POLICY, {"spec": {"toolkit": {"env": None}}}).ok
+
+
+@pytest.mark.parametrize("helm", ["helm", "helm3"])
+@pytest.mark.parametrize("released", RELEASED_VALUES, ids=lambda path: path.stem)
+def test_an_upgrade_that_reuses_a_released_charts_values_rolls_out_and_has_the_new_defaults(
+        plane, cleanup, tmp_path, helm, released):
+    def run_helm(*args):
+        return plane.helm(*args, "--namespace=upgraded", program=helm)
+
+    def workloads():
+        return {item["kind"]: item["spec"]["template"]["spec"]
+                for item in objects.load(run_helm("get", "manifest", "ours").stdout) if "template" in item.get("spec", {})}
+    # Helm keeps only the values of the chart that it upgrades from.
+    objects.write(tmp_path / "Chart.yaml", {"apiVersion": "v2", "name": "gpu-preflight", "version": "0.1.0"})
+    (tmp_path / "values.yaml").write_text(released.read_text())
+    run_helm("install", "ours", tmp_path, "--create-namespace", "--set=image.repository=example")
+    cleanup.callback(run_helm, "uninstall", "ours")
+
+    run_helm("upgrade", "ours", CHART, "--reuse-values", "--set=probe.enabled=true")
+    upgraded = workloads()
+    assert upgraded["Deployment"]["containers"][0]["image"] == "example:" + preflight("--version").stdout.split()[1]
+    assert not upgraded["Deployment"]["containers"][0]["image"].endswith(":0.1.0")
+    run_helm("upgrade", "ours", CHART, "--reset-values", "--set=image.repository=example,probe.enabled=true")
+    assert upgraded["DaemonSet"] == workloads()["DaemonSet"]

@@ -1,7 +1,8 @@
 """What the chart renders, with no cluster."""
 import pytest
+import yaml
 
-from harness.paths import CHART, SCRIPTS
+from harness.paths import CHART, RELEASED_VALUES, SCRIPTS
 from harness.release import render, template
 from harness.tools import preflight, require, run
 
@@ -121,3 +122,18 @@ def test_it_can_run_where_every_node_is_tainted():
 
 def test_the_chart_has_the_version_of_the_binary():
     assert pod_of(render())["spec"]["containers"][0]["image"].split(":")[1] in preflight("--version").stdout
+
+
+def test_each_value_that_a_released_chart_lacks_has_its_default_among_the_later_values():
+    def added(now, then):
+        new = {key: added(value, then[key]) if key in then and isinstance(value, dict) else value
+               for key, value in now.items() if key not in then or isinstance(value, dict)}
+        return {key: value for key, value in new.items() if key not in then or value}
+    today, later, first = (yaml.safe_load(path.read_text())
+                           for path in (CHART / "values.yaml", CHART / "later-values.yaml", RELEASED_VALUES[0]))
+    assert later == added(today, first)
+
+
+def test_a_null_still_removes_a_later_default():
+    probe = only(render(probe={"enabled": True, "nodeSelector": None}), "DaemonSet")
+    assert not probe["spec"]["template"]["spec"].get("nodeSelector")

@@ -177,9 +177,9 @@ def test_every_format_has_a_note_on_the_input_and_calls_it_no_rule(tmp_path, out
     objects.write(tmp_path / "policy.yaml", objects.cluster_policy())
     (tmp_path / "neighbour.yaml").write_text("a: [")
     text = preflight("check", tmp_path, "--output", output).stdout
-    assert "passed over 1 file" in text and not re.search(r"all was skipped|::all,|all, because", text)
+    assert "neighbour.yaml:1" in text and not re.search(r"all was skipped|::all,|all, because", text)
     if output == "json":
-        assert [entry["rule"] for entry in json.loads(text)["skipped"] if "passed over" in entry["reason"]] == ["all"]
+        assert [entry["rule"] for entry in json.loads(text)["skipped"] if "file" in entry] == ["all"]
 
 
 @pytest.mark.parametrize("days, warned", [(89, False), (91, True)])

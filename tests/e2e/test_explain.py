@@ -2,6 +2,7 @@
 import gzip
 import io
 import json
+import random
 import tarfile
 import zipfile
 
@@ -143,3 +144,34 @@ def test_a_long_log_takes_bounded_memory(tmp_path):
 def test_the_reports_that_motivate_the_product(seed, cause, fix):
     first = report("explain", *shared("seeds").glob(f"{seed}_*"))["findings"][0]
     assert first["severity"] == "error" and cause in first["message"] and fix in first["fix"]
+
+
+@pytest.mark.parametrize("line", ["NVRM: API mismatch: the client has the version 550.90.07, but",
+                                  "NVRM: GPU 0000:3b:00.0: GPU has fallen off the bus."])
+def test_a_known_failure_is_found_in_the_middle_of_a_long_log_full_of_other_errors(tmp_path, line):
+    chance = random.Random(1)
+    noise = [f"sync of {''.join(chance.choices('ghijklmnop', k=12))} failed, will retry\n" for _ in range(30000)]
+    (tmp_path / "long.log").write_text("".join([*noise, line + "\n", *noise]))
+    found = report("explain", tmp_path / "long.log")
+    assert {"source": str(tmp_path / "long.log"), "text": line, "line": 30001} in found["findings"][0]["evidence"]
+
+
+def test_an_archive_in_an_archive_is_read_and_what_is_left_is_named(tmp_path):
+    def zipped(**files):
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+        return packed.getvalue()
+    log = gzip.compress(b"NVRM: GPU 0000:3b:00.0: GPU has fallen off the bus.\n")
+    inner = io.BytesIO()
+    with tarfile.open(fileobj=inner, mode="w:gz") as archive:
+        for name, content in {"kernel.log.gz": log, "deeper.zip": zipped(a="error: a b c")}.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    (tmp_path / "ticket.zip").write_bytes(zipped(**{"must-gather.tar.gz": inner.getvalue(), "cut.gz": log[:30]}))
+    found = report("explain", tmp_path / "ticket.zip")
+    assert found["findings"][0]["object"]["name"].endswith("ticket.zip/must-gather.tar.gz/kernel.log.gz")
+    left = " ".join(entry["reason"] for entry in found["skipped"])
+    assert "deeper.zip was not read" in left and "cut.gz: is truncated" in left

@@ -157,3 +157,17 @@ def test_values_that_it_cannot_see_or_read(serve, k3s):
     for bulky in ("# " + "x" * 200_000, aliases):
         response = with_text(bulky)
         assert response["allowed"] and "was not judged" in response["warnings"][0]
+
+
+def test_a_release_with_very_many_faults_is_denied_without_the_fixes_that_the_budget_leaves_out(serve, tmp_path):
+    served = serve("--cluster", objects.write(tmp_path / "nodes.yaml", objects.k3s_node()))
+    pools = [objects.nvidia_driver(f"pool-{n}", version="570.124.06-ubuntu22.04", nodeSelector={"pool": str(n)})
+             for n in range(200)]
+    values = {"driver": {"nvidiaDriverCRD": {"enabled": True, "deployDefaultCR": False}}, "extraObjects": pools}
+    chart = {"apiVersion": "helm.cattle.io/v1", "kind": "HelmChart", "metadata": {"name": "gpu"},
+             "spec": {"chart": "gpu-operator", "version": "v26.7.0", "values": values}}
+    response = served.validate(chart)
+    denial = response["status"]["message"]
+    assert "found 200 problems" in denial and "no fix was worked out" in denial and "the other 180" in denial
+    # What the webhook will repair is no ground for a denial, however little budget is left.
+    assert "containerd-socket" not in denial and served.validate(chart) == response

@@ -25,7 +25,8 @@ void fuzzReview(std::string_view input) {
   for (const auto* state : {&repairable, &mixed}) {
     const admission::Endpoint endpoint{stockConfiguration(), *state};
     for (const auto phase : {admission::Phase::Mutate, admission::Phase::Validate}) {
-      const auto response = endpoint.handle(phase, input);
+      auto response = endpoint.handle(phase, input);
+      if (response.later) response = response.later();
       if (response.status == 400) return;
       const Json answer = Json::parse(response.body);
       for (const View warning : View(answer).at("response.warnings").items()) {
@@ -97,7 +98,7 @@ void fuzzExplain(std::string_view input) {
   static const Scenario scenario(Json::object());
   bundle::readDescription(input, "Node", fixedNow());
   bundle::readNodeLabels(input);
-  bundle::Bundle bundle;
+  bundle::Bundle bundle(stockConfiguration().catalog.failureModel());
   try {
     bundle::readEntriesIn("input", input,
                           {[&](const bundle::ArchiveEntry& entry) { bundle.add(entry); }, [](const auto&) {}});

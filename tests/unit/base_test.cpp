@@ -51,6 +51,47 @@ BOOST_AUTO_TEST_CASE(secrets_are_hidden_and_other_text_is_not) {
   expect(!contains(clip("http://me:" + std::string(300, 'p') + "@proxy"), "pp"), "a cut does not lay a password bare");
 }
 
+BOOST_AUTO_TEST_CASE(a_secret_is_hidden_in_each_of_its_usual_forms) {
+  // The @ stands for the secret.
+  for (const std::string form : {R"({"msg":"x","password":"@"})",
+                                 R"({\"apiKey\": \"@\", \"a\": 1})",
+                                 "ngcApiKey: @",
+                                 "- password: a @ b",
+                                 "failed, token: @ retrying",
+                                 "run --password @ --user x",
+                                 R"(["--web-auth-password", "@"])",
+                                 "- --token\n- @",
+                                 "docker login -p @",
+                                 "curl -u bob:@ x",
+                                 R"({"name":"NGC_KEY","value":"@"})",
+                                 R"({"value":"@","name":"NGC_KEY"})",
+                                 "- name: DB_PASS\n  value: @",
+                                 "EnvVar{Name:MY_TOKEN,Value:@,}",
+                                 "name=secret value=@",
+                                 "map[password:@ a:b]",
+                                 "password = '@'",
+                                 "password: |\n  a\n  @\nb: c",
+                                 R"("auths":{"r":{"x":"@"}})",
+                                 "-----BEGIN RSA PRIVATE KEY-----\n@\n-----END RSA PRIVATE KEY-----",
+                                 "SSHPASS=@",
+                                 "PGPASSWORD=@",
+                                 "with nvapi-aaaaaaaaaaaaaaaaaaaa@ it failed",
+                                 "X-Api-Key: @",
+                                 "?sig=@&a=b"}) {
+    const std::string text = replaceAll(form, "@", "hunter2");
+    const std::string safe = hideSecrets(text);
+    expect(!contains(safe, "hunter2") && std::ranges::count(safe, '\n') == std::ranges::count(text, '\n'), safe);
+  }
+  for (const std::string text :
+       {"PASS_DEVICE_SPECS=true", "PASS_DEVICE_SPECS=1", "secretName: ngc", "imagePullSecrets: [ngc]",
+        "key: nvidia.com/gpu", "AUTH_ENABLED=yes", "KEYBOARD=us", "PASSTHROUGH=on", "author: me",
+        "failed to fetch oauth token: unexpected status: 401", "r.io/auth-token:1.2", "{name: A, value: b}",
+        "--password-stdin r.io", "useToken: false"})
+    expectEqual(hideSecrets(text), text);
+  const std::string lengthy(300, 'x');
+  expectEqual(hideSecrets(clip("is " + lengthy), spellingsOf(lengthy)), "is ***...");
+}
+
 BOOST_AUTO_TEST_CASE(ranges_hold_their_bounds) {
   const auto within = [](const std::string& version) -> Json {
     const auto range = VersionRange::parse(">=1.17 <1.18 || =2.0.1 || <=0.5");
@@ -112,7 +153,7 @@ BOOST_AUTO_TEST_CASE(times_are_read_in_utc) {
 BOOST_AUTO_TEST_CASE(text_is_made_safe_to_show) {
   expectEqual(printable("a\n\x1b[2J\xff é"), R"(a\n\u001b[2J\ufffd é)");
   expectEqual(clip("ééééé", 8), "éé...");
-  expectTable([](const std::string& text) -> Json { return shellWord(text); },
+  expectTable([](const std::string& text) -> Json { return shellCommand({text}); },
               R"({a/b=c: a/b=c, "": "''", "it's; ls": "'it'\\''s; ls'"})");
   for (const auto* bytes : {"\xC0\x80", "\xE0\x80\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82"}) {
     expectEqual(utf8Length(bytes), 0, printable(bytes));

@@ -87,7 +87,7 @@ BOOST_AUTO_TEST_CASE(a_healthy_log_shows_no_failure) {
     const std::string text = View(log).text();
     expect(!readClues(failureModel(), {{"log", text, container, true}}, {}).firm, container + " is read as failing");
     for (const auto& pasted : {text, "```\n" + text + "```\n"}) {
-      bundle::Digest digest;
+      bundle::Digest digest(rules::builtInFailureModel());
       digest.feed(pasted);
       for (const auto& finding : explainTexts(scenario.environment(), {digest.finish(container)}).findings)
         expect(false, container + ": " + finding.message);
@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_CASE(a_healthy_log_shows_no_failure) {
 }
 
 BOOST_AUTO_TEST_CASE(a_digest_keeps_an_error_from_the_middle_under_its_number) {
-  bundle::Digest digest;
+  bundle::Digest digest(rules::builtInFailureModel());
   const std::string filler = join(Strings(1000, std::string(999, 'x')), "\n") + "\n";
   for (const auto& piece : {filler, std::string("it fai"), std::string("led here\n"), filler}) digest.feed(piece);
   const auto kept = digest.finish("log");

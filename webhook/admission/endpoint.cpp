@@ -9,14 +9,21 @@ namespace {
 // For all the waiting of one review. The API server gives it five seconds.
 constexpr std::chrono::milliseconds kReviewTime{3500};
 
+// Such a review is judged on a thread of its own, or it would hold up the other connections of its event loop.
+bool isCostly(const Review& review, std::size_t bytes) {
+  constexpr std::size_t largePolicy = 64U << 10U;
+  return isRelease(review.object()) ||
+         (bytes > largePolicy && rules::subjectOf(review.object()) == rules::Subject::ClusterPolicy);
+}
+
 // One review, from its arrival to its answer.
 class Exchange {
  public:
-  Exchange(const Endpoint& endpoint, Phase phase, std::string_view body, Clock::time_point arrived)
+  Exchange(const Endpoint& endpoint, Phase phase, Review review, Clock::time_point arrived)
       : endpoint_(endpoint),
         phase_(phase),
         arrived_(arrived),
-        review_(body),
+        review_(std::move(review)),
         inquiry_(endpoint.lookups),
         cluster_(endpoint.state.current()),
         verdict_(judge(*cluster_)) {}
@@ -91,13 +98,16 @@ class Exchange {
 http::Response Endpoint::handle(Phase phase, std::string_view body) const {
   const auto arrived = Clock::now();
   try {
-    if (Exchange exchange(*this, phase, body, arrived); exchange.settlesAtOnce()) return exchange.answer();
+    if (Review review(body); !isCostly(review, body.size())) {
+      if (Exchange exchange(*this, phase, std::move(review), arrived); exchange.settlesAtOnce())
+        return exchange.answer();
+    }
   } catch (const MalformedReview& error) {
     return {400, fmt::format("gpu-preflight: {}\n", error.what())};
   }
   // It starts afresh, so that a queue of reviews holds only their bodies, which the server bounds.
   return {.later = [this, phase, body, arrived] {
-    Exchange exchange(*this, phase, body, arrived);
+    Exchange exchange(*this, phase, Review(body), arrived);
     exchange.askOutside();
     return exchange.answer();
   }};

@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t kLongestWarning = 256;
 // The API server drops what comes after this much.
 constexpr std::size_t kAllWarnings = 4096;
+constexpr std::size_t kMostInDenial = 20;
 
 std::string paragraph(const std::string& text, const std::string& indent) {
   return text.empty() ? "" : wrapped(indent + text, indent.size() + 116, indent) + "\n";
@@ -49,20 +50,20 @@ std::string waiverFor(const Review& review, const rules::Findings& blocking, con
   const auto& object = blocking.front().object;
 
   if (review.isUpdate()) {
-    return fmt::format("kubectl annotate --overwrite {}{} {} {}",
-                       object.ns.empty() ? "" : fmt::format("-n {} ", shellWord(object.ns)),
-                       resourceOf(review.object()), shellWord(object.name),
-                       shellWord(fmt::format("{}={}", rules::kIgnoreAnnotation, join(waived, ","))));
+    Strings command{"kubectl", "annotate", "--overwrite"};
+    if (!object.ns.empty()) command.insert(command.end(), {"-n", object.ns});
+    command.insert(command.end(), {resourceOf(review.object()), object.name,
+                                   fmt::format("{}={}", rules::kIgnoreAnnotation, join(waived, ","))});
+    return shellCommand(command);
   }
-  if (sentByHelm(review) && chartCarriesWaivers(review, environment)) {
-    const auto value = fmt::format("daemonsets.annotations.{}={}", rules::kIgnoreAnnotation, join(waived, "\\,"));
-    return fmt::format("--set-string '{}'", replaceAll(value, "'", R"('\'')"));
-  }
+  if (sentByHelm(review) && chartCarriesWaivers(review, environment))
+    return shellCommand(
+        {"--set-string", fmt::format("daemonsets.annotations.{}={}", rules::kIgnoreAnnotation, join(waived, "\\,"))});
   auto annotation =
       fmt::format("add the annotation {}: \"{}\" to its metadata", rules::kIgnoreAnnotation, join(waived, ","));
   if (!sentByHelm(review)) return annotation;
-  return fmt::format("{}, or upgrade gpu-preflight's own chart with --set {}", annotation,
-                     shellWord(fmt::format("ignore={{{}}}", join(waived, ","))));
+  return fmt::format("{}, or upgrade gpu-preflight's own chart with {}", annotation,
+                     shellCommand({"--set", fmt::format("ignore={{{}}}", join(waived, ","))}));
 }
 
 std::string warningLine(std::string_view rule, std::string_view text) {
@@ -81,12 +82,14 @@ std::string denialText(const Review& review, const Verdict& verdict, const rules
   const auto& object = blocking.front().object;
   std::string text =
       fmt::format("gpu-preflight found {} in {}:\n", counted(blocking.size(), "problem"), printable(object.describe()));
-  for (const auto& finding : blocking) {
+  for (const auto& finding : std::span(blocking).first(std::min(blocking.size(), kMostInDenial))) {
     text += fmt::format("\n[{}] {}\n{}  fix: {}\n", finding.rule, printable(finding.path),
                         paragraph(printable(finding.message) + ".", "  "), printable(finding.fix));
     for (const auto& other : std::span(finding.remedies).subspan(1))
       text += fmt::format("   or: {}\n", printable(other.describe()));
   }
+  if (blocking.size() > kMostInDenial)
+    text += fmt::format("\nRun gpu-preflight check on it to see the other {}.\n", blocking.size() - kMostInDenial);
   if (isRelease(review.object())) {
     text +=
         "\n" +
@@ -119,11 +122,10 @@ Strings findingWarnings(const Verdict& verdict) {
     if (excused.insert(finding.rule).second)
       add(finding.rule, fmt::format("not denied, because {}", reasonOf(verdict.excuse)));
   }
+  std::set<std::tuple<std::string_view, std::string_view, rules::Severity>> denied;
+  for (const auto& finding : verdict.blocking) denied.emplace(finding.rule, finding.subject, finding.severity);
   for (const auto& finding : verdict.findings) {
-    const auto deniedAlready = [&](const rules::Finding& other) {
-      return other.sameFaultAs(finding) && other.severity == finding.severity;
-    };
-    if (std::ranges::any_of(verdict.blocking, deniedAlready)) continue;
+    if (denied.contains({finding.rule, finding.subject, finding.severity})) continue;
     const auto whole = fmt::format("{}. Fix: {}", finding.message, finding.fix);
     if (finding.rule.size() + 2 + whole.size() <= kLongestWarning) {
       add(finding.rule, whole);

@@ -80,7 +80,7 @@ bool isRelease(View object) {
 
 rules::Findings judgeRelease(View release, View config, const rules::Environment& environment,
                              const rules::RuleIds& waived, bool repairs) {
-  rules::Scope scope{.alsoWaived = waived, .allowsPreexisting = true};
+  rules::Scope scope{.alsoWaived = waived, .allowsPreexisting = true, .budget = std::make_shared<rules::Budget>()};
   scope.alsoWaived.merge(rules::waiversOf(release));
   rules::Findings findings;
   try {

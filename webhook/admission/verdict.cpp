@@ -52,7 +52,8 @@ class Judgement {
   Findings judge(View object) const {
     return release_ ? judgeRelease(object, review_.chartConfig ? View(*review_.chartConfig) : View(), environment_,
                                    waived_, policy_.repair && policy_.mode != Mode::Warn)
-                    : rules::judge({object, subject_}, environment_, {.alsoWaived = waived_});
+                    : rules::judge({object, subject_}, environment_,
+                                   {.alsoWaived = waived_, .budget = std::make_shared<rules::Budget>()});
   }
 
   bool madeByController() const { return rules::controllerOf(review_.object()).present(); }
@@ -72,10 +73,13 @@ class Judgement {
       std::erase_if(findings, rules::oldFaults(findings, review_.object(), review_.oldObject(), environment_));
       return;
     }
-    for (const auto& old : judge(review_.oldObject()))
-      std::erase_if(findings, [&](const Finding& finding) {
-        return old.sameFaultAs(finding) && old.severity >= finding.severity;
-      });
+    std::set<std::tuple<std::string, std::string, rules::Severity>> old;
+    for (const auto& finding : judge(review_.oldObject()))
+      old.insert({{finding.rule, finding.subject, finding.severity},
+                  {finding.rule, finding.subject, rules::Severity::Warning}});
+    std::erase_if(findings, [&](const Finding& finding) {
+      return old.contains({finding.rule, finding.subject, finding.severity});
+    });
   }
 
   // What an update drops comes back first, and what the result still lacks is added in a second round.

@@ -1,3 +1,23 @@
+{{/* Gives the values of an older chart the defaults that they lack. With today's values it does nothing, so that a null
+still removes a default. */}}
+{{- define "preflight.addLaterDefaults" -}}
+{{- $later := .Files.Get "later-values.yaml" | fromYaml }}
+{{- if lt (int .Values.valuesRevision) (int $later.valuesRevision) }}
+{{- include "preflight.addMissingKeys" (list .Values $later) }}
+{{- end }}
+{{- end }}
+
+{{- define "preflight.addMissingKeys" -}}
+{{- $values := first . }}
+{{- range $key, $default := last . }}
+{{- if not (hasKey $values $key) }}
+{{- $_ := set $values $key $default }}
+{{- else if and (kindIs "map" $default) (kindIs "map" (get $values $key)) }}
+{{- include "preflight.addMissingKeys" (list (get $values $key) $default) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- define "preflight.selector" -}}
 app.kubernetes.io/name: gpu-preflight
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

@@ -1,3 +1,4 @@
+{{- include "preflight.addLaterDefaults" . -}}
 {{- with include "preflight.files" . -}}
 apiVersion: v1
 kind: ConfigMap

@@ -1,3 +1,4 @@
+{{- include "preflight.addLaterDefaults" . -}}
 {{- $port := include "preflight.port" . }}
 {{- $files := include "preflight.files" . }}
 {{- $volumes := dict }}
@@ -81,7 +82,7 @@ spec:
             {{- if not .Values.events }}
             - --no-events
             {{- end }}
-            {{- if (.Values.probe).enabled }}
+            {{- if .Values.probe.enabled }}
             - --host-facts
             {{- end }}
             {{- range .Values.ignore }}

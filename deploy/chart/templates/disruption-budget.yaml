@@ -1,3 +1,4 @@
+{{- include "preflight.addLaterDefaults" . -}}
 {{- if .Values.podDisruptionBudget.enabled -}}
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -1,3 +1,4 @@
+{{- include "preflight.addLaterDefaults" . -}}
 {{- $call := dict "root" . "path" "/mutate" -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration

@@ -1,3 +1,4 @@
+{{- include "preflight.addLaterDefaults" . -}}
 {{- if .Values.networkPolicy.enabled -}}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -1,4 +1,5 @@
-{{- if (.Values.probe).enabled -}}
+{{- include "preflight.addLaterDefaults" . -}}
+{{- if .Values.probe.enabled -}}
 {{- $user := ternary 0 65532 .Values.probe.runAsRoot -}}
 apiVersion: apps/v1
 kind: DaemonSet

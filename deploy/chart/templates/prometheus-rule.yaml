@@ -1,3 +1,4 @@
+{{- include "preflight.addLaterDefaults" . -}}
 {{- if .Values.prometheusRule.enabled -}}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

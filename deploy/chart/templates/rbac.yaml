@@ -1,3 +1,4 @@
+{{- include "preflight.addLaterDefaults" . -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

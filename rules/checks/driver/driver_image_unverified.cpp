@@ -11,7 +11,7 @@ void findUnverifiedDriverImages(const Context& context, Findings& findings) {
   for (const auto& image : doubtfulDriverImages(context)) {
     if (image.availability.state != Availability::State::Unverified) continue;
     // The image may well exist, so asking comes before any change.
-    auto advice = fmt::format("confirm it with docker manifest inspect {}", shellWord(clip(image.reference)));
+    auto advice = "confirm it with " + shellCommand({"docker", "manifest", "inspect", clip(image.reference)});
     if (request->stock() && !request->byDigest()) {
       Strings versions;
       for (const auto& candidate : driverCandidates(context, *request))

@@ -23,8 +23,15 @@ bool isRenamedFrom(const Context& context, const StoredObject& other) {
 void findOverlappingDrivers(const Context& context, Findings& findings) {
   const View own = context.object();
   const NodeSet selected = selectedByDriver(context.allNodes(), own);
+  const auto ownLabels = own.at("spec.nodeSelector").entries();
   for (const auto& [key, entry] : context.objects(Kind::NvidiaDriver)) {
+    if (findings.size() >= kMostFindingsPerCheck || (selected.empty() && !isDefault(own))) return;
     const View other = entry.view();
+    // Pools mostly differ in the value of one label, which is quicker to see than which nodes they select.
+    const auto differs = [theirs = other.at("spec.nodeSelector")](const View::Member& label) {
+      return theirs[label.first].present() && theirs[label.first].text() != label.second.text();
+    };
+    if (std::ranges::any_of(ownLabels, differs) && !isDefault(own)) continue;
     if (nameOf(other) == nameOf(own) || isDefault(other) != isDefault(own)) continue;
     const NodeSet both = isDefault(own) ? NodeSet() : selectedByDriver(selected, other);
     if (both.empty() && !isDefault(own)) continue;
@@ -37,10 +44,9 @@ void findOverlappingDrivers(const Context& context, Findings& findings) {
       finding.severity = Severity::Warning;
       finding.message =
           fmt::format("this looks like NVIDIADriver {} under a new name, and the two cannot exist side by side", name);
-      finding.candidates = {
-          {.step = fmt::format("apply in this order: first `kubectl delete nvidiadrivers.nvidia.com {}`, then this one",
-                               shellWord(name)),
-           .effect = "takes the driver from its nodes in between, which evicts GPU pods"}};
+      finding.candidates = {{.step = fmt::format("apply in this order: first `{}`, then this one",
+                                                 shellCommand({"kubectl", "delete", "nvidiadrivers.nvidia.com", name})),
+                             .effect = "takes the driver from its nodes in between, which evicts GPU pods"}};
     } else if (isDefault(own)) {
       finding.message =
           fmt::format("NVIDIADriver {} is the default too; with two, the operator would deploy no driver", name);

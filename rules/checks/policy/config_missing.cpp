@@ -18,8 +18,8 @@ void findMissingConfigMaps(const Context& context, Findings& findings) {
             "not start",
             clip(name), ns),
         .advice =
-            fmt::format("create it there (kubectl create configmap {} -n {} --from-file=...), or correct the name",
-                        shellWord(clip(name)), ns),
+            fmt::format("create it there ({}), or correct the name",
+                        shellCommand({"kubectl", "create", "configmap", clip(name), "-n", ns, "--from-file=..."})),
     });
   }
 }

@@ -15,15 +15,14 @@ void findRestrictedNamespace(const Context& context, Findings& findings) {
           fmt::format("namespace {} enforces the {} Pod Security level, and the operator's pods are privileged; its "
                       "DaemonSets would create no pods",
                       ns, level),
-      .candidates =
-          {{.change =
-                ClusterChange{
-                    fmt::format("kubectl label --overwrite namespace {} pod-security.kubernetes.io/enforce=privileged",
-                                ns),
-                    Kind::Namespace,
-                    ns,
-                    {{"metadata",
-                      {{"name", ns}, {"labels", {{"pod-security.kubernetes.io/enforce", "privileged"}}}}}}}}},
+      .candidates = {{.change =
+                          ClusterChange{
+                              shellCommand({"kubectl", "label", "--overwrite", "namespace", ns,
+                                            "pod-security.kubernetes.io/enforce=privileged"}),
+                              Kind::Namespace,
+                              ns,
+                              {{"metadata",
+                                {{"name", ns}, {"labels", {{"pod-security.kubernetes.io/enforce", "privileged"}}}}}}}}},
       .advice = "install the operator in a namespace that allows privileged pods",
   });
 }

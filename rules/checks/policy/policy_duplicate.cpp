@@ -14,9 +14,8 @@ void findSecondPolicy(const Context& context, Findings& findings) {
             "ClusterPolicy {} is there already, and the operator acts on one only; this one would be stored "
             "and silently ignored",
             clip(nameOf(active))),
-        .advice = fmt::format("put these settings into {0}, or first kubectl delete clusterpolicies.nvidia.com {0}, "
-                              "which removes its pods",
-                              shellWord(clip(nameOf(active)))),
+        .advice = fmt::format("put these settings into {}, or first {}, which removes its pods", clip(nameOf(active)),
+                              shellCommand({"kubectl", "delete", "clusterpolicies.nvidia.com", clip(nameOf(active))})),
     });
   }
   for (const auto& [key, cluster] : context.objects(Kind::GpuCluster)) {

@@ -94,8 +94,8 @@ class FieldReview {
     constexpr std::string_view what = "must be a label value: up to 63 letters, digits, dots, dashes and underscores";
     if (map.ends_with(".nodeSelector")) {
       return fault(path, what, kDaemonSetRefused, nullptr,
-                   fmt::format("select by one value that the nodes have; `kubectl get nodes -L {}` shows them",
-                               shellWord(clip(key))));
+                   fmt::format("select by one value that the nodes have; `{}` shows them",
+                               shellCommand({"kubectl", "get", "nodes", "-L", clip(key)})));
     }
     // Rewritten, a login would no longer be recognised and hidden.
     const auto nearest = hideSecrets(value) == value ? asLabelValue(value) : "";

@@ -23,8 +23,8 @@ void judgeClass(const Context& context, std::string_view name, Findings& finding
   const auto handler = context.find(Kind::RuntimeClass, "", name)["handler"].str();
   if (!context.policy().createsClass(name) || handler.empty() || handler == name || !isDnsLabel(name)) return;
   Candidates candidates{
-      {.change =
-           ClusterChange{fmt::format("kubectl delete runtimeclass {}", name), Kind::RuntimeClass, std::string(name)},
+      {.change = ClusterChange{shellCommand({"kubectl", "delete", "runtimeclass", std::string(name)}),
+                               Kind::RuntimeClass, std::string(name)},
        .note = "the operator then makes its own",
        .effect = fmt::format("moves new pods of that class from the handler {} to {}", clip(handler), name)}};
   // Under any other handler's name, such as runc's, the toolkit would take that runtime over.

@@ -6,6 +6,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
 CHART = ROOT / "deploy" / "chart"
+# The values.yaml of each released chart, the oldest first.
+RELEASED_VALUES = sorted((ROOT / "tests" / "e2e" / "stored").glob("chart-values-*.yaml"))
 EXAMPLES = ROOT / "examples"
 SCRIPTS = ROOT / "scripts"
 SHARED = ROOT.parent / "shared"
