@@ -106,7 +106,7 @@ def _deployment(index: int) -> Object:
 
 def measure_deployments(directory: Path, field: Field, counts: tuple[int, ...]) -> dict[str, dict[int, float]]:
     """CPU milliseconds by what installs the operator, and by the count of Deployments that name a missing class."""
-    classes = _write_list(directory / "classes.json", [objects.runtime_class()])
+    classes = _write_list(directory / "classes.json", [objects.runtime_class(), fleet.policy()])
     installs = {"a ClusterPolicy": fleet.policy(),
                 "a HelmRelease": {"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease",
                                   "metadata": {"name": "gpu"},
@@ -116,7 +116,7 @@ def measure_deployments(directory: Path, field: Field, counts: tuple[int, ...]) 
         for name, install in installs.items():
             file = directory / f"deployments-{install['kind']}-{count}.yaml"
             file.write_text(yaml.dump_all([install, *map(_deployment, range(count))], Dumper=yaml.CSafeDumper))
-            commands[f"{name} {count}"] = [file, "--cluster", field.dump, "--cluster", classes], f"\n{count} errors"
+            commands[f"{name} {count}"] = [file, "--cluster", field.dump, "--cluster", classes], f" {count} warnings"
     found = _check_ms(commands, 5)
     return {name: {count: found[f"{name} {count}"] for count in counts} for name in installs}
 
