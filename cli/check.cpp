@@ -38,8 +38,10 @@ std::shared_ptr<const rules::ClusterState> withManifests(rules::StateBuilder bui
     const auto kind = rules::kindOf(object);
     if (!kind || kind == rules::Kind::Pod || kind == rules::Kind::Event) continue;
     Json kept = rules::essentials(*kind, object);
-    if (kind == rules::Kind::ConfigMap && (!manifest->unknowns.empty() || object["unread"].present()))
+    if (kind == rules::Kind::ConfigMap && (!manifest->unknowns.empty() || object["unread"].present())) {
       kept.erase("data");
+      kept["unread"] = true;
+    }
     if (!kept.is_null()) builder.plan(*kind, kept);
   }
   return builder.snapshot();

@@ -50,6 +50,11 @@ void Reporter::addInstall(const gitops::FoundInstall& found, const rules::Instal
   } else if (!found.version.remark.empty()) {
     summary.remarks.insert(summary.remarks.begin(), found.version.remark);
   }
+  if (install.source == rules::Install::Source::Model && rules::Chart(*install.chart, install.release).isGuessed()) {
+    summary.remarks.emplace_back(
+        "the templates of this chart were not seen, so it is rendered with an earlier one's and its own defaults; "
+        "--chart renders the real one");
+  }
   std::map<std::string, Strings> keysByReason;
   for (const auto& value : install.unknown) keysByReason[value.reason].push_back(clip(value.key));
   for (const auto& patched : install.patched) addOnce(keysByReason[patched.reason], clip(patched.field));

@@ -21,7 +21,8 @@ UserValues::UserValues(const Arguments& arguments, gitops::Repository& repositor
 }
 
 void UserValues::mergeInto(gitops::Values& values) const {
-  const gitops::Variables variables = givenVariables(arguments_);
+  gitops::Variables variables = givenVariables(arguments_);
+  variables.plainValues = true;
   for (const auto& map : maps_) values.merge(map, variables);
   for (const bool asStrings : {false, true}) {
     for (const auto& argument : asStrings ? arguments_.setStrings : arguments_.setValues) {

@@ -55,7 +55,7 @@ class PlanWriter {
     list("Findings:", left, "- ");
     if (step.fails) return;
     list("Run:", step.commands, "");
-    if (step.values.empty()) text_ += "# The chart's defaults suffice.\n{}\n";
+    if (step.values.empty()) text_ += step.keepsOwnValues ? "{}\n" : "# The chart's defaults suffice.\n{}\n";
     writeValues(step, step.values, "", "");
   }
 

@@ -109,6 +109,18 @@ struct ToolkitVariable {
   std::string unless;
 };
 
+// A key of the device plugin's config, and the variable that overrides it, if there is one.
+struct PluginSetting {
+  std::string key;
+  // "text", "texts" (one or a list), "switch", "numbers", "patterns" or "sharing".
+  std::string type;
+  std::optional<VersionRange> plugin;
+  // Empty if any value of the type will do.
+  Strings allowed;
+  std::string variable;
+  bool setByOperator = false;
+};
+
 // Systems for which some releases know where package sources and certificates go.
 struct PackageSystems {
   Strings os;
@@ -199,10 +211,13 @@ struct Catalog {
   std::vector<Flavour> clouds;
   // Systems on which the operator's driver and toolkit can neither run nor step aside.
   Strings closedSystems;
+  // Systems whose API server enforces the baseline Pod Security level on namespaces that name no level.
+  Strings baselineSystems;
   std::vector<Layout> layouts;
   std::vector<RuntimeSupport> nriRuntimes;
   std::vector<RuntimeSupport> cdiRuntimes;
   std::vector<ToolkitVariable> toolkitVariables;
+  std::vector<PluginSetting> pluginSettings;
   std::vector<PackageSystems> packageSystems;
   std::vector<Vulnerability> vulnerabilities;
   std::vector<GpuLimit> gpus;

@@ -48,7 +48,8 @@ ChartModel readChartModel(const Field& chart) {
   ChartModel model{
       chart["releases"].list<Version>(&Field::version), chart["objects"].list<ChartObject>(readChartObject),
       chart["fields"].list<ChartField>(readChartField), chart["refusals"].list<ChartRow>(readChartRow),
-      chart["reads"].list<ChartRead>(readChartRead),    chart["defaults"].list<ChartDefault>(readChartDefault)};
+      chart["reads"].list<ChartRead>(readChartRead),    chart["defaults"].list<ChartDefault>(readChartDefault),
+      chart["unseen"].list<Version>(&Field::version)};
   if (model.releases.empty()) chart["releases"].fail("must not be empty");
   std::ranges::sort(model.releases);
   std::ranges::stable_sort(model.fields, {}, &ChartField::key);

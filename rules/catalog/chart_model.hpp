@@ -67,6 +67,8 @@ struct ChartModel {
   std::vector<ChartRow> refusals;
   std::vector<ChartRead> reads;
   std::vector<ChartDefault> defaults;
+  // The releases whose templates were not seen, and are taken to be those of the release before.
+  std::vector<Version> unseen;
 };
 
 // What to write in place of a key that a release ignores.

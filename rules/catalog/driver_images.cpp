@@ -104,7 +104,8 @@ Availability availabilityOf(const Catalog& catalog, const DriverTag& tag, Time t
   if (tag.version.ends_with("-signed")) return signedAvailability(catalog, tag);
   if (row == nullptr) return unverified(fmt::format("the catalog has not seen version {}", clip(tag.version)));
   if (has(row->missing, os)) return missing("this very tag was reported missing from the registry");
-  if (has(row->maybe, os)) return unverified("a build covered this pair only for a while, and may never have shipped");
+  if (has(row->maybe, os))
+    return unverified("NVIDIA's release jobs covered this pair, but the image was never seen in the registry");
   // Other systems' tags are cheap retags, which were also pushed by hand.
   if (row->status == DriverRow::Status::Retired && tag.os.id == "ubuntu" && !tag.os.version.empty()) {
     return missing(fmt::format("driver {} was retired without a build for Ubuntu {}", row->name, tag.os.version));

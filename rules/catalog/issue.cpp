@@ -53,6 +53,7 @@ PolicyConditions readPolicyConditions(const Field& when) {
   allOf(readKeys(when["envTrue"], "envIsTrue", "true"));
   allOf(readKeys(when["envNotTrue"], "envIsTrue", "false"));
   allOf(readGlobsByKey(when["env"], "env"));
+  allOf(readGlobsByKey(when["envNot"], "env", true));
   allOf(readGlobsByKey(when["settings"], "field"));
   anyOf(readGlobsByKey(when["settingsNot"], "field", true));
   allOf(readKeys(when["set"], "isSet", "true"));
@@ -72,7 +73,8 @@ PolicyConditions readPolicyConditions(const Field& when) {
 
 Conditions readNodeFacts(const Field& nodes) {
   Conditions conditions;
-  for (const auto& [key, fact] : {std::pair{"distributions", "distribution"}, {"layouts", "layout"}, {"os", "os"}}) {
+  for (const auto& [key, fact] :
+       {std::pair{"distributions", "distribution"}, {"layouts", "layout"}, {"os", "os"}, {"families", "family"}}) {
     if (auto globs = nodes[key].texts(); !globs.empty())
       conditions.push_back({.fact = fact, .globs = std::move(globs), .path = nodes[key].path()});
   }

@@ -5,7 +5,7 @@ namespace preflight::rules {
 namespace {
 
 DriverRow readDriver(const Field& row) {
-  row.allow({"date"});
+  row.allow({"date", "source", "confidence"});
   const auto status = row["status"].choice({"current", "retired", "incomplete"});
   using enum DriverRow::Status;
   return {row["version"].text(),
@@ -25,7 +25,7 @@ PrecompiledJob readPrecompiledJob(const Field& row) {
 }
 
 OperatorRelease readRelease(const Field& row) {
-  row.allow({"date"});
+  row.allow({"date", "source", "confidence"});
   return {row["release"].text(), row["release"].version(), row["driver"].text(), row["toolkit"].text()};
 }
 
@@ -96,6 +96,18 @@ ToolkitVariable readToolkitVariable(const Field& row) {
   row.allow({"source"});
   return {row["name"].text(), row["toolkit"].range(),        row["allowed"].texts(),
           row["list"].flag(), row["whenConfiguring"].flag(), row["unless"].textOrEmpty()};
+}
+
+std::vector<PluginSetting> readPluginSettings(const Field& section) {
+  section.allow({"source"});
+  return section["rows"].list<PluginSetting>([](const Field& row) {
+    return PluginSetting{row["key"].text(),
+                         row["type"].choice({"text", "texts", "switch", "numbers", "patterns", "sharing"}),
+                         row["plugin"].optionalRange(),
+                         row["allowed"].texts(),
+                         row["variable"].textOrEmpty(),
+                         row["setByOperator"].flag()};
+  });
 }
 
 PackageSystems readPackageSystems(const Field& row) {
@@ -169,10 +181,12 @@ Catalog readCatalog(const Field& root) {
       .distributions = root["distributions"].list<Flavour>(readFlavour),
       .clouds = root["clouds"].list<Flavour>(readFlavour),
       .closedSystems = root["closedSystems"].texts(),
+      .baselineSystems = root["baselineSystems"].texts(),
       .layouts = root["layouts"].list<Layout>(readLayout),
       .nriRuntimes = root["nriRuntimes"].list<RuntimeSupport>(readRuntimeSupport),
       .cdiRuntimes = root["cdiRuntimes"].list<RuntimeSupport>(readRuntimeSupport),
       .toolkitVariables = root["toolkitVariables"].list<ToolkitVariable>(readToolkitVariable),
+      .pluginSettings = root["pluginSettings"].as(readPluginSettings),
       .packageSystems = root["packageSystems"].list<PackageSystems>(readPackageSystems),
       .vulnerabilities = root["vulnerabilities"].list<Vulnerability>(readVulnerability),
       .gpus = root["gpus"].list<GpuLimit>(readGpuLimit),

@@ -32,6 +32,9 @@ enum class Trait {
   PodsAskForGpus,
   ReadsDriverInstallDir,
   RemovesNouveauFirst,
+  GdsAcceptsAuto,
+  ImageForEachSystem,
+  UserVariablesWin,
 };
 
 inline constexpr auto kTraitNames =
@@ -42,7 +45,8 @@ inline constexpr auto kTraitNames =
                                      "stops-on-partial-image", "owns-nodes-by-label",      "drops-old-restart-mode",
                                      "overwrites-template",    "reads-config-source",      "can-leave-runtime",
                                      "needs-open-modules",     "nvidia-numbering",         "serves-dra",
-                                     "pods-ask-for-gpus",      "reads-driver-install-dir", "removes-nouveau-first"});
+                                     "pods-ask-for-gpus",      "reads-driver-install-dir", "removes-nouveau-first",
+                                     "gds-accepts-auto",       "image-for-each-system",    "user-variables-win"});
 
 struct Catalog;
 

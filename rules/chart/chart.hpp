@@ -19,6 +19,7 @@ class Chart {
 
   const Version& version() const { return version_; }
   const ChartModel& model() const { return model_; }
+  bool isGuessed() const { return has(model_.unseen, version_); }
   bool covers(const ChartRow& row) const { return row.releases.contains(version_); }
 
   Json defaults() const;

@@ -138,6 +138,12 @@ void Assumptions::put(View node, StateBuilder& builder) {
       if (!profile.gpu && (profile.scannedByNfd || profile.taintedControlPlane)) continue;
     }
     assumption.matched = true;
+    if (assumption.fact == "os") {
+      const auto present = NodeProfile::of(node, *catalog_);
+      Json& former = slotAt(assumed, "metadata.annotations");
+      if (!former.is_object()) former = Json::object();
+      former.update({{kFormerOsAnnotation, present.os.tag()}, {kFormerDriverAnnotation, present.driverVersion}});
+    }
     change(assumption, assumed);
     if (assumption.fact != "kubernetes") forgetThatItWorks(assumed);
     if (assumption.fact == "gpu") builder.assumeOfHost(nameOf(node), forgetGpus);

@@ -21,7 +21,8 @@ void copyMetadata(View from, Json& to, const char* map, const Predicate& wanted)
 
 void copyOwnAnnotations(View from, Json& to) {
   copyMetadata(from, to, "annotations", [](std::string_view key, View) {
-    return key.starts_with("gpu-preflight/") || key == "meta.helm.sh/release-namespace";
+    return key.starts_with("gpu-preflight/") ||
+           isOneOf(key, {"meta.helm.sh/release-namespace", "argocd.argoproj.io/tracking-id"});
   });
 }
 

@@ -17,7 +17,7 @@ struct Host {
   using Texts = std::map<std::string, std::string, std::less<>>;
 
   bool probed = false;
-  // The conclusions, by the names of host_format::kSigns, and each path that operands mount. Missing means unknown.
+  // The conclusions, by the names of host_format::kFactNames, and each path that operands mount. Missing means unknown.
   Texts facts;
 
   // The distinct architectures of its GPUs, with "" for an ID that the catalog lacks.

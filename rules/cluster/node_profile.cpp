@@ -191,6 +191,9 @@ NodeProfile NodeProfile::of(View node, const Catalog& catalog) {
   profile.osImage = info["osImage"].str();
   profile.os = {nfdLabel(labels, "system-os_release.ID"), nfdLabel(labels, "system-os_release.VERSION_ID")};
   if (profile.os.id.empty()) profile.os = OperatingSystem::fromImage(profile.osImage);
+  profile.formerOs =
+      OperatingSystem::fromTag(annotationsOf(node)[kFormerOsAnnotation].str()).value_or(OperatingSystem());
+  profile.formerDriverVersion = annotationsOf(node)[kFormerDriverAnnotation].str();
   profile.kernelLimits = kernelLimitsOf(profile.os, kernelOf(node), catalog);
   profile.kubernetes = Version::parse(info["kubeletVersion"].str());
   profile.osIdLabel = !nfdLabel(labels, "system-os_release.ID").empty();

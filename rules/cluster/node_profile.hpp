@@ -24,6 +24,9 @@ struct NodeProfile {
   std::string architecture;
   OperatingSystem os;
   std::string osImage;
+  // What it runs now, where --assume has given it another OS.
+  OperatingSystem formerOs;
+  std::string formerDriverVersion;
   // The operator's driver and toolkit can neither run on this system nor step aside.
   bool closedSystem = false;
   // The rows of the catalog's kernel limits that its system and kernel fall under.
@@ -100,6 +103,10 @@ struct NodeProfile {
   // Once the operator has labelled a node, what it shows may be the operator's own work.
   bool mayShowHostStack() const { return deploy.empty() && !closedSystem; }
 };
+
+// The annotations in which --assume keeps those two.
+inline constexpr const char* kFormerOsAnnotation = "gpu-preflight/former-os";
+inline constexpr const char* kFormerDriverAnnotation = "gpu-preflight/former-driver";
 
 std::string kernelOf(View node);
 // Only those that keep pods away, and that nothing lifts by itself.

@@ -63,6 +63,21 @@ void addPodFindings(const Environment& environment, const Observations& seen, Au
   }
 }
 
+// A container that is Ready proves that its image can be had, whatever the catalog or the registry says. The node may
+// pull through a mirror.
+ImageAnswers withImagesInUse(ImageAnswers others, const Observations& seen) {
+  std::set<std::string> inUse;
+  for (const auto& [name, pod] : seen.pods) {
+    if (pod.operand == nullptr || !pod.ready) continue;
+    for (const auto& container : containersOf(pod.spec())) inUse.emplace(container.spec["image"].str());
+  }
+  return [inUse = std::move(inUse),
+          others = std::move(others)](const std::string& reference) -> std::optional<ImageAnswer> {
+    if (inUse.contains(reference)) return ImageAnswer{ImageAnswer::State::Present};
+    return others ? others(reference) : std::nullopt;
+  };
+}
+
 Chain chainOf(const NodeHealth& health) {
   Chain chain;
   const auto& links = health.links;
@@ -186,7 +201,9 @@ void addDiagnosed(Findings diagnosed, const Context& context, Audit& audit) {
   sortErrorsFirst(audit.findings);
 }
 
-Audit audit(const Environment& environment, const Observations& seen, const AuditOptions& options) {
+Audit audit(const Environment& given, const Observations& seen, const AuditOptions& options) {
+  Environment environment = given;
+  environment.images = withImagesInUse(given.images, seen);
   Audit result;
   Judgement policies = proveFixes(
       {environment, {.skipped = &result.skipped, .waived = &result.waived}, storedPolicies(environment.cluster)});

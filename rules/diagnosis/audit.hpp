@@ -43,7 +43,7 @@ struct AuditOptions {
 
 // Judges the policies, the operator's pods, the stack as a whole and users' GPU pods. With a chosen pod among the
 // observations, it keeps what bears on that one.
-Audit audit(const Environment& environment, const Observations& seen, const AuditOptions& options = {});
+Audit audit(const Environment& given, const Observations& seen, const AuditOptions& options = {});
 // Adds the findings of a diagnosis that no waiver hides, and those of the other rules on the stack, with their
 // remedies.
 void addDiagnosed(Findings diagnosed, const Context& context, Audit& audit);

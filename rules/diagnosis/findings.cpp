@@ -3,6 +3,7 @@
 #include <span>
 
 #include "rules/base/secrets.hpp"
+#include "rules/predict/driver.hpp"
 #include "rules/predict/toolkit_paths.hpp"
 
 namespace preflight::rules {
@@ -170,8 +171,12 @@ class Wording {
   std::string howToTurnOff(bool withToolkit) const {
     if (nodes_.count == 0 || context_.targets(kDriver).count() <= nodes_.count)
       return withToolkit ? "set driver.enabled=false and toolkit.enabled=false" : "set driver.enabled=false";
-    return fmt::format("label {} nvidia.com/gpu.deploy.driver=false{}", nodes_.describe(),
-                       withToolkit ? " and nvidia.com/gpu.deploy.container-toolkit=false" : "");
+    const bool mixed = !context_.policy().usesDriverResource() && mixesSystems(context_);
+    return fmt::format("{}label {} nvidia.com/gpu.deploy.driver=false{}",
+                       mixed ? "give each OS its own driver DaemonSet with driver.nvidiaDriverCRD.enabled=true (from "
+                               "chart v25.10.1; it restarts every driver), then "
+                             : "",
+                       nodes_.describe(), withToolkit ? " and nvidia.com/gpu.deploy.container-toolkit=false" : "");
   }
 
   std::string fillIn(std::string text) const {

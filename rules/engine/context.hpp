@@ -104,6 +104,11 @@ class Context {
   // Those of the reachable ones whose hosts are known in this respect. The report says which are not.
   NodeSet probed(const NodeSet& candidates, std::string_view hostFact) const;
 
+  // Has the report say that the rule left something unjudged.
+  void noteBlindSpot(std::string reason, Skipped::Gap gap) const {
+    if (blindSpots_) blindSpots_->emplace(std::move(reason), gap);
+  }
+
   // The NVIDIA device classes that a workload claims, as far as its claims are known.
   Strings claimedClasses() const;
 

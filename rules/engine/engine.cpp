@@ -112,13 +112,21 @@ class Evaluation {
   Context context_;
 };
 
+// A policy that stays the same may still get another ConfigMap.
+bool bringsItsConfig(const Finding& finding, const ClusterState& cluster) {
+  if (!finding.inConfig) return false;
+  const auto& [ns, name, entry, path] = *finding.inConfig;
+  const StoredObject* map = cluster.entry(Kind::ConfigMap, ns, name);
+  return map == nullptr || !map->running || map->view()["data"][entry] != View(*map->running)["data"][entry];
+}
+
 void demotePreexisting(Findings& findings, View object, const Environment& environment) {
   if (std::ranges::none_of(findings, &Finding::isError)) return;
   const View stored = environment.cluster.running(object);
   if (!stored.present()) return;
   const auto isOld = oldFaults(findings, object, stored, environment);
   for (auto& finding : findings) {
-    if (!finding.isError() || !isOld(finding)) continue;
+    if (!finding.isError() || !isOld(finding) || bringsItsConfig(finding, environment.cluster)) continue;
     finding.demote("the cluster's own version has this fault too, and an update answers only for what it brings");
     finding.preexisting = true;
   }

@@ -35,13 +35,22 @@ struct Quote {
   bool inMessage = false;
 };
 
+// A place in the text of one entry of a ConfigMap in the operator's namespace.
+struct ConfigPlace {
+  std::string ns;
+  std::string configMap;
+  std::string entry;
+  // Within the text, as YAML: "sharing.timeSlicing.resources[0].replicas".
+  std::string path;
+};
+
 struct Finding {
   Severity severity = Severity::Warning;
   // The field at fault: "spec.toolkit.env[1].value".
   std::string path;
   // Of a finding on Helm values: what is at fault. A key is wrong whatever its value. One of an umbrella chart has its
   // path from that chart's top.
-  enum class Blames { Value, Key, UmbrellaKey, ChartVersion };
+  enum class Blames { Value, Key, UmbrellaKey, ChartVersion, Remediation };
   Blames blames = Blames::Value;
   // What the finding is about, such as an image reference. With the rule, it tells an old fault from a new one.
   std::string subject;
@@ -60,6 +69,11 @@ struct Finding {
   bool secondary = false;
   // It says that the host lacks something, which a remedy's step by hand may be about to install.
   bool awaitsHost = false;
+
+  // It is a warning only because the cluster does not show enough. A plan mends it as it would an error.
+  bool mendedByPlan = false;
+  // Where the fault is written, if that is in the ConfigMap that `path` names.
+  std::optional<ConfigPlace> inConfig;
 
   // The engine fills these in.
   std::string rule;

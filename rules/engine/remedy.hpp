@@ -72,6 +72,8 @@ struct Candidate {
   std::string family;
   // Safe to apply unasked, as a repair.
   bool unasked = false;
+  // Nothing else keeps the working nodes working, so its restart is a cost to state, and no reason to rank it last.
+  bool onlyCure = false;
 
   bool onlyEdits() const { return !edits.empty() && chartVersion.empty() && !labels && !change; }
   bool onlyStep() const { return edits.empty() && chartVersion.empty() && !labels && !change && podPatch.is_null(); }

@@ -58,6 +58,8 @@ struct Install {
   // It takes the place of the install that the cluster runs, so the user's own NVIDIADrivers meet its release too.
   bool upgradesCluster = false;
 
+  // The tool that manages it answers a failed upgrade with an uninstall.
+  bool uninstallsOnFailure = false;
   // A copy of the chart may have been edited to read any key.
   bool mayReadAnyKey = false;
   // The keys that something besides the modelled chart reads, in the shape of values.

@@ -56,6 +56,10 @@ bool isTrue(std::string_view value) {
   return isOneOf(value, {"1", "t", "T", "true", "True", "TRUE"});
 }
 
+bool isFalse(std::string_view value) {
+  return isOneOf(value, {"0", "f", "F", "false", "False", "FALSE"});
+}
+
 std::string describe(const Variables& variables) {
   Strings settings;
   for (const auto& [name, value] : variables) settings.push_back(fmt::format("{}={}", name, value));

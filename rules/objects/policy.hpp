@@ -47,6 +47,7 @@ class Policy {
 bool leavesRuntime(const Catalog& catalog, View env, const Version& toolkit);
 // How Go's flag parsing reads a switch.
 bool isTrue(std::string_view value);
+bool isFalse(std::string_view value);
 // "A=1 and B=2".
 std::string describe(const Variables& variables);
 

@@ -43,7 +43,7 @@ class Planner {
           "GPU nodes are yet to come, as no node shows a GPU; plan again when one has joined");
     if (!cluster_->objects(Kind::GpuCluster).empty())
       throw std::invalid_argument("the cluster has a GPUCluster, and plan knows only installs with a ClusterPolicy");
-    if (wish_.to.known() && Chart(catalog(), wish_.to).version() != wish_.to) {
+    if (wish_.to.known() && (wish_.to.count < 3 || !hasChartOfSeries(wish_.to))) {
       throw std::invalid_argument(fmt::format("the catalog has no chart v{}; it has v{} to {}", wish_.to.str(),
                                               catalog().chart().releases.front().str(),
                                               catalog().releases.back().name));
@@ -67,12 +67,20 @@ class Planner {
  private:
   const Catalog& catalog() const { return planned_.catalog(); }
 
+  // A patch release that the catalog lacks is planned as the last one before it, as check judges it.
+  bool hasChartOfSeries(const Version& release) const {
+    const Version modelled = Chart(catalog(), release).version();
+    return modelled <= release && seriesOf(modelled) == seriesOf(release);
+  }
+
   std::string helmRelease() const {
     const auto name = labelsOf(asItIs_.object())["app.kubernetes.io/instance"].str();
     return std::string(name.empty() ? "gpu-operator" : name);
   }
 
   void planInstall() {
+    // The command that creates and labels the namespace also serves if it exists.
+    if (enforcesBaselineByDefault(asItIs_)) planned_.stored.markKnown(Kind::Namespace);
     given_ = base_.values = wish_.values;
     // The newest without an error, and of those the newest that NVIDIA supports here.
     std::vector<Version> releases;
@@ -118,7 +126,7 @@ class Planner {
     if (!at.known()) throw std::invalid_argument("nothing shows which release runs; state it with --operator-version");
     if (wish_.to.known() && wish_.to < at)
       throw std::invalid_argument(fmt::format("v{} runs, and plan makes no downgrade; see helm rollback", at.str()));
-    if (Chart(catalog(), at).version() > at || at > catalog().releases.back().version)
+    if (!hasChartOfSeries(at))
       throw std::invalid_argument(fmt::format("v{} runs, and the catalog has no chart of its series", at.str()));
     plan_.from = nameOfRelease(at);
     base_.values = valuesInUse(Chart(catalog(), at));
@@ -163,8 +171,8 @@ class Planner {
   }
 
   Version lastSoundPatch(const Version& from, const Version& target, const UpgradeConstraints& constraints) const {
-    const Version last =
-        seriesOf(from) == seriesOf(target) ? target : std::min(target, lastOfNextSeries(catalog(), from)->version);
+    const Version next = seriesOf(from) == seriesOf(target) ? target : lastOfNextSeries(catalog(), from)->version;
+    const Version last = seriesOf(next) == seriesOf(target) ? target : next;
     if (last == wish_.to) return last;
     for (auto release = catalog().releases.rbegin(); release != catalog().releases.rend(); ++release) {
       const bool possible =
@@ -219,13 +227,17 @@ class Planner {
   }
 
   // Puts the catalog's notes to the policy as it is before the step. Those with values set them.
-  void applyNotes(bool entering, const Version& release, PlanStep& step) {
+  void applyNotes(const Version& from, const Version& release, PlanStep& step) {
     const auto cluster = planned_.stored.snapshot();
     const Environment before{.configuration = *planned_.configuration, .cluster = *cluster, .release = release};
     const Json stock = {{"spec", Json::object()}};
     const Context context(before, cluster->activePolicy().present() ? cluster->activePolicy() : View(stock),
                           Subject::ClusterPolicy);
     for (const auto& note : catalog().upgrades.notes) {
+      const auto heldBefore = [&](const Conditions& group) {
+        return group.front().fact == "release" && group.front().versions->contains(from);
+      };
+      const bool entering = from.known() && std::ranges::none_of(note.issue.when, heldBefore);
       Findings met;
       if ((entering || note.always) && (note.unlessSet.empty() || !View(step.values).at(note.unlessSet).present()))
         matchIssues(context, {note.issue}, note.issue.nodes.has_value(), met);
@@ -244,7 +256,7 @@ class Planner {
   bool takeStep(const Version& from, const Version& release, const UpgradeConstraints& constraints) {
     if (from.known()) keepSelector(from, release);
     PlanStep& step = plan_.steps.emplace_back(PlanStep{base_, nameOfRelease(release)});
-    applyNotes(from.known() && seriesOf(from) != seriesOf(release), release, step);
+    applyNotes(from, release, step);
     if (from.known()) dropUnread(release, step);
     solve(release, constraints, planned_, step);
 
@@ -252,7 +264,7 @@ class Planner {
     for (auto& findings : proveFixes(*install).findings) std::ranges::move(findings, std::back_inserter(step.findings));
     sortErrorsFirst(step.findings);
     step.fails = !allStand(install->rulesThatFire(Severity::Error), constraints);
-    renderStep({*install, wish_, given_, from, planned_.ns, helmRelease(), plan_.steps.size()}, step,
+    renderStep({*install, wish_, given_, from, planned_.ns, helmRelease(), plan_.steps.size(), asItIs_.object()}, step,
                plan_.assumptions);
     planned_.store(*install);
     return !step.fails;

@@ -10,6 +10,8 @@ struct PlanStep : Solution {
   // The name under which its commands expect its values.
   std::string file;
   bool restartsDrivers = false;
+  // Some values are left out, and stay in the user's own file.
+  bool keepsOwnValues = false;
   Findings findings;
   // It has an error that nothing mends, so no step follows it.
   bool fails = false;

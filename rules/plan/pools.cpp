@@ -38,40 +38,52 @@ std::optional<Needs> needsOf(const WhatIf& install, std::size_t document) {
   return needs;
 }
 
-std::optional<Pools> poolsBy(const Strings& keys, const Needs& needs, const NodeIndex& nodes) {
+std::optional<Pools> poolsBy(const std::string& key, const Needs& needs, const NodeIndex& nodes) {
   Pools pools;
   for (const auto& [position, version] : needs) {
-    Settings selector;
-    for (const auto& key : keys) {
-      const auto value = nodes.at(position).label(key);
-      if (!value) return std::nullopt;
-      selector[key] = *value;
-    }
-    if (pools.try_emplace(std::move(selector), version).first->second != version) return std::nullopt;
+    const auto value = nodes.at(position).label(key);
+    if (!value || pools.try_emplace(Settings{{key, std::string(*value)}}, version).first->second != version)
+      return std::nullopt;
   }
   return pools;
 }
 
-// GPU Feature Discovery takes its labels away while a driver is down, so they are the last choice.
-bool comesWithDriver(const Pools& pools) {
-  return std::ranges::any_of(pools.begin()->first,
-                             [](const auto& label) { return label.first.starts_with("nvidia.com/"); });
+// From the best to select a pool by, to the worst.
+enum class LabelKind { PoolName, UsersOwn, InstanceType, NodeName, MayChange };
+
+// A node whose label changes falls out of its pool, and gets another driver or none. So only labels count that survive
+// an update of the kernel, the driver and the OS. NVIDIA's own do not, since they go away while a driver is down.
+LabelKind kindOfLabel(std::string_view key) {
+  const auto slash = key.find('/');
+  const auto domain = key.substr(0, slash == std::string_view::npos ? 0 : slash);
+  const std::string name = lowercase(key.substr(slash + 1));
+  if (key == "kubernetes.io/hostname") return LabelKind::NodeName;
+  if (matchesAnyGlob(domain, {"*nvidia.com", "feature.node.kubernetes.io"}) ||
+      matchesAnyGlob(name, {"*kernel*", "*driver*", "*cuda*", "*version*", "*image*", "*hash*", "*release*", "os",
+                            "os[-_.]*", "*[-_.]os"}))
+    return LabelKind::MayChange;
+  if (matchesAnyGlob(name, {"*pool", "*pool-name", "*nodegroup", "*node-group", "*nodegroup-name"}))
+    return LabelKind::PoolName;
+  if (name == "instance-type") return LabelKind::InstanceType;
+  const bool ofPlatform =
+      matchesAnyGlob(domain, {"*kubernetes.io", "*k8s.io", "*google.com", "*gke.io", "*amazonaws.com", "*.aws",
+                              "*azure.com", "karpenter.sh", "*cattle.io", "*talos.dev"});
+  return ofPlatform && domain != "node-role.kubernetes.io" ? LabelKind::MayChange : LabelKind::UsersOwn;
 }
 
-// By the label that parts the nodes into the fewest pools, alone or with the version of the OS.
+LabelKind kindOfLabel(const Pools& pools) {
+  return kindOfLabel(pools.begin()->first.begin()->first);
+}
+
 Pools bestPools(const Needs& needs, const NodeIndex& nodes) {
   constexpr std::size_t tooMany = 12;
   const auto rank = [](const Pools& pools) {
-    return std::tuple(pools.size() > tooMany, comesWithDriver(pools), pools.size(),
-                      pools.begin()->first.contains("kubernetes.io/hostname"), pools.begin()->first.size());
+    return std::tuple(pools.size() > tooMany, kindOfLabel(pools), pools.size());
   };
   Pools best;
   for (const auto& label : nodes.at(needs.begin()->first).labels.all()) {
-    for (const auto& keys :
-         {Strings{label->key}, {label->key, "feature.node.kubernetes.io/system-os_release.VERSION_ID"}}) {
-      if (auto pools = poolsBy(keys, needs, nodes); pools && (best.empty() || rank(*pools) < rank(best)))
-        best = std::move(*pools);
-    }
+    auto pools = kindOfLabel(label->key) == LabelKind::MayChange ? std::nullopt : poolsBy(label->key, needs, nodes);
+    if (pools && (best.empty() || rank(*pools) < rank(best))) best = std::move(*pools);
   }
   return best;
 }
@@ -133,10 +145,10 @@ bool splitIntoPools(const WhatIf& install, const PlannedCluster& planned, Soluti
   solution.set(std::string(kDriverResourceKey), true, "no one driver version suits all the GPU nodes");
   solution.set("driver.nvidiaDriverCRD.deployDefaultCR", false, "each pool has an NVIDIADriver of its own");
   solution.set("extraObjects", std::move(objects), "an NVIDIADriver for each pool, with a version that suits it");
-  if (comesWithDriver(pools)) {
+  if (kindOfLabel(pools) == LabelKind::NodeName) {
     solution.notes.emplace_back(
-        "the pools are told apart by a label that goes away while a driver is down; give them a label of your own, "
-        "and plan again");
+        "no lasting label tells the pools apart, so each NVIDIADriver names one node, and a new node would get no "
+        "driver; give each pool a label of your own, such as pool=NAME, and plan again");
   }
   return true;
 }

@@ -19,8 +19,9 @@ class Solver {
                               .onApplied = [&](const NextFix& fix) { take(fix); },
                               .restructure = [&](const WhatIf& install) { return takePools(install); },
                               .runsCommands = true});
-    for (const auto& [key, reason] : std::map(solution_.reasons)) {
-      if (!pinned.contains(key)) dropUnlessNeeded(key, View(given).at(key));
+    for (auto& keys : keysByFix_) {
+      std::erase_if(keys, [&](const std::string& key) { return pinned.contains(key); });
+      dropUnlessNeeded(keys, given);
     }
   }
 
@@ -34,7 +35,7 @@ class Solver {
     if (!constraints_.migrates && std::ranges::count(candidate.edits, kDriverResourceKey, &Edit::key) > 0) return false;
     if (finding.isError() && constraints_.standingErrors.contains(finding.rule))
       return proof.harmless() && candidate.onlyEdits();
-    if (finding.isError())
+    if (finding.isError() || (finding.mendedByPlan && !constraints_.standingWarnings.contains(finding.rule)))
       return proof.harmless() || (constraints_.replaces && proof.impact.harm == Impact::Harm::Replaces);
     return proof.harmless() && proof.warnings.empty() && candidate.effect.empty() &&
            !constraints_.standingWarnings.contains(finding.rule) && (constraints_.replaces || !proof.impact.disturbs);
@@ -46,7 +47,9 @@ class Solver {
     const Remedy remedy = remedyOf(proof, before, document);
     const auto reason = fmt::format(
         "{} ({})", hideSecrets(finding.message, withoutPlainWords(secretsIn(solution_.values))), finding.rule);
-    for (auto& [key, value] : before.resolve(document, candidate.edits)) solution_.set(key, std::move(value), reason);
+    Strings& keys = keysByFix_.emplace_back();
+    for (auto& [key, value] : before.resolve(document, candidate.edits))
+      solution_.set(keys.emplace_back(key), std::move(value), reason);
     std::ranges::copy(remedy.commands, std::back_inserter(solution_.commands));
     if (!candidate.step.empty()) solution_.notes.push_back("by hand: " + candidate.step);
     if (const auto& effect = proof.harmless() ? candidate.effect : remedy.effect; !effect.empty())
@@ -70,24 +73,27 @@ class Solver {
     return pooled;
   }
 
-  // A later remedy may have made an earlier one needless.
-  void dropUnlessNeeded(const std::string& key, View given) {
+  // A later fix may have made an earlier one needless. A fix goes whole, since half of it may only silence its rule.
+  void dropUnlessNeeded(const Strings& keys, View given) {
     Json without = solution_.values;
-    if (given.present()) {
-      slotAt(without, key) = copyOf(given);
-    } else {
-      eraseKey(without, key);
+    for (const auto& key : keys) {
+      if (given.at(key).present()) {
+        slotAt(without, key) = copyOf(given.at(key));
+      } else {
+        eraseKey(without, key);
+      }
     }
     const auto lesser = judge(without);
     if (lesser->unrendered() || lesser->countFindings() > judge(solution_.values)->countFindings()) return;
     solution_.values = std::move(without);
-    solution_.reasons.erase(key);
+    for (const auto& key : keys) solution_.reasons.erase(key);
   }
 
   const Version& release_;
   const UpgradeConstraints& constraints_;
   PlannedCluster& planned_;
   Solution& solution_;
+  std::vector<Strings> keysByFix_;
 };
 
 }  // namespace

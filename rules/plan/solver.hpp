@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/install/judge.hpp"
+#include "rules/predict/candidates.hpp"
 
 namespace preflight::rules {
 
@@ -54,7 +55,6 @@ void solve(const Version& release, const UpgradeConstraints& constraints, Planne
 // Gives each pool of nodes an NVIDIADriver with a version that suits it. Returns whether there were several.
 bool splitIntoPools(const WhatIf& install, const PlannedCluster& planned, Solution& solution);
 
-inline constexpr std::string_view kDriverResourceKey = "driver.nvidiaDriverCRD.enabled";
 // Takes away the maps that this leaves empty, too.
 void eraseKey(Json& values, std::string_view key);
 // The chart's own NVIDIADriver as one of the user's: what these values make of it, less the chart's defaults.

@@ -20,6 +20,38 @@ std::map<std::string, NodeSet> driversOf(const WhatIf& install) {
   return drivers;
 }
 
+// A tool that keeps the cluster as git has it, and so undoes a change that is made by hand.
+struct GitOpsOwner {
+  // The label or annotation that it puts on what it applies.
+  std::string_view mark;
+  std::string_view tool;
+  std::string_view kind;
+  // With the chart's version, and the name of the file of values.
+  std::string_view change;
+};
+
+constexpr std::string_view kArgoChange = "set the chart's targetRevision to {}, and merge {} into its Helm values";
+constexpr auto kGitOpsOwners = std::to_array<GitOpsOwner>({
+    {"helm.toolkit.fluxcd.io/name", "Flux", "HelmRelease",
+     "set the chart's version to {}, merge {} into spec.values, and set spec.upgrade.crds to CreateReplace"},
+    {"argocd.argoproj.io/tracking-id", "Argo CD", "Application", kArgoChange},
+    {"argocd.argoproj.io/instance", "Argo CD", "Application", kArgoChange},
+    {"kustomize.toolkit.fluxcd.io/name", "Flux", "Kustomization",
+     "render chart {} with its CRDs again, with {} after your own values"},
+});
+
+// Empty unless such a tool manages the policy.
+std::string changeInGit(View policy, const PlanStep& step) {
+  for (const auto& [mark, tool, kind, change] : kGitOpsOwners) {
+    const auto owner = (labelsOf(policy)[mark].present() ? labelsOf(policy) : annotationsOf(policy))[mark].str();
+    if (owner.empty()) continue;
+    return fmt::format("{} manages this install, as {} {}, and would undo a change by hand. In git, {}", tool, kind,
+                       clip(owner.substr(0, owner.find(':'))),
+                       fmt::format(fmt::runtime(change), step.chartVersion, step.file));
+  }
+  return {};
+}
+
 class StepWriter {
  public:
   StepWriter(const Solved& solved, PlanStep& step)
@@ -27,7 +59,8 @@ class StepWriter {
 
   void writeStep() {
     kept_ = leaveOutSecrets(solved_.given, step_);
-    if (!kept_.keys.empty()) {
+    step_.keepsOwnValues = !kept_.keys.empty();
+    if (step_.keepsOwnValues) {
       step_.notes.push_back(fmt::format(
           "these may hold secrets, so they are left out here and Helm takes them from your own values: {}{}",
           clip(join(kept_.keys), 300),
@@ -37,13 +70,16 @@ class StepWriter {
     if (!solved_.from.known() && has(solved_.wish.valuesFiles, step_.file)) step_.file = "planned-values.yaml";
     Strings files = kept_.keys.empty() ? Strings() : solved_.wish.valuesFiles;
     files.push_back(step_.file);
-    const bool sameRelease = solved_.from == context_.release().version;
+    changeInGit_ = changeInGit(solved_.storedPolicy, step_);
+    const bool sameRelease = solved_.from == context_.release().stated;
     if (!sameRelease) notePrerequisites();
     if (sameRelease && step_.reasons.empty() && step_.commands.empty() && View(solved_.wish.values).empty()) {
       if (!step_.fails)
         step_.notes.emplace_back("this release runs with these values already, so there is nothing to do");
     } else if (solved_.from.known()) {
-      writeUpgrade(files);
+      changeInGit_.empty() ? writeUpgrade(files) : step_.notes.push_back(changeInGit_);
+      step_.commands.emplace_back("gpu-preflight audit --wait 2h");
+      noteDriverRestarts();
     } else {
       writeInstall(files);
     }
@@ -76,8 +112,9 @@ class StepWriter {
     }
     if (solved_.from.known() && solved_.wish.valuesFiles.empty()) {
       addOnce(assumptions,
-              "your values are what the policy shows; one that pins a default looks like none, so "
-              "to be sure, plan again with --values installed.yaml");
+              fmt::format("your values are what the policy shows; one that pins a default looks like none, so "
+                          "to be sure, plan again with {}",
+                          changeInGit_.empty() ? "--values installed.yaml" : "the values from git as --values"));
     }
   }
 
@@ -109,9 +146,11 @@ class StepWriter {
                 solved_.ns, "--create-namespace"},
                "-f", files);
     const NodeSet nodes = context_.gpuNodes();
-    if (!kept_.flags.empty() || !nodes.all([](const NodeProfile& node) { return node.distribution == "microk8s"; }))
+    if (!kept_.flags.empty() || !nodes.all([](const NodeProfile& node) {
+          return node.distribution == "microk8s" && node.architecture == "amd64";
+        }))
       return;
-    // The add-on took its present name and flags in 1.29.
+    // The add-on exists only for amd64, and took its present name and flags in 1.29.
     const bool old = nodes.first().kubernetes < Version(1, 29);
     const std::string flag = old ? "--" : "--gpu-operator-";
     addCommand({"microk8s", "enable", old ? "gpu" : "nvidia", flag + "version", step_.chartVersion, flag + "driver",
@@ -125,7 +164,7 @@ class StepWriter {
       step_.commands.push_back(
           shellCommand({"helm", "get", "values", solved_.helmRelease, "-n", solved_.ns, "-o", "yaml"}) +
           " > installed.yaml");
-    if (solved_.from != context_.release().version) {
+    if (solved_.from != context_.release().stated) {
       const std::string folder = "chart-" + version;
       step_.commands.push_back(
           shellCommand({"helm", "pull", "nvidia/gpu-operator", "--version", version, "--untar", "--untardir", folder}));
@@ -137,8 +176,6 @@ class StepWriter {
     addCommand({"helm", "upgrade", solved_.helmRelease, "-n", solved_.ns, "nvidia/gpu-operator", "--version", version,
                 "--reset-values", "-f", "installed.yaml"},
                "-f", files);
-    step_.commands.emplace_back("gpu-preflight audit --wait 2h");
-    noteDriverRestarts();
   }
 
   void noteDriverRestarts() {
@@ -152,7 +189,7 @@ class StepWriter {
                  ? differs("spec.version")
                  : kindOf(object) == Kind::ClusterPolicy && differs("spec.driver.version");
     };
-    step_.restartsDrivers = !drivers_.empty() && (solved_.from != context_.release().version || migrates ||
+    step_.restartsDrivers = !drivers_.empty() && (solved_.from != context_.release().stated || migrates ||
                                                   std::ranges::any_of(solved_.install.renderedObjects(), changes));
     if (migrates) {
       step_.notes.emplace_back(
@@ -177,6 +214,7 @@ class StepWriter {
   Context context_;
   std::map<std::string, NodeSet> drivers_;
   KeptValues kept_;
+  std::string changeInGit_;
 };
 
 }  // namespace

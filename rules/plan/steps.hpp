@@ -16,6 +16,8 @@ struct Solved {
   std::string helmRelease;
   // Counting from 1.
   std::size_t number = 0;
+  // As the cluster has it before the first step.
+  View storedPolicy;
 };
 
 // Gives a step its commands and notes, and takes secrets out of its values.

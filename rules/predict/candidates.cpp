@@ -111,6 +111,20 @@ Candidate turnOff(const Context& context, const Strings& sections, std::string_v
   return candidate;
 }
 
+Candidate withDriverForEachSystem(const Release& release, Candidate candidate) {
+  candidate.edits.push_back(setValue(std::string(kDriverResourceKey), true));
+  candidate.note = "NVIDIADriver objects run one DaemonSet for each OS";
+  candidate.onlyCure = true;
+  const auto* fit = release.catalog->releaseAfter(release.version, [&](const OperatorRelease& row) {
+    return release.catalog->has(Trait::ImageForEachSystem, row.version);
+  });
+  if (!release.has(Trait::ImageForEachSystem) && fit != nullptr) {
+    candidate.chartVersion = fit->name;
+    candidate.note += ", which earlier charts cannot do, or do with the wrong image";
+  }
+  return candidate;
+}
+
 Candidate optOut(const NodeSet& nodes, const Strings& sections, std::string_view step) {
   DeployLabels labels{nodes};
   for (const auto& section : sections) labels.components.emplace_back(deployLabelOf(section));

@@ -15,4 +15,9 @@ Candidate turnOff(const Context& context, const Strings& sections, std::string_v
 // Keeps those sections' pods off some nodes only.
 Candidate optOut(const NodeSet& nodes, const Strings& sections, std::string_view step = "");
 
+inline constexpr std::string_view kDriverResourceKey = "driver.nvidiaDriverCRD.enabled";
+
+// Adds the move from the policy's one driver DaemonSet to NVIDIADrivers, with a chart in which those work.
+Candidate withDriverForEachSystem(const Release& release, Candidate candidate = {});
+
 }  // namespace preflight::rules

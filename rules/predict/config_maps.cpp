@@ -43,8 +43,17 @@ View configMapData(const Context& context, std::string_view field) {
   const auto name = context.policy().at(field).str();
   if (name.empty()) return {};
   const View map = context.find(Kind::ConfigMap, context.operatorNamespace(), name);
-  if (!map.present()) return {};
+  if (!map.present() || map["unread"].present()) return {};
   return map["data"].present() ? map["data"] : View(empty);
+}
+
+bool isLoadedByPlugin(const Context& context, std::string_view key) {
+  const auto byDefault = context.policy().at("devicePlugin.config.default").str();
+  const NodeSet& nodes = context.targets(kDevicePlugin);
+  if (nodes.empty())
+    return key == byDefault && !context.runsNowhere(kDevicePlugin) && !context.mayRunNowhere(kDevicePlugin);
+  return nodes.any(
+      [&](const NodeProfile& node) { return key == (node.pluginConfig.empty() ? byDefault : node.pluginConfig); });
 }
 
 bool isGpuSetting(std::string_view text) {

@@ -127,6 +127,13 @@ OperatingSystem taggedOs(const OperatingSystem& os, const Release& release) {
   return shortened ? OperatingSystem{os.id, os.major()} : os;
 }
 
+bool mixesSystems(const Context& context) {
+  const auto tagOf = [&](const NodeProfile& node) {
+    return node.os.version.empty() ? "" : taggedOs(node.os, context.release()).tag();
+  };
+  return context.gpuNodes().by(tagOf).size() > 1;
+}
+
 NodeSet selectedByDriver(const NodeSet& nodes, View driver) {
   static const Json everyGpuNode = {{"nvidia.com/gpu.present", "true"}};
   const View selector = driver.at("spec.nodeSelector");

@@ -36,6 +36,8 @@ struct DriverRequest {
 NodeSet driverTargets(const Context& context);
 // The OS as this release spells it in a tag.
 OperatingSystem taggedOs(const OperatingSystem& os, const Release& release);
+// Whether the GPU nodes would need more than one driver image.
+bool mixesSystems(const Context& context);
 // The reference that the operator builds from a section's repository, image and version, before any suffix.
 std::string baseReference(View section, std::string_view defaultImage = "");
 // The existing nodes that an NVIDIADriver selects, GPU or not.

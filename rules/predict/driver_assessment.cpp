@@ -7,10 +7,32 @@ namespace {
 
 using State = Availability::State;
 
-Availability fromCatalog(const Context& context, const DriverRequest& request, const std::string& reference) {
-  if (!request.stock() || request.byDigest()) return {};
+// Another repository may hold images of the user's own making. Where the nodes run one of NVIDIA's tags now, it is
+// more likely a mirror, which has no tag that NVIDIA lacks.
+Availability inOtherRepository(const Context& context, const DriverRequest& request, const DriverTag& tag,
+                               const NodeSet& nodes) {
+  const Availability atNvidia = availabilityOf(context.catalog(), tag, context.now());
+  if (atNvidia.state != State::Missing) return {};
+  const auto stored = context.runningObject().at(request.versionPath).text();
+  const auto runningTag = [&](const NodeProfile& node) {
+    const auto& version = node.driverVersion.empty() ? node.formerDriverVersion : node.driverVersion;
+    const DriverTag running{version.empty() ? stored : version, "",
+                            taggedOs(node.formerOs.id.empty() ? node.os : node.formerOs, context.release())};
+    return isPublished(context.catalog(), running) ? running.str() : "";
+  };
+  const auto running = nodes.by(runningTag);
+  if (running.empty()) return {};
+  return {State::Unverified,
+          fmt::format("the cluster runs {}, one of NVIDIA's own tags, so this repository looks like a mirror, and {}",
+                      running.begin()->first, atNvidia.reason)};
+}
+
+Availability fromCatalog(const Context& context, const DriverRequest& request, const std::string& reference,
+                         const NodeSet& nodes) {
+  if (request.byDigest()) return {};
   const auto tag = DriverTag::parse(ImageReference::parse(reference).tag);
-  return availabilityOf(context.catalog(), tag, context.now());
+  return request.stock() ? availabilityOf(context.catalog(), tag, context.now())
+                         : inOtherRepository(context, request, tag, nodes);
 }
 
 void assess(const Context& context, const DriverRequest& request, const std::string& reference, const NodeSet& nodes,
@@ -33,7 +55,7 @@ void assess(const Context& context, const DriverRequest& request, const std::str
   } else if (answer && (!request.stock() || request.byDigest())) {
     availability = {State::Unverified, fmt::format("the registry gave no answer: {}", answer->reason)};
   } else {
-    availability = fromCatalog(context, request, reference);
+    availability = fromCatalog(context, request, reference, nodes);
   }
   if (availability.state != State::Published) doubtful.push_back({reference, nodes, std::move(availability)});
 }

@@ -16,6 +16,9 @@ std::optional<std::string> factOfNode(const Catalog& catalog, const NodeProfile&
   if (fact == "runtimeVersion") return node.runtimeVersion.str();
   if (fact == "layout") return node.runtime == "containerd" ? layoutOf(catalog, node).id : "";
   if (fact == "gpu") return node.gpuProduct;
+  if (fact == "family")
+    return node.host().families.size() == 1 && !node.host().families.front().empty() ? node.host().families.front()
+                                                                                     : node.gpuFamily;
   if (fact == "hostStack") return fmt::to_string(node.showsHostStack());
   if (fact == "host" && node.host().knows(key)) return std::string(node.host().fact(key));
   return std::nullopt;

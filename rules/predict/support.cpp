@@ -53,6 +53,11 @@ const OperatorRelease* lastOfNextSeries(const Catalog& catalog, const Version& v
   return last;
 }
 
+bool enforcesBaselineByDefault(const Context& context) {
+  return context.allNodes().any(
+      [&](const NodeProfile& node) { return has(context.catalog().baselineSystems, node.os.id); });
+}
+
 std::vector<Unsupported> unsupportedAmong(const NodeSet& nodes, const Catalog& catalog, const Version& release) {
   const auto& rows = catalog.upgrades.support;
   const auto row = std::ranges::find_if(rows, [&](const SupportRow& some) { return some.releases.contains(release); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/cluster/node_set.hpp"
+#include "rules/engine/context.hpp"
 
 // Which upgrades and which nodes NVIDIA supports.
 namespace preflight::rules {
@@ -21,5 +22,8 @@ struct Unsupported {
 };
 // Nothing for a release whose matrix the catalog lacks.
 std::vector<Unsupported> unsupportedAmong(const NodeSet& nodes, const Catalog& catalog, const Version& release);
+
+// Whether a namespace that names no Pod Security level gets baseline.
+bool enforcesBaselineByDefault(const Context& context);
 
 }  // namespace preflight::rules

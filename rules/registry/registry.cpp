@@ -40,6 +40,8 @@ const std::vector<Rule>& allRules() {
     ADD_RULE(policyDuplicate);
     ADD_RULE(configMissing);
     ADD_RULE(sharingConfigInvalid);
+    ADD_RULE(pluginEnvInvalid);
+    ADD_RULE(migConfigInvalid);
     ADD_RULE(migProfileUnknown);
     ADD_RULE(taintNotTolerated);
     ADD_RULE(namespaceBlocksOperands);
@@ -67,6 +69,7 @@ const std::vector<Rule>& allRules() {
     ADD_RULE(releaseSkipsSeries);
     ADD_RULE(releaseDowngrade);
     ADD_RULE(releaseUnsupported);
+    ADD_RULE(releaseUninstallsOnFailure);
     ADD_RULE(valuesRefused);
     ADD_RULE(valuesKeyUnknown);
     ADD_RULE(valuesNumberUnquoted);

@@ -18,7 +18,8 @@ std::shared_ptr<const WhatIf> applyOne(const WhatIf& whatIf, const FixChoices& c
              candidate.onlyEdits() == (means == Means::Values) && std::ranges::all_of(candidate.edits, throughHelm);
     };
     for (Finding finding : whatIf.findingsOf(index)) {
-      if (finding.severity != severity) continue;
+      const bool plannedFor = finding.mendedByPlan && choices.runsCommands;
+      if ((plannedFor ? Severity::Error : finding.severity) != severity) continue;
       std::erase_if(finding.candidates, std::not_fn(isOfUse));
       for (const auto& proof : prove(whatIf, index, finding)) {
         const NextFix fix{whatIf, index, finding, proof};

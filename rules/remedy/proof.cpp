@@ -1,6 +1,7 @@
 #include "rules/remedy/proof.hpp"
 
 #include "rules/base/secrets.hpp"
+#include "rules/predict/candidates.hpp"
 #include "rules/remedy/wording.hpp"
 
 namespace preflight::rules {
@@ -106,6 +107,11 @@ std::vector<Proof> prove(const WhatIf& whatIf, std::size_t index, const Finding&
     const auto rival = bestOf(candidate.family);
     if (rival != proofs.end() && rival->harmless() && rival->warnings.empty()) continue;
     auto proof = tryCandidate(whatIf, index, finding, candidate);
+    // Under one driver DaemonSet, a node that is labelled out still lends its OS to the image of the others.
+    if (!proof && candidate.labels && !candidate.labels->deploy && has(candidate.labels->components, kDriver) &&
+        whatIf[index].subject == Subject::ClusterPolicy && mixesSystems(whatIf.contextOf(index)))
+      proof =
+          tryCandidate(whatIf, index, finding, withDriverForEachSystem(whatIf.contextOf(index).release(), candidate));
     if (proof && rival == proofs.end()) {
       proofs.push_back(std::move(*proof));
     } else if (proof && rankOf(*proof) < rankOf(*rival)) {

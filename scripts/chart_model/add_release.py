@@ -39,7 +39,8 @@ def members_of(text: str, releases: list[str]) -> set[str]:
             if number(low) <= number(release) <= number(high)}
 
 
-def read_model(file: Path) -> tuple[list[str], Tables]:
+def read_model(file: Path) -> tuple[list[str], list[str], Tables]:
+    """The releases, those of them whose templates were not seen, and the rows."""
     model = json.loads(file.read_text())["chart"] if file.exists() else {}
     releases = model.get("releases", [])
     tables: Tables = {name: {} for name in TABLES}
@@ -47,11 +48,11 @@ def read_model(file: Path) -> tuple[list[str], Tables]:
         for row in model.get(name, []):
             members = members_of(row.pop("in"), releases)
             tables[name][json.dumps(row)] = members
-    return releases, tables
+    return releases, model.get("unseen", []), tables
 
 
-def write_model(file: Path, releases: list[str], tables: Tables) -> None:
-    parts = [f'"releases": {json.dumps(releases)}']
+def write_model(file: Path, releases: list[str], unseen: list[str], tables: Tables) -> None:
+    parts = [f'"releases": {json.dumps(releases)}', f'"unseen": {json.dumps(unseen)}']
     for name in TABLES:
         rows = [json.dumps({**json.loads(text), "in": range_of(members, releases)}, separators=(",", ":"))
                 for text, members in sorted(tables[name].items()) if members]
@@ -61,8 +62,10 @@ def write_model(file: Path, releases: list[str], tables: Tables) -> None:
 
 def list_release(file: Path, release: str, chart: Path, date: str) -> None:
     rows = json.loads(file.read_text())["releases"]
-    if all(row["release"] != release for row in rows):
+        # A row with a confidence rests on hearsay, which the chart itself replaces.
+    if all(row["release"] != release or "confidence" in row for row in rows):
         values = yaml.safe_load((chart / "values.yaml").read_text())
+        rows = [row for row in rows if row["release"] != release]
         rows.append({"release": release, "date": date, "driver": str(values["driver"]["version"]),
                      "toolkit": values["toolkit"]["version"]})
         lines = ("    " + json.dumps(row) for row in sorted(rows, key=lambda row: number(row["release"])))
@@ -83,12 +86,13 @@ def main() -> None:
     except (NotUnderstood, OSError, yaml.YAMLError) as error:
         sys.exit(f"{error}; nothing was written")
 
-    releases, tables = read_model(options.data / "chart.json")
+    releases, unseen, tables = read_model(options.data / "chart.json")
     for members in (members for table in tables.values() for members in table.values()):
         members.discard(options.release)
     for name, row in rows:
         tables[name].setdefault(text_of(row), set()).add(options.release)
-    write_model(options.data / "chart.json", sorted({*releases, options.release}, key=number), tables)
+    write_model(options.data / "chart.json", sorted({*releases, options.release}, key=number),
+                [release for release in unseen if release != options.release], tables)
     list_release(options.data / "releases.json", options.release, options.chart, options.date)
 
 

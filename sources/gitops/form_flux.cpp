@@ -118,6 +118,8 @@ void readHelmRelease(const SourcedValue& release, BuildScope& scope, Installs& f
     if (spec.view().at("upgrade.preserveValues").flag())
       install.values.markUnknown("preserveValues keeps the values of earlier upgrades");
     mergeReleaseValues(install, release, scope);
+    if (const SourcedValue strategy = spec["upgrade"]["remediation"]["strategy"]; strategy.str() == "uninstall")
+      install.uninstallOnFailure = strategy.location();
     for (const auto& renderer : spec["postRenderers"].items())
       notePatches(install, patchesOf(renderer["kustomize"], scope.repo.repository));
     found.push_back(std::move(install));

@@ -17,6 +17,8 @@ struct FoundInstall {
   Values values;
   std::vector<rules::PatchedField> patched;
   rules::RuleIds waived;
+  // Where it asks for an uninstall after a failed upgrade, if it does.
+  std::optional<SourceLocation> uninstallOnFailure;
   // What was assumed.
   Strings remarks;
   // The chart is a copy that may have been edited, and so may read other keys.

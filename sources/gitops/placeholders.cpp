@@ -173,7 +173,9 @@ Expansion expand(std::string_view text, const Variables& variables) {
       result.text += fallback;
     } else {
       result.text += code;
-      if (result.unknown.empty()) result.unknown = code;
+      const bool isVariableName = shell && !isDigits(name.substr(0, 1)) &&
+                                  std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+      if (result.unknown.empty() && (isVariableName || !variables.plainValues)) result.unknown = code;
     }
     result.retyped = result.retyped || shell;
   }

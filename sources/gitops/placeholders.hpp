@@ -19,6 +19,8 @@ struct Variables {
   std::map<std::string, Variable, std::less<>> named;
   // No others are defined, so ${NAME:=default} gives its default.
   bool complete = false;
+  // The text goes to Helm as it is, unless through envsubst. So only ${UPPER_CASE} can be a placeholder there.
+  bool plainValues = false;
 };
 
 struct Expansion {

@@ -57,21 +57,6 @@ void movePlaces(manifest::PositionTree& place, const std::function<void(manifest
   for (auto& part : place.parts) movePlaces(part, move);
 }
 
-// How far a literal block is indented beyond its text; nothing for any other style of string.
-std::optional<std::size_t> blockIndent(const SourceLocation& location, std::string_view text) {
-  if (location.file == nullptr || location.position.line == 0) return std::nullopt;
-  auto header = location.file->source.line(location.position.line);
-  header = header.substr(0, header.find(" #"));
-  const auto bar = header.rfind('|');
-  if (bar == std::string_view::npos || header.find_first_not_of("+-123456789 ", bar + 1) != std::string_view::npos)
-    return std::nullopt;
-  const auto first = std::min(text.find_first_not_of(" \r\n"), text.size());
-  const auto skipped = static_cast<std::size_t>(std::ranges::count(text.substr(0, first), '\n'));
-  const auto inFile = location.file->source.line(location.position.line + 1 + skipped).find_first_not_of(' ');
-  const auto inText = first - (text.rfind('\n', first) + 1);
-  return inFile != std::string_view::npos && inFile >= inText ? inFile - inText : 0;
-}
-
 }  // namespace
 
 std::string realPath(const std::string& path) {

@@ -2,6 +2,7 @@
 
 #include "rules/base/path.hpp"
 #include "rules/base/secrets.hpp"
+#include "sources/manifest/yaml.hpp"
 
 namespace preflight::gitops {
 namespace {
@@ -113,6 +114,35 @@ bool SourcedValue::open() const {
     return own.templated && (atTop || !own.trail.back().key.empty() || own.place == nullptr) &&
            own.templated->open.contains(atTop ? 0 : own.location.position.line);
   });
+}
+
+std::optional<std::size_t> blockIndent(const SourceLocation& location, std::string_view text) {
+  if (location.file == nullptr || location.position.line == 0) return std::nullopt;
+  auto header = location.file->source.line(location.position.line);
+  header = header.substr(0, header.find(" #"));
+  const auto bar = header.rfind('|');
+  if (bar == std::string_view::npos || header.find_first_not_of("+-123456789 ", bar + 1) != std::string_view::npos)
+    return std::nullopt;
+  const auto first = std::min(text.find_first_not_of(" \r\n"), text.size());
+  const auto skipped = static_cast<std::size_t>(std::ranges::count(text.substr(0, first), '\n'));
+  const auto inFile = location.file->source.line(location.position.line + 1 + skipped).find_first_not_of(' ');
+  const auto inText = first - (text.rfind('\n', first) + 1);
+  return inFile != std::string_view::npos && inFile >= inText ? inFile - inText : 0;
+}
+
+SourceLocation locationInText(SourceLocation location, std::string_view text, std::string_view path) {
+  // A generator's value is a whole file, and starts on no line.
+  const auto indent = location.position.line == 0 ? std::optional<std::size_t>(0) : blockIndent(location, text);
+  if (location.file == nullptr || !indent) return location;
+  manifest::Position within;
+  try {
+    const manifest::Tree tree = manifest::parseYaml(text);
+    within = SourcedValue(*location.file, tree).at(path).location().position;
+  } catch (const manifest::SyntaxError& error) {
+    within = {error.line(), 1};
+  }
+  location.position = {location.position.line + within.line, *indent + within.column};
+  return location;
 }
 
 }  // namespace preflight::gitops

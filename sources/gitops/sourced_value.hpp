@@ -49,6 +49,11 @@ struct SourceLocation {
   std::string at() const { return file != nullptr ? " at " + describe() : ""; }
 };
 
+// How far a literal block is indented beyond its text; nothing for any other style of string.
+std::optional<std::size_t> blockIndent(const SourceLocation& location, std::string_view text);
+// Where a path, or else a syntax error, stands in the YAML text that is written at this place.
+SourceLocation locationInText(SourceLocation location, std::string_view text, std::string_view path);
+
 using Gap = rules::Skipped::Gap;
 
 // The record of something that stands here and was not judged.

@@ -71,6 +71,8 @@ Placed placeInValues(rules::Finding finding, const std::string& key, bool onValu
       finding.blames == Blames::UmbrellaKey ? install.values.locationOfPath(key) : install.values.locationOf(key);
   if (finding.blames == Blames::ChartVersion && install.location.file != nullptr) {
     location = install.versionLocation;
+  } else if (finding.blames == Blames::Remediation) {
+    location = install.uninstallOnFailure.value_or(location);
   } else if (key.empty() && install.location.file != nullptr && !onValues) {
     location = install.location;
   }
@@ -79,6 +81,34 @@ Placed placeInValues(rules::Finding finding, const std::string& key, bool onValu
   install.values.restore(finding.values);
   for (auto& remedy : finding.remedies) install.values.restore(remedy.values);
   return {std::move(finding), location, nullptr, key};
+}
+
+// Moves a finding to its line in the config, if that is among the unit's values or manifests.
+void placeInConfig(Placed& placed, const Unit& unit) {
+  if (!placed.finding.inConfig) return;
+  const rules::ConfigPlace& place = *placed.finding.inConfig;
+  const auto isTheMap = [&](View object) {
+    return rules::kindOf(object) == rules::Kind::ConfigMap && rules::nameOf(object) == place.configMap;
+  };
+  for (const Manifest* manifest : unit.manifests) {
+    const View object = manifest->object.view();
+    if (!isTheMap(object) || !isOneOf(rules::namespaceOf(object), {"", place.ns})) continue;
+    const SourcedValue text = manifest->object["data"][place.entry];
+    placed.location = locationInText(text.location(), text.str(), place.path);
+  }
+  if (!unit.install || !placed.key.ends_with(".config.name")) return;
+  const Values& values = unit.install->values;
+  const auto placeIn = [&](View data, const std::string& key) {
+    if (data[place.entry].present())
+      placed.location =
+          locationInText(values.locationOf(joinPath(key, place.entry)), data[place.entry].str(), place.path);
+  };
+  const std::string section = placed.key.substr(0, placed.key.rfind('.'));
+  if (values.ofChart().at(section)["create"].flag()) placeIn(values.ofChart().at(section)["data"], section + ".data");
+  const View extra = values.ofChart()["extraObjects"];
+  for (std::size_t index = 0; index < extra.itemCount(); ++index) {
+    if (isTheMap(extra.item(index))) placeIn(extra.item(index)["data"], fmt::format("extraObjects[{}].data", index));
+  }
 }
 
 }  // namespace
@@ -109,6 +139,7 @@ rules::Install toInstall(const FoundInstall& found, const rules::Catalog& catalo
       .waived = found.waived,
       .secretKeys = values.secretKeys(),
       .source = source,
+      .uninstallsOnFailure = found.uninstallOnFailure.has_value(),
       .mayReadAnyKey = found.copied,
       .umbrellaKey = values.prefix()};
   for (const auto condition : split(found.dependency["condition"].str(), ',')) {
@@ -142,6 +173,7 @@ Outcome judgeUnit(const Unit& unit, std::optional<rules::Install> install, const
       outcome.findings.push_back(origin != nullptr && key.empty()
                                      ? placeInManifest(std::move(finding), *origin)
                                      : placeInValues(std::move(finding), key, onValues, *unit.install));
+      placeInConfig(outcome.findings.back(), unit);
     }
   }
   outcome.merged = std::move(judgement.merged);

@@ -38,7 +38,10 @@ std::optional<Strings> filesMatching(Root& root, const std::string& glob) {
 
 // Later files win. Keys are merged, as containerd 2 does; 1.x would forget the handlers of earlier files.
 void addFile(View file, ContainerdConfig& config) {
-  if (const auto address = file.at("grpc.address").str(); !address.empty()) config.address = address;
+  // Version 4 of the config has moved the address into a plugin's table.
+  for (const View server : {file["grpc"], file["plugins"]["io.containerd.server.v1.grpc"]}) {
+    if (const auto address = server["address"].str(); !address.empty()) config.address = address;
+  }
   for (const auto* name : {"cri", "io.containerd.grpc.v1.cri", "io.containerd.cri.v1.runtime"}) {
     config.disablesCri = config.disablesCri || file["disabled_plugins"].lists(name);
     const View settings = file["plugins"][name]["containerd"];

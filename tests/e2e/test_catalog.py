@@ -76,7 +76,7 @@ def table(*flags):
 def test_show_answers_both_questions():
     for_noble = table("--os", "Ubuntu 24.04")
     assert {system for row in for_noble for system in row[3:]} == {"ubuntu24.04"}
-    assert ["595.91.07", "current", "published", "ubuntu24.04"] in for_noble
+    assert ["595.91.07", "retired", "published", "ubuntu24.04"] in for_noble
     published, = (row for row in table("--driver=550.90.07") if row[2] == "published")
     assert "ubuntu22.04" in published and "ubuntu24.04" not in published
     assert "never published" in preflight("catalog", "show", "--os=debian12").stdout

@@ -127,6 +127,22 @@ def test_an_added_release_renders_as_helm_does(next_release, tmp_path, flags):
     assert errors(refused) == ["values-refused"]
 
 
+def test_the_tag_of_a_release_that_was_only_guessed_replaces_the_guess(next_release, tmp_path):
+    clone = tmp_path / "clone"
+    shutil.copytree(tmp_path / "chart", clone / "deployments" / "gpu-operator")
+    git = ["git", "-C", clone, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Add a chart"], ["tag", "v26.7.0"], ["tag", "v26.7.3"],
+                      ["tag", "v27.3.0"], ["tag", "v27.7.0-rc.1"]):
+        run(*git, *arguments)
+    command = [SCRIPTS / "add-new-chart-releases", clone, tmp_path / "data"]
+    assert run(*command).stdout.splitlines() == ["Added v26.7.3", "Added v27.3.0"]
+    assert "v26.7.3" not in json.loads((tmp_path / "data" / "chart.json").read_text())["chart"]["unseen"]
+    releases = json.loads((tmp_path / "data" / "releases.json").read_text())["releases"]
+    assert [(row["release"], row["driver"]) for row in releases[-2:]] == [("v26.7.3", "600.1.02"),
+                                                                          ("v27.3.0", "600.1.02")]
+    assert run(*command).stdout == ""
+
+
 def test_a_template_that_is_not_understood_changes_nothing(next_release, tmp_path):
     (tmp_path / "chart" / "templates" / "policy.yaml").write_text(POLICY.replace("| quote", "| upper"))
     result = run(*next_release, check=False)

@@ -86,7 +86,7 @@ def test_one_clusters_folder_brings_in_its_base(repository):
 
 @pytest.mark.parametrize("wanted, release_judged", {
     "25.3.x": "v25.3.4", "~24.6.0": "v24.6.2", "^24": "v24.9.2", ">= v24.3, < 24.9": "v24.6.2", "24.9": "v24.9.2",
-    "23.3.0 - 23.6": "v23.6.2", "<=24.6 || =22.9.0": "v24.6.2", "25.3.* !=25.3.4": "v25.3.3", "*": "v26.7.0"}.items())
+    "23.3.0 - 23.6": "v23.6.2", "<=24.6 || =22.9.0": "v24.6.2", "25.3.* !=25.3.4": "v25.3.3", "*": "v26.7.3"}.items())
 def test_a_range_is_resolved_against_the_catalog_and_said(repository, wanted, release_judged):
     text = repository.write({"gpu.yaml": release(version=wanted)}).run().stdout
     assert f"the range {wanted}, so it is judged as {release_judged}" in text

@@ -1,5 +1,6 @@
 """plan, and --assume."""
 import json
+import re
 import sys
 
 import pytest
@@ -16,7 +17,7 @@ MODELS = {"v100": ("volta", "7", "0"), "a100": ("ampere", "8", "0"), "h100": ("h
           "k80": ("kepler", "3", "7")}
 
 
-def node(name, model=None, system="22.04", kubelet="v1.32.4", working=False, base=objects.ubuntu_node):
+def node(name, model=None, system="22.04", kubelet="v1.33.4", working=False, base=objects.ubuntu_node):
     made = objects.running(base(name), f"Ubuntu {system} LTS", "ubuntu", system)
     suffix = "".join(made["status"]["nodeInfo"]["kubeletVersion"].partition("+")[1:])
     labels = {}
@@ -25,7 +26,8 @@ def node(name, model=None, system="22.04", kubelet="v1.32.4", working=False, bas
         labels = {"pool": model, **dict(zip(keys, MODELS[model]))}
     if working:
         labels.update({"nvidia.com/gpu.present": "true", "nvidia.com/gpu.deploy.driver": "true"})
-    status = {"nodeInfo": {"kubeletVersion": kubelet + suffix},
+    runtime = re.sub(r"//[\d.]+", "//2.1.4", made["status"]["nodeInfo"]["containerRuntimeVersion"])
+    status = {"nodeInfo": {"kubeletVersion": kubelet + suffix, "containerRuntimeVersion": runtime},
               "allocatable": {"nvidia.com/gpu": "8"} if working else {}}
     return objects.merged(made, {"metadata": {"labels": labels}, "status": status})
 
@@ -61,7 +63,7 @@ def test_k3s_gets_a_values_file_with_the_reason_and_the_command(cluster):
     flag = cluster(node("alder", base=objects.k3s_node))
     text = preflight("plan", flag).stdout
     assert yaml.safe_load(text) == {"toolkit": {"env": objects.env(**objects.K3S_ENV)}}
-    assert "# node alder runs k3s" in text and "helm install gpu-operator nvidia/gpu-operator --version v26.7.0" in text
+    assert "# node alder runs k3s" in text and "helm install gpu-operator nvidia/gpu-operator --version v26.7.3" in text
     plan = report("plan", flag)
     assert plan["values"] == plan["steps"][0]["values"] == yaml.safe_load(text) and rules(checked(plan, flag)) == []
 
@@ -71,14 +73,14 @@ def test_a_stock_node_needs_no_setting(cluster):
 
 
 def test_microk8s_gets_its_own_command_too(cluster):
-    assert "microk8s enable nvidia --gpu-operator-version v26.7.0" in preflight(
+    assert "microk8s enable nvidia --gpu-operator-version v26.7.3" in preflight(
         "plan", cluster(node("a", base=objects.microk8s_node))).stdout
 
 
 def test_the_chart_is_the_newest_that_suits_unless_it_is_named(cluster):
     flag = cluster(node("a", kubelet="v1.30.1"))
     plan = report("plan", flag)
-    assert plan["chartVersion"] == "v25.10.1" and "Kubernetes 1.32" in notes(plan["steps"][0])
+    assert plan["chartVersion"] == "v25.10.1" and "Kubernetes 1.33" in notes(plan["steps"][0])
     named = report("plan", flag, "--to", "v26.7.0")
     assert "before v26.7.0, move node a off Kubernetes 1.30" in notes(named["steps"][0])
 
@@ -145,7 +147,7 @@ def test_a_fleet_is_taken_through_every_series_and_each_step_is_admitted(plane, 
     plane.ensure_namespace("gpu-operator")
     plan = report("plan", "--kubeconfig", plane.kubeconfig)
     steps = plan["steps"]
-    assert [step["chartVersion"] for step in steps] == ["v24.9.2", "v25.3.4", "v25.10.1", "v26.3.3", "v26.7.0"]
+    assert [step["chartVersion"] for step in steps] == ["v24.9.2", "v25.3.4", "v25.10.1", "v26.3.3", "v26.7.3"]
     assert all(step["restartsDrivers"] and "--reuse-values" not in " ".join(step["commands"]) for step in steps)
     assert int(plan["values"]["driver"]["version"].split(".")[0]) <= 580 and "off ubuntu20.04" in notes(steps[3])
     assert "CDI is now on" in notes(steps[2]) and "MIG" not in notes(steps[3])
@@ -180,8 +182,8 @@ def test_an_old_fault_that_needs_nvidiadrivers_is_mended_last(cluster):
 def test_the_move_to_nvidiadrivers_is_a_step_of_its_own(cluster):
     stored = cluster(node("a", working=True), *rendered("v26.3.3", {}))
     first, second = report("plan", stored, "--set", "driver.nvidiaDriverCRD.enabled=true")["steps"]
-    assert (first["chartVersion"], first["values"]) == ("v26.7.0", {})
-    assert second["chartVersion"] == "v26.7.0" and second["values"]["driver"]["nvidiaDriverCRD"]["enabled"]
+    assert (first["chartVersion"], first["values"]) == ("v26.7.3", {})
+    assert second["chartVersion"] == "v26.7.3" and second["values"]["driver"]["nvidiaDriverCRD"]["enabled"]
 
 
 def test_settings_that_a_chart_stops_reading_are_carried_over(cluster):

@@ -76,6 +76,13 @@ def test_the_kubelets_own_endpoint_serves_before_any_pod_runs(host):
     assert (facts["socket"], facts["kubeletRoot"]) == (STOCK_SOCKET, "/data/kubelet")
 
 
+@pytest.mark.parametrize("table", ["[grpc]", "version = 4\n[plugins.'io.containerd.server.v1.grpc']"])
+def test_a_containerd_is_known_by_the_address_in_its_config(host, table):
+    host.process(11, "/usr/bin/containerd", "--config", "/etc/own.toml").shim(12, "/run/own/containerd.sock")
+    host.file("/etc/own.toml", f"{table}\naddress = '/run/own/containerd.sock'\n")
+    assert host.facts()["config"] == "/etc/own.toml"
+
+
 def test_imports_nest_and_may_loop(host):
     host.file("/etc/containerd/config.toml", 'version = 3\nimports = ["conf.d/*.toml"]\n')
     host.file("/etc/containerd/conf.d/1.toml", 'imports = ["../config.toml", "/etc/more.toml"]\n')

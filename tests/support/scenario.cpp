@@ -39,6 +39,7 @@ rules::Findings judgeValues(View given, const rules::Environment& environment) {
   } else {
     install.source = rules::Install::Source::Manifests;
   }
+  install.uninstallsOnFailure = given["uninstallsOnFailure"].flag();
   for (const auto& [key, digits] : given["numbersAsWritten"].entries()) install.numbersAsWritten[key] = digits.str();
   return rules::proveFixes(*rules::judgeInstall(std::move(install), {}, environment)).findings.back();
 }

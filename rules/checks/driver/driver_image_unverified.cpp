@@ -1,3 +1,4 @@
+#include "rules/base/secrets.hpp"
 #include "rules/engine/context.hpp"
 #include "rules/predict/candidates.hpp"
 #include "rules/predict/driver_assessment.hpp"
@@ -8,6 +9,14 @@ namespace {
 void findUnverifiedDriverImages(const Context& context, Findings& findings) {
   const auto& request = DriverRequest::of(context);
   if (!request) return;
+  for (const auto& [reference, nodes] :
+       request->stock() ? std::map<std::string, NodeSet>() : request->byReference(context.release())) {
+    if (context.subject() == Subject::OperatorPod || context.askRegistry(reference)) continue;
+    context.noteBlindSpot(
+        fmt::format("the driver image {} was not checked, as the catalog lists only NVIDIA's (see --registry)",
+                    hideSecrets(clip(reference))),
+        Skipped::Gap::Evidence);
+  }
   for (const auto& image : doubtfulDriverImages(context)) {
     if (image.availability.state != Availability::State::Unverified) continue;
     // The image may well exist, so asking comes before any change.
@@ -41,7 +50,9 @@ Rule driverImageUnverified() {
       .severity = "warning",
       .details =
           "The version is new to the catalog, or the pair of version and OS or the precompiled kernel has no build on "
-          "record. Digests and other repositories are silent, unless their registry was asked and did not answer.",
+          "record. Another repository counts as not checked. It gets this warning if its registry was asked and did "
+          "not answer, or if "
+          "the cluster runs one of NVIDIA's tags and NVIDIA never built the new one.",
       .symptoms = {"nvidia-driver-daemonset ErrImagePull"},
       .fix = "Confirm the tag, let gpu-preflight ask with --registry nvcr.io, or use a version that is known to exist.",
       .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::OperatorPod},

@@ -13,6 +13,8 @@ std::optional<Edit> missingOpenModules(const Context& context, const DriverReque
     return setValue("driver.useOpenKernelModules", true);
   }
   if (context.subject() != Subject::NvidiaDriver || request.moduleType() == "open") return std::nullopt;
+  if (request.moduleType().empty() && context.release().known && context.release().has(Trait::GdsAcceptsAuto))
+    return std::nullopt;
   return setValue("driver.kernelModuleType", "open");
 }
 
@@ -107,8 +109,8 @@ Rule driverOptionsConflict() {
       .details =
           "repoConfig and certConfig work only on the systems that the release lists. A precompiled driver cannot have "
           "GDS or GDRCopy. GDS 2.17.5 and later needs the open modules: a "
-          "ClusterPolicy enforces that from v23.9.1 to v24.9.2, and an NVIDIADriver always does, where auto is not "
-          "enough.",
+          "ClusterPolicy enforces that from v23.9.1 to v24.9.2, and an NVIDIADriver always does, where auto is "
+          "enough only from v26.7.3.",
       .symptoms = {"GPUDirect Storage driver (nvidia-fs) is not supported along with pre-compiled NVIDIA drivers"},
       .fix = "Turn one of the two off, or choose the open modules.",
       .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver},

@@ -32,6 +32,7 @@ void findMissingConfigKeys(const Context& context, Findings& findings) {
     Strings keys;
     for (const auto& entry : data.entries()) keys.push_back(entry.first);
     findings.push_back({
+        .severity = errorIf(field.starts_with("devicePlugin.") && isLoadedByPlugin(context, key)),
         .path = std::move(path),
         .subject = std::string(key),
         .message = fmt::format("ConfigMap {} has no key {}{}; the pods that read it would crash-loop",
@@ -59,7 +60,8 @@ Rule configMissing() {
   return {
       .id = "config-missing",
       .summary = "A named ConfigMap, or a key in it, is absent",
-      .severity = "warning",
+      .severity =
+          "warning; an error where the device plugin's ConfigMap is there and lacks the key that a node would load",
       .details =
           "The operator looks only in its own namespace. The webhook may not read ConfigMaps, so this runs in check "
           "and audit.",

@@ -23,8 +23,8 @@ Json migProfiles(const Context& context) {
     const View profiles = View(config)["mig-configs"];
     return profiles.isObject() ? copyOf(profiles) : Json::object();
   } catch (const std::runtime_error&) {
-    // The MIG manager finds no profile in a file that does not parse either.
-    return Json::object();
+    // mig-config-invalid reports it.
+    return nullptr;
   }
 }
 

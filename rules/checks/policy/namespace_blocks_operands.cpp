@@ -1,29 +1,41 @@
 #include "rules/engine/context.hpp"
+#include "rules/predict/support.hpp"
 
 namespace preflight::rules {
 namespace {
 
+constexpr const char* kPodSecurityLabel = "pod-security.kubernetes.io/enforce";
+
 void findRestrictedNamespace(const Context& context, Findings& findings) {
   const auto ns = context.operatorNamespace();
-  const auto level = labelsOf(context.find(Kind::Namespace, "", ns))["pod-security.kubernetes.io/enforce"].str();
+  const View stored = context.find(Kind::Namespace, "", ns);
+  const auto level = labelsOf(stored)[kPodSecurityLabel].str();
+  // Where the operator works already, the API server must have been given an exemption.
+  const bool byDefault = level.empty() && ns != "kube-system" && (stored.present() || context.known(Kind::Namespace)) &&
+                         enforcesBaselineByDefault(context) &&
+                         !context.gpuNodes().any([](const NodeProfile& node) { return node.works(); });
   // With psa.enabled the operator relabels its namespace itself.
-  if (!isOneOf(level, {"baseline", "restricted"}) || context.policy().on("psa")) return;
+  if ((!byDefault && !isOneOf(level, {"baseline", "restricted"})) || context.policy().on("psa")) return;
+
+  std::string command = shellCommand(
+      {"kubectl", "label", "--overwrite", "namespace", ns, fmt::format("{}=privileged", kPodSecurityLabel)});
+  if (!stored.present())
+    command.insert(0, shellCommand({"kubectl", "create", "namespace", ns, "--dry-run=client", "-o", "yaml"}) +
+                          " | kubectl apply -f - && ");
   findings.push_back({
       .path = "spec.psa.enabled",
       .subject = ns,
-      .message =
-          fmt::format("namespace {} enforces the {} Pod Security level, and the operator's pods are privileged; its "
-                      "DaemonSets would create no pods",
-                      ns, level),
-      .candidates = {{.change =
-                          ClusterChange{
-                              shellCommand({"kubectl", "label", "--overwrite", "namespace", ns,
-                                            "pod-security.kubernetes.io/enforce=privileged"}),
-                              Kind::Namespace,
-                              ns,
-                              {{"metadata",
-                                {{"name", ns}, {"labels", {{"pod-security.kubernetes.io/enforce", "privileged"}}}}}}}}},
+      .message = fmt::format(
+          "namespace {} {}, and the operator's pods are privileged; its DaemonSets would create no pods", ns,
+          byDefault ? "names no Pod Security level, so this cluster's OS enforces baseline there"
+                    : fmt::format("enforces the {} Pod Security level", level)),
+      .candidates = {{.change = ClusterChange{command,
+                                              Kind::Namespace,
+                                              ns,
+                                              {{"metadata",
+                                                {{"name", ns}, {"labels", {{kPodSecurityLabel, "privileged"}}}}}}}}},
       .advice = "install the operator in a namespace that allows privileged pods",
+      .mendedByPlan = true,
   });
 }
 
@@ -64,11 +76,12 @@ Rule namespaceBlocksOperands() {
       .summary = "The operator's namespace would refuse its pods",
       .severity = "warning",
       .details =
-          "Pod Security forbids privileged pods there, or on GKE it lacks the quota for critical pods. The webhook may "
+          "Pod Security forbids privileged pods there, as Talos does in any namespace that names no level, "
+          "or on GKE it lacks the quota for critical pods. The webhook may "
           "not read quotas, so that half runs in check and audit.",
       .symptoms = {"violates PodSecurity \"baseline:latest\"", "insufficient quota to match these scopes"},
       .fix = "Label the namespace privileged, and on GKE create the quota.",
-      .checks = {{{Subject::ClusterPolicy}, findRestrictedNamespace, {}, {Kind::Namespace}},
+      .checks = {{{Subject::ClusterPolicy}, findRestrictedNamespace, {}, {Kind::Namespace}, {Kind::Node}},
                  {{Subject::ClusterPolicy}, findMissingQuota, {Kind::Node, Kind::ResourceQuota}}},
   };
 }

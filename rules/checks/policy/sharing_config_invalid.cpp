@@ -1,60 +1,23 @@
 #include "rules/engine/context.hpp"
+#include "rules/predict/config_faults.hpp"
 #include "rules/predict/config_maps.hpp"
 
 namespace preflight::rules {
 namespace {
 
-std::string unknownKeyIn(View map, std::string_view where, const Strings& known) {
-  for (const auto& [key, value] : map.entries()) {
-    if (has(known, key)) continue;
-    const auto meant = nearMiss(key, known);
-    return fmt::format("has the unknown key {}{}{}", where, clip(key),
-                       meant ? fmt::format(" (meant as {}?)", *meant) : "");
-  }
-  return {};
-}
-
-// The keys are those of NVIDIA/k8s-device-plugin's api/config/v1.
-std::string sharingFault(View config) {
-  if (!config.isObject()) return "is not a map of settings";
-  auto fault = unknownKeyIn(config, "", {"version", "flags", "resources", "sharing", "imex"});
-  if (fault.empty()) fault = unknownKeyIn(config["sharing"], "sharing.", {"timeSlicing", "mps"});
-  for (const auto& [method, settings] : config["sharing"].entries()) {
-    const auto where = fmt::format("sharing.{}.", clip(method));
-    if (fault.empty())
-      fault = unknownKeyIn(settings, where, {"renameByDefault", "failRequestsGreaterThanOne", "resources"});
-    for (const View resource : settings["resources"].items()) {
-      if (fault.empty())
-        fault = unknownKeyIn(resource, where + "resources[].", {"name", "rename", "devices", "replicas"});
-      if (fault.empty() && !resource["replicas"].integer())
-        fault = fmt::format("needs a whole number in {}resources[].replicas", where);
-    }
-  }
-  return fault;
-}
-
 void findInvalidSharing(const Context& context, Findings& findings) {
-  const Policy& policy = context.policy();
-  const View data = configMapData(context, "devicePlugin.config.name");
-  if (!policy.on("devicePlugin") || !context.configuration().parseYaml) return;
-  for (const auto& [key, text] : data.entries()) {
-    std::string fault;
-    try {
-      const Json config = context.configuration().parseYaml(text.str());
-      fault = config.is_null() ? "" : sharingFault(config);
-    } catch (const std::runtime_error& error) {
-      fault = fmt::format("does not parse ({})", error.what());
+  constexpr std::string_view field = "devicePlugin.config.name";
+  if (!context.policy().on("devicePlugin")) return;
+  for (const auto& [key, text] : configMapData(context, field).entries()) {
+    const ConfigEntry entry{field, key, "the device plugin",
+                            "exit, and the nodes that load this entry would offer no GPUs"};
+    for (auto& finding :
+         judgeConfig(context, entry, [&](View config) { return pluginConfigFaults(context, config); })) {
+      if (finding.isError() && !isLoadedByPlugin(context, key)) finding.demote("no node is known to select this entry");
+      if (finding.isError() && pluginVersionOf(context) < Version(0, 14))
+        finding.demote("what a plugin before v0.14 refuses is not known");
+      findings.push_back(std::move(finding));
     }
-    if (fault.empty()) continue;
-    findings.push_back({
-        .path = "spec.devicePlugin.config.name",
-        .subject = key,
-        .message =
-            fmt::format("entry {} of ConfigMap {} {}; the device plugin would crash-loop or leave the GPUs unshared",
-                        clip(key), clip(policy.at("devicePlugin.config.name").str()), fault),
-        .advice = "correct the entry; time-slicing is {version: v1, sharing: {timeSlicing: {resources: [{name: "
-                  "nvidia.com/gpu, replicas: 4}]}}}",
-    });
   }
 }
 
@@ -85,14 +48,16 @@ void findUnselectedSharing(const Context& context, Findings& findings) {
 Rule sharingConfigInvalid() {
   return {
       .id = "sharing-config-invalid",
-      .summary = "Time-slicing or MPS settings are broken, or nothing selects them",
-      .severity = "warning",
+      .summary = "The device plugin would refuse or ignore a part of its config, or nothing selects the config",
+      .severity = "error where a node would load an entry on which the plugin exits; otherwise a warning",
       .details =
-          "The device plugin drops unknown keys without a word. The webhook may not read ConfigMaps, so this runs in "
-          "check and audit.",
+          "A node loads the entry that its label nvidia.com/device-plugin.config names, or else the default. The "
+          "plugin drops "
+          "unknown keys without a word. The webhook may not read ConfigMaps, so there the rule sees only a config that "
+          "stands in a release's values.",
       .symptoms = {"the node still advertises nvidia.com/gpu: 1 with time-slicing configured"},
       .fix = "Correct the entry, and select it with devicePlugin.config.default or a node label.",
-      .checks = {{{Subject::ClusterPolicy}, findInvalidSharing, {}, {Kind::ConfigMap}},
+      .checks = {{{Subject::ClusterPolicy}, findInvalidSharing, {}, {Kind::ConfigMap}, {Kind::Node}},
                  {{Subject::ClusterPolicy}, findUnselectedSharing, {Kind::Node}, {Kind::ConfigMap}}},
   };
 }

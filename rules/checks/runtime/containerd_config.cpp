@@ -14,6 +14,22 @@ bool pinsSnapRevision(std::string_view config, const Layout& layout) {
   return parts == split(layout.config, '/');
 }
 
+std::optional<Finding> otherSourceFault(const Context& context, const Layout& layout, const NodeSet& nodes) {
+  const std::string sources = context.policy().value("toolkit", kSourceVariable);
+  if (!context.catalog().has(Trait::ReadsConfigSource, context.toolkitVersion()) || !trim(sources).starts_with("file="))
+    return std::nullopt;
+  const auto fileOf = [](std::string_view source) { return normalPath(source.substr(source.find('=') + 1)); };
+  const std::string named = fileOf(split(sources, ',').front());
+  const std::string loaded = fileOf(layout.configSource);
+  if (named == loaded) return std::nullopt;
+  return Finding{.subject = std::string(kSourceVariable),
+                 .message = fmt::format(
+                     "{} names {}, but the containerd of {} on {} loads {}; the toolkit would build its settings "
+                     "from the wrong file, and containerd might not start again",
+                     kSourceVariable, clip(named), layout.name, nodes.describe(), loaded),
+                 .candidates = {{.edits = {setVariable("toolkit", kSourceVariable, layout.configSource)}}}};
+}
+
 // For a distribution that renders its config from a template, which the toolkit must edit instead.
 std::optional<Finding> templateFault(const Context& context, const Layout& layout, const NodeSet& nodes,
                                      const std::string& config) {
@@ -38,7 +54,7 @@ std::optional<Finding> templateFault(const Context& context, const Layout& layou
         "into its drop-in; containerd on {} might not start again",
         kSourceVariable, context.toolkitVersion().str(), nodes.describe());
   } else {
-    return std::nullopt;
+    return otherSourceFault(context, layout, nodes);
   }
   finding.candidates = {pathsCandidate(context, layout)};
   // A repair travels whole with one finding: the socket's, if that is among its variables.

@@ -139,8 +139,7 @@ void findInvalidVariables(const Context& context, Findings& findings) {
 }
 
 bool accepts(const ToolkitVariable& row, std::string_view value) {
-  if (row.allowed.empty())
-    return isTrue(trim(value)) || isOneOf(trim(value), {"0", "f", "F", "false", "False", "FALSE"});
+  if (row.allowed.empty()) return isTrue(trim(value)) || isFalse(trim(value));
   const auto allowed = [&](std::string_view part) { return matchesAnyGlob(part, row.allowed); };
   return row.list ? std::ranges::all_of(split(value, ','), allowed) : allowed(value);
 }

@@ -1,4 +1,5 @@
 
+#include "rules/base/path.hpp"
 #include "rules/install/install.hpp"
 
 namespace preflight::rules {
@@ -56,21 +57,41 @@ class KeyReview {
     return behind.empty() || behind == key ? "" : fmt::format("use {} instead", clip(behind));
   }
 
+  // Whether the chart would read the value, or a part of it, under this key.
+  bool fits(const std::string& key, View value) const {
+    const auto isRead = [&](const View::Member& entry) { return chart_.reads(joinPath(key, entry.first)); };
+    return chart_.reads(key) && (value.entries().empty() || std::ranges::any_of(value.entries(), isRead));
+  }
+
+  // The one section further down that has a key of this very name; else empty.
+  std::string placeFurtherDown(const std::string& parent, const std::string& name, View value) const {
+    Strings places;
+    for (const auto& section : chart_.keysUnder(parent)) {
+      const auto key = joinPath(joinPath(parent, section), name);
+      if (!chart_.readsWhole(joinPath(parent, section)) && fits(key, value)) places.push_back(key);
+    }
+    return places.size() == 1 ? places.front() : "";
+  }
+
   void judge(const std::string& parent, const std::string& name, const std::string& key, View value) {
     if (View(context_.install().otherKeysRead).at(key).present()) return;
     const Release& release = context_.release();
     const auto readers = contains(name, ".") ? std::vector<Version>() : releasesReading(key);
-    const auto meant = readers.empty() ? nearMiss(name, chart_.keysUnder(parent)) : std::nullopt;
+    const auto place = readers.empty() ? placeFurtherDown(parent, name, value) : "";
+    auto meant = readers.empty() && place.empty() ? nearMiss(name, chart_.keysUnder(parent)) : std::nullopt;
+    if (meant && !fits(joinPath(parent, *meant), value)) meant.reset();
     std::string fix = meant ? "" : replacementOf(key, name);
+    if (fix.empty() && !place.empty()) fix = "move it to " + place;
     if (meant && release.version >= chart_.version()) {
       fix = fmt::format("rename it to {}{}{}", parent, parent.empty() ? "" : ".", *meant);
     } else if (!release.known || release.version < chart_.version() || asksForNothing(key, value)) {
       return;
     }
     // A key that resembles nothing may be newer than the catalog, or beside a rendered chart an umbrella chart's.
-    const bool mayBeForeign =
-        release.stated > chart_.version() || (parent.empty() && context_.install().source != Install::Source::Model);
-    if (readers.empty() && mayBeForeign && !meant && (fix.empty() || parent.empty())) return;
+    const bool mayBeForeign = release.stated > chart_.version() || chart_.isGuessed() ||
+                              (parent.empty() && context_.install().source != Install::Source::Model);
+    const bool misplaced = !place.empty() && context_.install().source == Install::Source::Model;
+    if (readers.empty() && mayBeForeign && !meant && !misplaced && (fix.empty() || parent.empty())) return;
 
     if (fix.empty() && !readers.empty() && readers.back() > chart_.version())
       fix = fmt::format("install chart v{} or later, which reads it, or remove it",

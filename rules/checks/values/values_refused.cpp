@@ -15,13 +15,22 @@ void explainCombination(const Refusal& refusal, const ValueLookup& valueOf, Find
   finding.subject = join(conditions, " and ");
   finding.message += "while " + finding.subject;
   finding.advice = "change one of those values";
+  // A value that is lacking is supplied. Turning off what needs it would discard what the user has asked for.
+  for (const auto& test : refusal.tests) {
+    const View value = valueOf(test.key);
+    if (value.isBoolean() || isSet(value)) continue;
+    finding.advice = fmt::format("give {} a value", test.key);
+    if (test.key.ends_with(".config.name"))
+      finding.candidates = {
+          {.edits = {setValue(test.key, lowercase(test.key.substr(0, test.key.find('.'))) + "-config")}}};
+    return;
+  }
   // Turning on what is lacking comes before turning off what was asked for.
   for (const bool on : {true, false}) {
-    for (auto test = refusal.tests.rbegin(); test != refusal.tests.rend(); ++test) {
-      const View value = valueOf(test->key);
+    for (const auto& test : std::vector(refusal.tests.rbegin(), refusal.tests.rend())) {
+      const View value = valueOf(test.key);
       const bool isSwitch = value.isBoolean() || value.str() == "false";
-      if (isSwitch && isSet(value) != on) finding.candidates.push_back({.edits = {setValue(test->key, on)}});
-      if (on && !isSwitch && !isSet(value)) finding.advice = fmt::format("give {} a value", test->key);
+      if (isSwitch && isSet(value) != on) finding.candidates.push_back({.edits = {setValue(test.key, on)}});
     }
   }
 }
@@ -80,6 +89,8 @@ void findRefusals(const Context& context, Findings& findings) {
         finding.advice = "correct its type, or take out the characters that mean something in YAML";
         break;
     }
+    if (finding.isError() && chart.isGuessed() && install.releaseKnown)
+      finding.demote("the templates of this chart were not seen, and are taken to be an earlier one's");
   }
 }
 
@@ -89,7 +100,9 @@ Rule valuesRefused() {
   return {
       .id = "values-refused",
       .summary = "The chart does not render with these values",
-      .severity = "error; a warning for one of the chart's own checks in a release that the catalog lacks",
+      .severity =
+          "error; a warning for a chart whose templates were not seen, and for one of the chart's own checks in a "
+          "release that the catalog lacks",
       .details =
           "Covers the chart's own checks, a section left empty, and a value of a type that a template cannot take. It "
           "runs on an install, or on values without manifests; the other rules then wait until the chart renders.",

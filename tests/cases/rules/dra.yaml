@@ -2,6 +2,8 @@ dra-unsupported:
   a supported cluster: {object: gpu-cluster, policy: false, nodes: [dra-node], expect: pass}
   dynamic-mig-with-passthrough:
     {object: {base: gpu-cluster, spec: {draDriver: {featureGates: {DynamicMIG: true, PassthroughSupport: true}}}}, policy: false, nodes: [dra-node], expect: warning, row: dynamic-mig-with-passthrough}
+  dra-mps-on-openshift:
+    {object: {base: gpu-cluster, spec: {draDriver: {featureGates: {MPSSupport: true}}}}, policy: false, operatorVersion: v26.7.1, nodes: [{base: dra-node, labels: {node.openshift.io/os_id: rhcos}}], expect: warning, row: dra-mps-on-openshift}
   dynamic-mig-with-health-check:
     {object: {base: gpu-cluster, spec: {draDriver: {featureGates: {DynamicMIG: true, NVMLDeviceHealthCheck: true}}}}, policy: false, nodes: [dra-node], expect: warning, row: dynamic-mig-with-health-check}
   dynamic-mig-with-mps:

@@ -85,7 +85,8 @@ driver-mixed-os:
   two minor releases under one tag: {nodes: [rhel, {base: rhel, os: Red Hat Enterprise Linux 9.4 (Plow)}], expect: pass}
   two minor releases under two tags: {release: v25.10.1, nodes: [rhel, {base: rhel, os: Red Hat Enterprise Linux 9.4 (Plow)}], expect: error}
   guessed targets: {nodes: [unlabelled, {base: noble, gpu: false}], expect: warning}
-  the odd node opted out: {nodes: [ubuntu, {base: noble, labels: {nvidia.com/gpu.deploy.driver: "false"}}], expect: warning}
+  the odd node opted out: {nodes: [ubuntu, {base: noble, labels: {nvidia.com/gpu.deploy.driver: "false"}}], expect: error, says: even from one that gets no driver pod}
+  a node of the same system opted out: {nodes: [noble, {base: noble, labels: {nvidia.com/gpu.deploy.driver: "false"}}], expect: pass}
   a digest: {spec: {driver: {version: "sha256:0123"}}, nodes: [ubuntu, noble], expect: pass}
   a Pod for another system: {object: driver-pod, nodes: [noble], expect: error}
   a Pod for its own system: {object: driver-pod, expect: pass}

@@ -25,6 +25,8 @@ driver-kernel-incompatible:
   the same driver on its own kernel: {release: v23.9.1, nodes: [{base: ubuntu, kernel: 5.15.0-88-generic}], expect: pass}
 
 driver-options-conflict:
+  GDS on an NVIDIADriver with automatic modules, from v26.7.3:
+    {release: v26.7.3, spec: {driver: {useNvidiaDriverCRD: true}}, object: {base: nvidia-driver, spec: {gds: {enabled: true, repository: nvcr.io/nvidia/cloud-native, image: nvidia-fs, version: 2.29.4}}}, expect: pass}
   precompiled with GDRCopy: {spec: {driver: {usePrecompiled: true, version: "580"}, gdrcopy: {enabled: true}}, expect: error}
   GDS where the release demands open modules:
     {release: v24.6.2, spec: {gds: &gds {enabled: true, repository: nvcr.io/nvidia, image: nvidia-fs, version: 2.17.5}}, expect: error}

@@ -21,6 +21,56 @@ known-issue:
   GKE with one: {env: {RUNTIME_CONFIG_SOURCE: file}, nodes: [gke], expect: pass}
   containerd 2.3.4: {nodes: [{base: noble, runtime: "containerd://2.3.4"}], expect: warning, row: containerd-2.3-drop-in}
   containerd 2.3.5: {nodes: [{base: noble, runtime: "containerd://2.3.5"}], expect: pass}
+  containerd 2.3.4 under toolkit 1.19:
+    {release: v26.3.3, nodes: [{base: noble, runtime: "containerd://2.3.4"}], gives: none, expect: warning, row: containerd-2.3-old-toolkit}
+  a file as the source under toolkit 1.19:
+    {release: v26.3.3, env: {RUNTIME_CONFIG_SOURCE: file}, expect: warning, row: drop-in-without-runtime-type}
+  the mended MIG manager on RHEL 8:
+    {release: v26.3.3, spec: {driver: {enabled: false}, migManager: {enabled: true, repository: registry.example, image: own, version: "v0.14.1"}}, nodes: [{base: rhel, os: Red Hat Enterprise Linux 8.10 (Ootpa)}], expect: pass}
+  the validator on Pascal:
+    {spec: &branch580 {driver: {version: 580.178.04}}, nodes: [pascal], first: v26.7.2, expect: warning, row: validator-cuda-13}
+  the same without its workload:
+    {spec: {<<: *branch580, validator: {cuda: {env: [{name: WITH_WORKLOAD, value: "false"}]}}}, nodes: [pascal], expect: pass}
+  the same in the next release:
+    {release: v26.7.1, spec: *branch580, nodes: [pascal], expect: pass}
+  a list strategy without CDI:
+    {release: v26.7.3, spec: &envvar {devicePlugin: {env: [{name: DEVICE_LIST_STRATEGY, value: "envvar"}]}}, expect: error, row: device-list-strategy-without-cdi}
+  the same before the operator checked:
+    {spec: *envvar, expect: pass}
+  an old DCGM under exporter 4.9:
+    {spec: {dcgmExporter: {enabled: true, repository: registry.example, image: own, version: "4.7.0-4.9.0-distroless"}, dcgm: {enabled: true, repository: registry.example, image: own, version: "4.6.1-1-ubuntu24.04"}}, expect: error, row: exporter-needs-dcgm-4.7}
+  a newer one:
+    {spec: {dcgmExporter: {enabled: true, repository: registry.example, image: own, version: "4.7.0-4.9.0-distroless"}, dcgm: {enabled: true, repository: registry.example, image: own, version: "4.7.1-ubuntu24.04"}}, expect: warning, row: dcgm-4.7.1-mixed}
+  pod labels under exporter 4.9:
+    {spec: {dcgmExporter: {enabled: true, repository: registry.example, image: own, version: "4.7.0-4.9.0-distroless", enablePodLabels: true}}, expect: warning, row: exporter-pod-labels-allowlist}
+  an old exporter under driver 620:
+    {spec: {driver: {version: 620.70.06}, dcgmExporter: {enabled: true, repository: registry.example, image: own, version: "4.2.3-4.1.3-ubuntu22.04"}}, expect: warning, row: driver-620-old-dcgm}
+  proprietary modules of driver 615:
+    {spec: {driver: {version: 615.71.09, kernelModuleType: proprietary}}, nodes: [noble], expect: warning, row: no-proprietary-modules}
+  MIG on the way to driver 615:
+    {spec: {driver: {version: 615.71.09}}, nodes: [{base: noble, labels: {nvidia.com/gpu.product: NVIDIA-H100-PCIe, nvidia.com/cuda.driver-version.full: 595.91.07, nvidia.com/mig.config: all-1g.10gb}}], expect: warning, row: mig-after-615-upgrade}
+  OLM's driver on RHCOS 10:
+    {spec: {driver: {repository: null, image: null, version: null}}, nodes: [{base: crio, labels: {node.openshift.io/os_id: rhel, feature.node.kubernetes.io/system-os_release.ID: rhel, feature.node.kubernetes.io/system-os_release.VERSION_ID: "10.2"}}], expect: warning, row: openshift-5-default-driver}
+  RDMA without a card:
+    {spec: &rdma {driver: {rdma: {enabled: true}}}, expect: warning, row: rdma-without-mellanox}
+  RDMA with one:
+    {spec: *rdma, nodes: [{base: ubuntu, labels: {feature.node.kubernetes.io/pci-15b3.present: "true"}}], expect: pass}
+  RDMA before NFD has looked:
+    {spec: *rdma, nodes: [unlabelled], expect: pass}
+  a validator pinned to its old tag:
+    {spec: {validator: {enabled: true, repository: registry.example, image: gpu-operator, version: "v25.3.4"}}, expect: warning, row: validator-pinned-to-old-image}
+  a validator in its old repository:
+    {spec: {validator: &oldPlace {enabled: true, repository: nvcr.io/nvidia/cloud-native, image: gpu-operator, version: v26.7.0}}, expect: warning, row: validator-in-old-repository}
+  a status exporter pinned to its old tag:
+    {spec: {nodeStatusExporter: {enabled: true, repository: registry.example, image: gpu-operator, version: "v25.3.4"}}, expect: warning, row: status-exporter-pinned-to-old-image}
+  a status exporter in its old repository:
+    {spec: {nodeStatusExporter: *oldPlace}, expect: warning, row: status-exporter-in-old-repository}
+  GFD pinned to its old tag:
+    {spec: {gfd: {enabled: true, repository: registry.example, image: k8s-device-plugin, version: "v0.8.2"}}, expect: warning, row: gfd-pinned-to-old-image}
+  the VFIO manager pinned to a CUDA tag:
+    {spec: {sandboxWorkloads: {enabled: true}, vfioManager: {enabled: true, repository: registry.example, image: k8s-driver-manager, version: "13.0.1-base-ubi9"}}, expect: warning, row: vfio-manager-pinned-to-old-image}
+  a MIG manager that needs a config file:
+    {spec: {migManager: {enabled: true, repository: registry.example, image: own, version: "v0.12.3"}}, expect: warning, row: mig-manager-pinned-to-old-image}
   k0s without a drop-in: {nodes: [k0s], expect: warning, row: k0s-drop-in}
   RDMA devices:
     release: v26.3.2
@@ -31,7 +81,7 @@ known-issue:
   peermem: {release: v26.3.0, spec: {driver: {rdma: {enabled: true}}}, expect: warning, row: peermem-not-reloaded}
   the MIG manager on RHEL 8:
     release: v26.3.0
-    spec: {driver: {enabled: false}, migManager: {image: "registry.example/mig:v0.13.1"}}
+    spec: {driver: {enabled: false}, migManager: {image: "registry.example/mig:v0.14.0"}}
     nodes: [{base: rhel, os: Red Hat Enterprise Linux 8.10 (Ootpa)}]
     expect: warning
     row: mig-manager-glibc

@@ -12,8 +12,9 @@ release-downgrade:
 
 release-unsupported:
   inside the matrix: {nodes: [noble], expect: pass}
+  its newest Kubernetes: {release: v26.7.3, nodes: [{base: noble, kubelet: v1.37.0}], expect: pass}
   old Kubernetes and containerd, in one line:
-    nodes: [{base: ubuntu, kubelet: v1.29.3}, {base: ubuntu, runtime: "containerd://1.6.36"}, ubuntu]
+    nodes: [{base: noble, kubelet: v1.29.3}, {base: noble, runtime: "containerd://1.6.36"}, noble]
     spec: {cdi: {enabled: false}}
     expect: warning
     says: lacks Kubernetes 1.29 and containerd 1.6, on 2 nodes

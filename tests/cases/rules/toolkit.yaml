@@ -62,6 +62,14 @@ containerd-socket:
   an update drops a value of the user's own: {oldEnv: {CONTAINERD_SOCKET: /data/containerd.sock}, unknown: [Node], expect: pass}
 
 containerd-config:
+  a source that MicroK8s does not load:
+    env:
+      CONTAINERD_SOCKET: /var/snap/microk8s/common/run/containerd.sock
+      CONTAINERD_CONFIG: /var/snap/microk8s/current/args/containerd-template.toml
+      RUNTIME_CONFIG_SOURCE: file=/var/snap/microk8s/current/args/containerd-template.toml
+    nodes: [microk8s]
+    expect: warning
+    first: RUNTIME_CONFIG_SOURCE=file=/var/snap/microk8s/current/args/containerd.toml
   MicroK8s with only the socket:
     {env: &socket {CONTAINERD_SOCKET: /var/snap/microk8s/common/run/containerd.sock}, nodes: [microk8s], expect: error, adds: [CONTAINERD_CONFIG, RUNTIME_CONFIG_SOURCE]}
   MicroK8s with the rendered file: {env: {<<: *socket, CONTAINERD_CONFIG: /var/snap/microk8s/current/args/containerd.toml}, nodes: [microk8s], expect: error}
