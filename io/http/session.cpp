@@ -100,7 +100,8 @@ class Session : public std::enable_shared_from_this<Session<Stream>> {
     if (error.category() == make_error_code(Fault::bad_method).category())
       return refuse(400, "this is not an HTTP/1.1 request");
     if (error) return;
-    if (!server_.table.hold(ticket_, parser_->get().body().size())) return refuse(503, "too many large requests at once");
+    if (!server_.table.hold(ticket_, parser_->get().body().size()))
+      return refuse(503, "too many large requests at once");
     if (parser_->is_done()) return handle();
 
     parser_->eager(true);

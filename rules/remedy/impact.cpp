@@ -222,9 +222,7 @@ Impact impactOf(const Candidate& candidate, const Finding& finding, const WhatIf
     if (subject == Subject::ClusterPolicy || subject == Subject::NvidiaDriver)
       assessment.compare(object, after[index].object, subject);
   }
-  Impact impact = assessment.result();
-  if (candidate.onlyCure && finding.isError() && impact.harm == Harm::Replaces) impact.harm = Harm::None;
-  return impact;
+  return assessment.result();
 }
 
 }  // namespace preflight::rules

@@ -42,14 +42,17 @@ void giveProvenRemedies(const WhatIf& whatIf, std::size_t index, Finding& findin
     return;
   }
   std::vector<Remedy> harmful;
+  const auto comesFirst = [&](const Proof& proof) {
+    return proof.harmless() || (proof.candidate.onlyCure && finding.isError());
+  };
   for (const auto& proof : proofs)
-    (proof.harmless() ? finding.remedies : harmful).push_back(remedyOf(proof, whatIf, index));
+    (comesFirst(proof) ? finding.remedies : harmful).push_back(remedyOf(proof, whatIf, index));
   const bool proven = !finding.remedies.empty();
-  if (proven) takeFirstRemedy(proofs.front(), whatIf, index, finding);
+  if (proven) takeFirstRemedy(*std::ranges::find_if(proofs, comesFirst), whatIf, index, finding);
   if (!finding.advice.empty()) finding.remedies.push_back({.text = finding.advice});
 
   const bool byValues =
-      std::ranges::any_of(proofs, [](const Proof& proof) { return proof.harmless() && proof.candidate.onlyEdits(); });
+      std::ranges::any_of(proofs, [&](const Proof& proof) { return comesFirst(proof) && proof.candidate.onlyEdits(); });
 
   if (finding.remedies.empty()) {
     finding.remedies.push_back(holdStill(finding, harmful));
