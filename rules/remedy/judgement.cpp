@@ -48,7 +48,7 @@ void giveProvenRemedies(const WhatIf& whatIf, std::size_t index, Finding& findin
   for (const auto& proof : proofs)
     (comesFirst(proof) ? finding.remedies : harmful).push_back(remedyOf(proof, whatIf, index));
   const bool proven = !finding.remedies.empty();
-  if (proven) takeFirstRemedy(*std::ranges::find_if(proofs, comesFirst), whatIf, index, finding);
+  if (proven && proofs.front().harmless()) takeFirstRemedy(proofs.front(), whatIf, index, finding);
   if (!finding.advice.empty()) finding.remedies.push_back({.text = finding.advice});
 
   const bool byValues =

@@ -62,7 +62,7 @@ def write_model(file: Path, releases: list[str], unseen: list[str], tables: Tabl
 
 def list_release(file: Path, release: str, chart: Path, date: str) -> None:
     rows = json.loads(file.read_text())["releases"]
-        # A row with a confidence rests on hearsay, which the chart itself replaces.
+    # A row with a confidence rests on hearsay, which the chart itself replaces.
     if all(row["release"] != release or "confidence" in row for row in rows):
         values = yaml.safe_load((chart / "values.yaml").read_text())
         rows = [row for row in rows if row["release"] != release]

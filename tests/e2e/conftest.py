@@ -5,6 +5,7 @@ from typing import Callable, Iterator
 
 import pytest
 
+from harness import objects
 from harness.control_plane import ControlPlane
 from harness.lab import Lab
 from harness.paths import SCRIPTS
@@ -62,3 +63,9 @@ def serve(cleanup: ExitStack) -> Callable[..., Webhook]:
     def start(*args: str | Path) -> Webhook:
         return cleanup.enter_context(Webhook(*args))
     return start
+
+
+@pytest.fixture
+def cluster(tmp_path: Path) -> Callable[..., str]:
+    """Writes a cluster file, and gives its flag."""
+    return lambda *stored: f"--cluster={objects.write(tmp_path / 'cluster.yaml', *stored)}"

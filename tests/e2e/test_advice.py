@@ -7,9 +7,15 @@ import yaml
 from harness import objects
 from harness.reports import errors, only, report, rules
 from harness.tools import preflight
-from test_plan import cluster, node, notes, rendered  # noqa: F401
+from test_plan import node, notes, rendered
 
-ONE_REPLICA = "version: v1\nsharing:\n  timeSlicing:\n    resources:\n      - name: nvidia.com/gpu\n        replicas: 1\n"
+ONE_REPLICA = """version: v1
+sharing:
+  timeSlicing:
+    resources:
+      - name: nvidia.com/gpu
+        replicas: 1
+"""
 SELECTED = {"devicePlugin": {"config": {"name": "sharing", "default": "any"}}}
 
 
@@ -46,7 +52,7 @@ def check_values(values, *flags):
     return report("check", "--values", "-", "--operator-version", "v26.7.0", *flags, stdin=json.dumps(values))
 
 
-def test_no_remedy_labels_the_odd_node_out_without_nvidiadrivers(cluster):  # noqa: F811
+def test_no_remedy_labels_the_odd_node_out_without_nvidiadrivers(cluster):
     found = check_values({}, cluster(node("a", working=True), node("b", working=True), objects.debian_node()))
     assert sorted(errors(found)) == ["driver-image-missing", "driver-mixed-os"]
     for rule in errors(found):
@@ -55,13 +61,13 @@ def test_no_remedy_labels_the_odd_node_out_without_nvidiadrivers(cluster):  # no
         assert all("nvidiaDriverCRD" in remedy["text"] for remedy in remedies if "gpu.deploy" in remedy["text"])
 
 
-def test_plan_gives_each_system_its_driver_before_nfd_has_run(cluster):  # noqa: F811
+def test_plan_gives_each_system_its_driver_before_nfd_has_run(cluster):
     bare = [objects.merged(made, {"metadata": {"labels": None}}) for made in (node("a"), objects.debian_node())]
     assert report("plan", cluster(*bare))["values"]["driver"]["nvidiaDriverCRD"] == {"enabled": True}
 
 
 @pytest.mark.parametrize("own, selector", [(True, "pool"), (False, "kubernetes.io/hostname")])
-def test_pools_are_selected_by_labels_that_survive_an_update(cluster, own, selector):  # noqa: F811
+def test_pools_are_selected_by_labels_that_survive_an_update(cluster, own, selector):
     nodes = [labelled(node(name, model), {objects.KERNEL_LABEL: f"5.15.0-{number}-generic", "a-rack": name,
                                           "kubernetes.io/hostname": name, "driver-branch": model})
              for name, model, number in (("a", "k80", 100), ("b", "h100", 139))]
@@ -72,20 +78,20 @@ def test_pools_are_selected_by_labels_that_survive_an_update(cluster, own, selec
     assert ("label of your own" in notes(plan["steps"][0])) != own
 
 
-def test_on_talos_the_namespace_comes_first(cluster):  # noqa: F811
+def test_on_talos_the_namespace_comes_first(cluster):
     talos = objects.running(node("a"), "Talos (v1.13.8)", "talos", "v1.13.8")
     first, second = report("plan", cluster(talos))["steps"][0]["commands"]
     assert first.startswith("kubectl create namespace gpu-operator") and first.endswith("enforce=privileged")
     assert second.startswith("helm install")
 
 
-def test_a_patch_that_the_catalog_lacks_is_planned_under_its_own_name(cluster):  # noqa: F811
+def test_a_patch_that_the_catalog_lacks_is_planned_under_its_own_name(cluster):
     steps = report("plan", cluster(node("a", working=True), *rendered("v26.3.3", {})), "--to", "v26.7.9")["steps"]
     assert [step["chartVersion"] for step in steps] == ["v26.7.9"] and "renames 23 metrics" in notes(steps[0])
     assert [finding["rule"] for finding in steps[0]["findings"]].count("release-unlisted") == 1
 
 
-def test_a_plain_values_file_has_no_templates(cluster):  # noqa: F811
+def test_a_plain_values_file_has_no_templates(cluster):
     values = {"dcgmExporter": {"serviceMonitor": {"relabelings": [{"replacement": "${1}-${node}-{{ $labels.a }}"}]}}}
     flag = cluster(node("a"))
     assert report("plan", flag, "--values", "-", stdin=json.dumps(values))["values"] == values
@@ -96,34 +102,34 @@ def test_a_plain_values_file_has_no_templates(cluster):  # noqa: F811
 @pytest.mark.parametrize("marks, words", [
     ({"labels": {"helm.toolkit.fluxcd.io/name": "gpus"}}, "Flux manages this install, as HelmRelease gpus"),
     ({"annotations": {"argocd.argoproj.io/tracking-id": "gpus:nvidia.com/ClusterPolicy:a/b"}}, "as Application gpus,")])
-def test_an_install_from_git_is_changed_in_git(cluster, marks, words):  # noqa: F811
+def test_an_install_from_git_is_changed_in_git(cluster, marks, words):
     policy, = rendered("v26.3.3", {})
     step, = report("plan", cluster(node("a", working=True), objects.merged(policy, {"metadata": marks})))["steps"]
     assert words in notes(step) and step["chartVersion"] in notes(step)
     assert step["commands"] == ["gpu-preflight audit --wait 2h"]
 
 
-def test_the_microk8s_add_on_is_for_amd64_alone(cluster):  # noqa: F811
+def test_the_microk8s_add_on_is_for_amd64_alone(cluster):
     arm = labelled(node("a", base=objects.microk8s_node), {"kubernetes.io/arch": "arm64"})
     commands = report("plan", cluster(arm))["steps"][0]["commands"]
     assert len(commands) == 1 and commands[0].startswith("helm install")
 
 
-def test_a_fix_of_two_settings_is_planned_whole(cluster):  # noqa: F811
+def test_a_fix_of_two_settings_is_planned_whole(cluster):
     hosted = objects.merged(node("a", base=objects.k3s_node), {"status": {"runtimeHandlers": [{"name": "nvidia"}]}})
     assert report("plan", cluster(hosted))["values"] == {"driver": {"enabled": False}, "toolkit": {"enabled": False}}
 
 
 @pytest.mark.parametrize("count, driver, warned", [
     (2, {}, True), (1, {}, False), (2, {"nvidiaDriverCRD": {"enabled": True}}, False), (2, {"enabled": False}, False)])
-def test_an_os_upgrade_passes_through_a_mixed_state(cluster, count, driver, warned):  # noqa: F811
+def test_an_os_upgrade_passes_through_a_mixed_state(cluster, count, driver, warned):
     flag = cluster(*(node(f"n{number}", working=True) for number in range(count)))
     found = check_values({"driver": driver}, flag, "--assume", "os=ubuntu24.04")
     assert errors(found) == [] and ("driver-mixed-os" in rules(found)) == warned
 
 
 @pytest.mark.parametrize("system, warned", [("debian12", True), ("ubuntu24.04", False)])
-def test_a_mirror_is_not_checked_and_has_no_tag_that_nvidia_lacks(cluster, system, warned):  # noqa: F811
+def test_a_mirror_is_not_checked_and_has_no_tag_that_nvidia_lacks(cluster, system, warned):
     flag = cluster(labelled(node("a", working=True), {"nvidia.com/cuda.driver-version.full": "595.91.07"}))
     found = check_values({"driver": {"repository": "mirror.example/nvidia"}}, flag, "--assume", f"os={system}")
     assert ("driver-image-unverified" in rules(found)) == warned
@@ -143,12 +149,12 @@ def test_a_refused_config_is_an_error_on_its_own_line(tmp_path, documents):
 
 def test_a_config_with_a_placeholder_is_not_judged(tmp_path):
     unknown = ONE_REPLICA.replace("replicas: 1", "replicas: ${SHARES}")
-    inline = {"devicePlugin": {"config": {"name": "sharing", "default": "any", "create": True, "data": {"any": unknown}}}}
+    inline = objects.merged(SELECTED, {"devicePlugin": {"config": {"create": True, "data": {"any": unknown}}}})
     for documents in ([release(SELECTED), config_map(unknown)], [release(inline)]):
         assert rules(report("check", written(tmp_path / "gpu.yaml", *documents))) == []
 
 
-def test_a_config_that_breaks_is_new_although_the_policy_stays(tmp_path, cluster):  # noqa: F811
+def test_a_config_that_breaks_is_new_although_the_policy_stays(tmp_path, cluster):
     policy, = rendered("v26.7.0", SELECTED)
     path = written(tmp_path / "gpu.yaml", policy, config_map(ONE_REPLICA))
     sound = config_map(ONE_REPLICA.replace("replicas: 1", "replicas: 4"))
@@ -162,7 +168,7 @@ def test_an_uninstall_after_a_failed_upgrade_is_warned_of_on_its_line(tmp_path):
 
 
 @pytest.mark.parametrize("ready", [True, False])
-def test_a_ready_pod_proves_that_its_image_exists(cluster, ready):  # noqa: F811
+def test_a_ready_pod_proves_that_its_image_exists(cluster, ready):
     status = {"conditions": [{"type": "Ready", "status": str(ready)}]}
     pod = objects.merged(objects.driver_pod("debian", "595.91.07-debian12"), {"status": status})
     found = report("audit", cluster(objects.debian_node(), *rendered("v26.7.0", {}), pod))

@@ -139,16 +139,16 @@ def test_waiting_ends_when_the_gpus_are_on_offer_and_the_operator_says_so(plane,
 
 
 def test_a_saved_audit_gives_the_same_findings_and_no_secret(plane, install, cleanup, tmp_path):
-    planted = {"args": ["--licence", "private-1"], "env": objects.env(RHSM_PASS="private-2", ACTIVATION="private-3")}
-    install(objects.cluster_policy(driver=planted), [objects.ubuntu_node()], driver="login private-2 was refused")
-    log = Answer(200, "curl https://a:private-4@mirror -H 'Authorization: Bearer private-5private'; "
-                      "ERROR: private-3: Key was rejected by service")
+    planted = {"args": ["--licence", "planted-1"], "env": objects.env(RHSM_PASS="planted-2", ACTIVATION="planted-3")}
+    install(objects.cluster_policy(driver=planted), [objects.ubuntu_node()], driver="login planted-2 was refused")
+    log = Answer(200, "curl https://a:planted-4@mirror -H 'Authorization: Bearer planted-5planted'; "
+                      "ERROR: planted-3: Key was rejected by service")
     kubelet = cleanup.enter_context(Stub(lambda _: log, tls=plane.client_certificate().write(tmp_path)))
     plane.call("PATCH", "/api/v1/nodes/ubuntu/status", {"status": kubelet_at(kubelet)})
     live = audit(plane, "--save", tmp_path / "saved.json")
     assert "Secure Boot" in only(live, "operand-failing")["message"]
     assert unplaced(report("audit", "--cluster", tmp_path / "saved.json")) == unplaced(live)
-    assert "private-" not in json.dumps(live) + (tmp_path / "saved.json").read_text()
+    assert "planted-" not in json.dumps(live) + (tmp_path / "saved.json").read_text()
 
 
 def test_progress_is_shown_on_a_terminal_alone(plane, install):

@@ -183,7 +183,8 @@ def test_an_upgrade_that_reuses_a_released_charts_values_rolls_out_and_has_the_n
 
     def workloads():
         return {item["kind"]: item["spec"]["template"]["spec"]
-                for item in objects.load(run_helm("get", "manifest", "ours").stdout) if "template" in item.get("spec", {})}
+                for item in objects.load(run_helm("get", "manifest", "ours").stdout)
+                if "template" in item.get("spec", {})}
     # Helm keeps only the values of the chart that it upgrades from.
     objects.write(tmp_path / "Chart.yaml", {"apiVersion": "v2", "name": "gpu-preflight", "version": "0.1.0"})
     (tmp_path / "values.yaml").write_text(released.read_text())

@@ -38,12 +38,6 @@ def rendered(version, values):
     return objects.load(result.stdout)
 
 
-@pytest.fixture
-def cluster(tmp_path):
-    """Writes a cluster file, and gives its flag."""
-    return lambda *stored: f"--cluster={objects.write(tmp_path / 'cluster.yaml', *stored)}"
-
-
 def checked(plan, *flags):
     return report("check", "--values", "-", "--operator-version", plan["chartVersion"], *flags,
                   stdin=json.dumps(plan["values"]))

@@ -102,7 +102,8 @@ def named_secrets(mark):
             "toolkit": {"env": objects.env(HTTPS_PROXY=f"http://me:{mark()}@proxy.example", DB_PASS=mark())},
             "dcgmExporter": {"args": ["--web-auth-password", mark(), f"--token={mark()}"]},
             "daemonsets": {"annotations": {"vault.example/token": mark()}},
-            "extraObjects": [secret("a", data={"plain": mark()}), yaml.safe_dump(secret("b", stringData={"a": mark()}))]}
+            "extraObjects": [secret("a", data={"plain": mark()}),
+                             yaml.safe_dump(secret("b", stringData={"a": mark()}))]}
 
 
 def inline(mark):
@@ -158,7 +159,8 @@ def test_the_command_of_a_plan_adds_to_a_list_that_stays_in_the_users_file(tmp_p
     (tmp_path / "chart" / "templates" / "a.yaml").write_text("spec: {{ toJson .Values }}")
     words = shlex.split(step["commands"][0])
     for helm in ("helm", "helm3"):
-        rendered, = objects.load(run(require(helm), "template", "chart", *words[words.index("-f"):], cwd=tmp_path).stdout)
+        flags = words[words.index("-f"):]
+        rendered, = objects.load(run(require(helm), "template", "chart", *flags, cwd=tmp_path).stdout)
         assert objects.toolkit_env(rendered) == {"HTTPS_PROXY": own[0]["value"], **objects.K3S_ENV}
 
 

@@ -44,7 +44,8 @@ def test_a_run_never_passes_without_naming_a_damaged_file(repository, name):
 
 def overlay(patch, **more):
     return {"base/kustomization.yaml": {"resources": ["gpu.yaml"]}, "base/gpu.yaml": release(),
-            "prod/kustomization.yaml": {"resources": ["../base"], "patches": [patch]}, "workload.yaml": WORKLOAD, **more}
+            "prod/kustomization.yaml": {"resources": ["../base"], "patches": [patch]},
+            "workload.yaml": WORKLOAD, **more}
 
 
 BY_FILE = overlay({"path": "patch.yaml"}, **{"prod/patch.yaml": release({"driver": {"version": RIGHT}})})

@@ -45,7 +45,7 @@ driver-gpu-unsupported:
 driver-mixed-os:
   the switch says what it does: {release: v25.10.1, nodes: [ubuntu, noble], expect: error, first: deletes every driver DaemonSet at once, gives: {driver: {nvidiaDriverCRD: {enabled: true}}}}
   it is gentler later: {nodes: [ubuntu, noble], expect: error, first: node by node}
-  it is first where nodes work, with its cost: {nodes: [working, noble], expect: error, first: evicts GPU pods, lacks: gpu.deploy.driver, gives: {driver: {nvidiaDriverCRD: {enabled: true}}}}
+  it is first where nodes work, with its cost: {nodes: [working, noble], expect: error, first: evicts GPU pods, lacks: gpu.deploy.driver, gives: none}
   a chart without it: {release: v23.6.2, nodes: [ubuntu, {base: ubuntu, os: Ubuntu 20.04.6 LTS}], expect: error, says: install chart v25.10.1, gives: none}
 
 platform-owns-stack:
