@@ -14,10 +14,11 @@ void requireSomething(const Inspection& inspection, const report::Report& report
   const auto& chosen = inspection.seen.chosen();
   if (chosen && !inspection.seen.pods.contains(*chosen))
     throw UserError(fmt::format("{}: has no {}; give its namespace with -n", inspection.origin, chosen->describe()));
-  if (!report.checked.empty() || inspection.arguments.allowEmpty) return;
+  if (!report.checked.empty() || !report.chains.empty() || inspection.arguments.allowEmpty) return;
   const auto unknown = inspection.arguments.clusterFiles.empty() ? inspection.whyNoPolicies : "";
-  throw UserError(fmt::format("{}: shows no ClusterPolicy, NVIDIADriver or operator pod{}; --allow-empty permits this",
-                              inspection.origin, unknown.empty() ? "" : fmt::format(" ({})", unknown)));
+  throw UserError(fmt::format(
+      "{}: shows no ClusterPolicy, NVIDIADriver or operator pod{}, and no other GPU stack; --allow-empty permits this",
+      inspection.origin, unknown.empty() ? "" : fmt::format(" ({})", unknown)));
 }
 
 // While it waits, the hosts are probed again whenever their facts have grown old.
@@ -49,8 +50,14 @@ report::Report inspectLive(kube::Api& api, Inspection& inspection, HostFactsCach
     progress.show([&] { return fmt::format("reading {}; {} objects so far", rules::infoOf(kind).plural, count); });
     ++count;
   };
+  const auto namespacesOfProviders = [&] {
+    std::set<std::string> namespaces;
+    for (const auto& [name, daemonSet] : inspection.seen.providerSets) namespaces.insert(name.ns);
+    return namespaces;
+  };
   kube::Survey survey = kube::surveyCluster(
-      api, catalog, {arguments.operatorNamespace, observe, arguments.allNamespaces, inspection.seen.chosen()});
+      api, catalog,
+      {arguments.operatorNamespace, observe, arguments.allNamespaces, inspection.seen.chosen(), namespacesOfProviders});
   hosts.addTo(api, inspection, survey);
   inspection.files.state = survey.toState(catalog);
   inspection.origin = "the cluster at " + api.access().server.authority();
@@ -124,6 +131,7 @@ report::Report Inspection::judge(const rules::AuditOptions& options) {
       report.checked.push_back(rules::ObjectName::of(object.view()));
   }
   for (const auto& [name, pod] : seen.pods) report.checked.push_back(name);
+  for (const auto& [name, daemonSet] : seen.providerSets) report.checked.push_back(name);
   whyNoPolicies = cluster->whyUnknown(rules::Kind::ClusterPolicy);
 
   const auto lookups = openRegistries(arguments);

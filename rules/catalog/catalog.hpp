@@ -8,6 +8,7 @@
 #include "rules/catalog/chart_model.hpp"
 #include "rules/catalog/failure_model.hpp"
 #include "rules/catalog/host_rows.hpp"
+#include "rules/catalog/provider_rows.hpp"
 #include "rules/catalog/release.hpp"
 #include "rules/catalog/upgrade_rows.hpp"
 
@@ -227,6 +228,7 @@ struct Catalog {
   std::vector<Issue> draIssues;
   HostRows hosts;
   UpgradeRows upgrades;
+  ProviderRows providers;
   std::vector<IgnoredField> ignoredFields;
   std::vector<RetiredImage> retiredImages;
   // From a file, in place of the built-in ones.

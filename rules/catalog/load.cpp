@@ -163,8 +163,9 @@ void checkHeader(const Field& root) {
 
 Catalog readCatalog(const Field& root) {
   checkHeader(root);
-  const auto [signedBranches, signedSystems] =
-      root["signed"].as([](const Field& row) { return std::pair(row["branches"].texts(), row["os"].texts()); });
+  const auto [signedBranches, signedSystems] = root["signed"].as([](const Field& row) {
+    return std::pair{row["branches"].texts(), row["os"].texts()};
+  });
   const Strings otherTags = root["otherTags"].texts();
   Catalog catalog{
       .date = parseTime(root["date"].text()).value_or(Time()),
@@ -196,6 +197,7 @@ Catalog readCatalog(const Field& root) {
       .draIssues = root["draIssues"].list<Issue>(readSourcedIssue),
       .hosts = root["hosts"].as(readHostRows),
       .upgrades = root["upgrades"].as(readUpgradeRows),
+      .providers = readProviderRows(root),
       .ignoredFields = root["ignoredFields"].list<IgnoredField>(readIgnoredField),
       .retiredImages = root["retiredImages"].list<RetiredImage>(readRetiredImage),
       .ownFailures = root["failures"].present() ? std::optional(failureModelWith(root["failures"])) : std::nullopt,

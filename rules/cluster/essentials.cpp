@@ -192,6 +192,12 @@ Json essentials(Kind kind, View object) {
         slotAt(kept, kind == Kind::Claim ? "spec.devices.requests" : "spec.spec.devices.requests")
             .push_back({{"deviceClassName", name}});
       break;
+    case Kind::ResourceSlice:
+      if (object.at("spec.driver").str() != "gpu.nvidia.com") return nullptr;
+      copyFields(object, kept, {"spec.driver", "spec.nodeName"});
+      for (const View device : object.at("spec.devices").items())
+        kept["spec"]["devices"].push_back({{"name", device["name"].str()}});
+      break;
     case Kind::Crd:
       if (object.at("spec.group").str() != "nvidia.com") return nullptr;
       copyFields(object, kept, {"spec.group", "spec.names", "spec.versions"});

@@ -6,6 +6,7 @@
 #include "rules/diagnosis/operator_health.hpp"
 #include "rules/diagnosis/remedies.hpp"
 #include "rules/diagnosis/stack_rules.hpp"
+#include "rules/diagnosis/stand_alone.hpp"
 #include "rules/diagnosis/workloads.hpp"
 #include "rules/engine/waivers.hpp"
 
@@ -123,22 +124,41 @@ Health healthOf(const Scene& scene, std::size_t serving, std::size_t nodes, bool
     return {Starting, "The stack is still starting, so this is no proof that it works: " + awaited, awaited};
   }
   if (nodes > 0 && serving == nodes && reportedReady)
-    return {Ready, fmt::format("The stack is ready: GPUs are on offer on {}, and the operator reports ready",
-                               counted(nodes, "node"))};
+    return {Ready, fmt::format("The stack is ready: GPUs are on offer on {}{}", counted(nodes, "node"),
+                               scene.seen.policies.empty() ? "" : ", and the operator reports ready")};
   parts.assign(scene.doubts.begin(), scene.doubts.end());
   if (nodes == 0) parts.emplace_back("no GPU node is known");
   if (parts.empty()) parts.push_back(fmt::format("only {} of {} could be judged", serving, counted(nodes, "GPU node")));
   return {Unknown, "Nothing shows that the stack works: " + join(parts), join(parts)};
 }
 
+// A node may waive its own faults, and one that is cordoned need not offer its GPUs. Returns the nodes that count
+// apart.
+std::set<std::string> setNodesApart(Scene& scene, Audit& audit) {
+  std::set<std::string> apart;
+  Faults waived;
+  std::erase_if(scene.faults, [&](Fault& fault) {
+    const auto node = scene.seen.nodes.find(fault.node);
+    if (node == scene.seen.nodes.end()) return false;
+    const bool waives = node->second.waived.contains(fault.rule);
+    if (!waives && !(node->second.cordoned && fault.rule == kGpusNotOffered)) return false;
+    apart.insert(fault.node);
+    fault.severity = Severity::Warning;
+    if (waives) waived.push_back(fault);
+    return waives;
+  });
+  std::ranges::move(findingsOf(std::move(waived), scene.context, scene.seen.secrets), std::back_inserter(audit.waived));
+  return apart;
+}
+
 void diagnoseStack(Scene& scene, Audit& audit) {
   const bool operatorStopped = judgeOperator(scene);
-  const auto nodes = nodesToJudge(scene);
-  std::size_t serving = 0;
+  auto nodes = nodesToJudge(scene);
+  std::set<std::string> serving;
   std::map<std::pair<decltype(Chain::links), std::string>, Chain> chains;
   for (const auto& name : nodes) {
     const NodeHealth health = judgeNode(scene, name, operatorStopped);
-    serving += health.serves ? 1 : 0;
+    if (health.serves) serving.insert(name);
     if (scene.operandPods(name).empty()) continue;
     const Node* node = scene.context.node(name);
     const Chain chain = chainOf(health);
@@ -146,9 +166,26 @@ void diagnoseStack(Scene& scene, Audit& audit) {
         .try_emplace({chain.links, node != nullptr ? node->profile->os.tag() + node->profile->distribution : ""}, chain)
         .first->second.nodes.add({{name}, 1});
   }
+  const bool withOperator = !scene.seen.policies.empty() || !nodes.empty();
+  for (const auto& [name, links, serves] : judgeStandAloneNodes(scene, std::set(nodes))) {
+    nodes.insert(name);
+    if (serves) serving.insert(name);
+    if (!links.empty())
+      chains
+          .try_emplace({links, serves ? "" : "stopped"},
+                       Chain{.links = links, .stopsAt = serves ? "" : links.front().first})
+          .first->second.nodes.add({{name}, 1});
+  }
   for (auto& [key, chain] : chains) audit.chains.push_back(std::move(chain));
-  const bool reportedReady = judgeReportedStates(scene);
-  audit.health = healthOf(scene, serving, nodes.size(), reportedReady);
+  compareWithTwins(scene, serving);
+  const auto apart = std::erase_if(nodes, [&, setApart = setNodesApart(scene, audit)](const std::string& name) {
+    return setApart.contains(name) && !serving.contains(name);
+  });
+  const bool reportedReady = (!withOperator && !nodes.empty()) || judgeReportedStates(scene);
+  noteUpgradesNotBegun(scene);
+  audit.health = healthOf(scene, serving.size(), nodes.size(), reportedReady);
+  if (apart > 0)
+    audit.health.summary += fmt::format("; not counted, as cordoned or waived: {}", counted(apart, "node"));
 }
 
 // Of the stack's faults, only those on its node or of the whole cluster can be why a pod does not run.
@@ -228,7 +265,15 @@ Audit audit(const Environment& given, const Observations& seen, const AuditOptio
   if (const auto chosen = seen.chosen() ? seen.pods.find(*seen.chosen()) : seen.pods.end(); chosen != seen.pods.end())
     keepWhatBearsOn(chosen->second, scene, result);
   if (scene.lackedLogs()) result.skipped.insert({std::string(kOperandFailing), "no container's log could be read"});
-  addDiagnosed(findingsOf(std::move(scene.faults), context, seen.secrets), context, result);
+  Findings diagnosed = findingsOf(std::move(scene.faults), context, seen.secrets);
+  // Edits are to the operator's values.
+  for (auto& finding : scene.standsAlone() ? std::span(diagnosed) : std::span<Finding>()) {
+    std::erase_if(finding.candidates,
+                  [](const Candidate& candidate) { return !candidate.edits.empty() || !candidate.effect.empty(); });
+    if (finding.candidates.empty() && finding.advice.empty())
+      finding.advice = "mend that cause on the host, or in the values of the pod's own chart";
+  }
+  addDiagnosed(std::move(diagnosed), context, result);
   return result;
 }
 

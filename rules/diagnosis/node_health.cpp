@@ -122,25 +122,10 @@ class NodeJudge {
   bool isDown() {
     const auto status = scene_.seen.nodes.find(name_);
     if (status == scene_.seen.nodes.end() || status->second.notReady.empty()) return false;
-    const Moment since = status->second.readyChanged;
     for (auto& fault : pods_.faults) {
       if (fault.reading.firm) scene_.faults.push_back(std::move(fault));
     }
-    if (since && !scene_.older(since, kJoining)) {
-      scene_.noteUnderWay("the kubelet", name_);
-      return true;
-    }
-    const ObjectName object{"Node", "", name_};
-    scene_.faults.push_back(
-        {.rule = kGpusNotOffered,
-         .subject = "not ready",
-         .node = name_,
-         .object = object,
-         .what = "no GPU pod can run on {nodes}, as the kubelet does not report Ready",
-         .reading = readClues(scene_.model, {{"Ready condition of " + object.describe(), status->second.notReady, ""}},
-                              scene_.factsOf(name_)),
-         .advice = "see that {node} is running, and read the journals of its kubelet and container runtime"});
-    return true;
+    return judgeKubelet(scene_, name_);
   }
 
   bool lacksOperand() {
@@ -204,6 +189,27 @@ class NodeJudge {
 };
 
 }  // namespace
+
+bool judgeKubelet(Scene& scene, const std::string& name) {
+  const auto status = scene.seen.nodes.find(name);
+  if (status == scene.seen.nodes.end() || status->second.notReady.empty()) return false;
+  const Moment since = status->second.readyChanged;
+  if (since && !scene.older(since, kJoining)) {
+    scene.noteUnderWay("the kubelet", name);
+    return true;
+  }
+  const ObjectName object{"Node", "", name};
+  scene.faults.push_back(
+      {.rule = kGpusNotOffered,
+       .subject = "not ready",
+       .node = name,
+       .object = object,
+       .what = "no GPU pod can run on {nodes}, as the kubelet does not report Ready",
+       .reading = readClues(scene.model, {{"Ready condition of " + object.describe(), status->second.notReady, ""}},
+                            scene.factsOf(name)),
+       .advice = "see that {node} is running, and read the journals of its kubelet and container runtime"});
+  return true;
+}
 
 NodeHealth judgeNode(Scene& scene, const std::string& name, bool operatorStopped) {
   return NodeJudge(scene, name, operatorStopped).run();

@@ -22,4 +22,13 @@ bool judgeChanges(Scene& scene, const Node& node, const OperandPods& pods);
 // What it advertises against what it should. Returns whether that is all.
 bool judgeOffers(Scene& scene, const Node& node, const OperandPods& pods, const OperandRow& plugin);
 
+// Warns of each of these nodes that offers fewer GPUs than most of the nodes that are like it.
+void compareWithTwins(Scene& scene, const std::set<std::string>& serving);
+
+// A node that is not Ready is starting, or else has a fault. Returns whether it is not Ready.
+bool judgeKubelet(Scene& scene, const std::string& name);
+
+inline constexpr std::string_view kInstanceTypeLabel = "node.kubernetes.io/instance-type";
+std::int64_t totalOf(const Amounts& amounts);
+
 }  // namespace preflight::rules

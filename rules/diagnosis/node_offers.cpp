@@ -8,11 +8,6 @@ namespace {
 // The kubelet keeps the capacity of a plugin that has gone for five minutes.
 constexpr std::chrono::minutes kRegistering{6};
 
-std::int64_t totalOf(const Amounts& amounts) {
-  return std::accumulate(amounts.begin(), amounts.end(), std::int64_t{0},
-                         [](std::int64_t sum, const auto& entry) { return sum + entry.second; });
-}
-
 // The GPUs, or else the MIG devices, that GPU Feature Discovery has counted.
 std::int64_t countedDevices(const Node& node) {
   std::int64_t whole = 0;
@@ -55,17 +50,69 @@ std::optional<Shortfall> shortfallOf(const Scene& scene, const Node& node, const
   if (offered == 0)
     return Shortfall{"none", "no nvidia.com/gpu, nor any other nvidia.com resource, is on offer on {nodes}"};
   // Whoever gives the plugin a list of devices means it to offer fewer.
-  if (offered >= countedDevices(node) ||
-      scene.context.policy().variable("devicePlugin", "NVIDIA_VISIBLE_DEVICES").present() ||
+  if (scene.context.policy().variable("devicePlugin", "NVIDIA_VISIBLE_DEVICES").present() ||
       node.profile->workloadConfig.starts_with("vm-"))
     return std::nullopt;
-  return Shortfall{fmt::format("fewer {} {}", offered, countedDevices(node)),
-                   fmt::format("only {} of the {} devices that GPU Feature Discovery counts are on offer on {{nodes}}",
-                               offered, countedDevices(node)),
-                   checkKernel};
+  if (const auto counted = countedDevices(node); offered < counted) {
+    return Shortfall{
+        fmt::format("fewer {} {}", offered, counted),
+        fmt::format("only {} of the {} devices that GPU Feature Discovery counts are on offer on {{nodes}}", offered,
+                    counted),
+        checkKernel};
+  }
+  // A MIG layout may leave a GPU without any device.
+  const auto type = node.label(kInstanceTypeLabel).value_or("");
+  const auto built = scene.context.catalog().providers.gpusOf(type);
+  if (offered >= built || !isOneOf(node.profile->migConfig, {"", "all-disabled"})) return std::nullopt;
+  return Shortfall{
+      fmt::format("fewer {} {}", offered, type),
+      fmt::format("only {} of the {} GPUs of instance type {} are on offer on {{nodes}}", offered, built, clip(type)),
+      checkKernel};
+}
+
+// Equal for nodes that should offer the same, and empty if nothing tells what a node is like.
+std::string likenessOf(const Node& node) {
+  std::string likeness = node.profile->gpuProduct;
+  for (const auto& label : node.labels.all()) {
+    if (matchesAnyGlob(label->key, {"*pool", "*nodegroup"})) likeness += " " + label->value;
+  }
+  if (likeness.empty()) return likeness;
+  return fmt::format("{} {} {} {} {}", likeness, node.label(kInstanceTypeLabel).value_or(""), node.profile->migConfig,
+                     node.profile->pluginConfig, node.profile->workloadConfig);
 }
 
 }  // namespace
+
+std::int64_t totalOf(const Amounts& amounts) {
+  return std::accumulate(amounts.begin(), amounts.end(), std::int64_t{0},
+                         [](std::int64_t sum, const auto& entry) { return sum + entry.second; });
+}
+
+void compareWithTwins(Scene& scene, const std::set<std::string>& serving) {
+  std::map<std::string, std::map<std::int64_t, Strings>> groups;
+  for (const auto& name : serving) {
+    const auto likeness = likenessOf(*scene.context.node(name));
+    const auto offered = scene.seen.nodes.contains(name) ? totalOf(scene.seen.nodes.at(name).allocatable) : 0;
+    if (!likeness.empty() && offered > 0) groups[likeness][offered].push_back(name);
+  }
+  for (const auto& [likeness, byCount] : groups) {
+    const auto usual = std::ranges::max_element(byCount, {}, [](const auto& entry) { return entry.second.size(); });
+    for (const auto& [offered, names] : std::ranges::subrange(byCount.begin(), usual)) {
+      for (const auto& name : names) {
+        scene.faults.push_back(
+            {.rule = kGpusNotOffered,
+             .severity = Severity::Warning,
+             .subject = fmt::format("twins {} {}", likeness, offered),
+             .node = name,
+             .object = {"Node", "", name},
+             .what = fmt::format("only {} GPUs are on offer on {{nodes}}, and {} on each of {} of the same kind",
+                                 offered, usual->first, counted(usual->second.size(), "node")),
+             .advice = "compare nvidia-smi -L with lspci -d 10de: on {node}; if it is built that way, annotate it "
+                       "gpu-preflight/ignore=gpus-not-offered"});
+      }
+    }
+  }
+}
 
 bool judgeOffers(Scene& scene, const Node& node, const OperandPods& pods, const OperandRow& plugin) {
   const auto status = scene.seen.nodes.find(node.name);

@@ -5,6 +5,7 @@
 #include "rules/base/secrets.hpp"
 #include "rules/cluster/essentials.hpp"
 #include "rules/cluster/withhold.hpp"
+#include "rules/engine/waivers.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -60,7 +61,8 @@ ObservedNode observedNodeOf(View node) {
           ready.present() && ready["status"].str() != "True" ? reasonAndMessage(ready, "NotReady") : "",
           node.at("spec.unschedulable").flag(),
           amountsOf(node.at("status.capacity")),
-          amountsOf(node.at("status.allocatable"))};
+          amountsOf(node.at("status.allocatable")),
+          waiversIn(annotationsOf(node))};
 }
 
 const OperandRow* operandOfApp(const FailureModel& model, std::string_view app) {
@@ -90,6 +92,13 @@ const OperandRow* operandRowOf(const FailureModel& model, View pod) {
     if (const auto* row = operandOfApp(model, app)) return row;
   }
   return labels["app.kubernetes.io/managed-by"].str() == "gpu-operator" ? &model.operands.back() : nullptr;
+}
+
+const Provider* standAloneProviderOf(const Catalog& catalog, View pod) {
+  const View labels = labelsOf(pod);
+  const bool operators = labels["app.kubernetes.io/managed-by"].str() == "gpu-operator" ||
+                         operandOfApp(catalog.failureModel(), labels["app"].str()) != nullptr;
+  return operators ? nullptr : catalog.providers.providerOf(pod);
 }
 
 const OperandRow* operandNamed(const FailureModel& model, std::string_view name) {
@@ -125,7 +134,16 @@ bool Observations::add(Kind kind, View object) {
     case Kind::GpuCluster:
       addPolicy(object);
       return true;
+    case Kind::ResourceSlice:
+      if (object.at("spec.driver").str() != "gpu.nvidia.com" || object.at("spec.devices").empty()) return false;
+      nodesWithSlices.emplace(object.at("spec.nodeName").str());
+      return true;
     case Kind::DaemonSet: {
+      if (const auto* provider = standAloneProviderOf(*catalog_, object.at("spec.template"))) {
+        providerSets[ObjectName::of(object)] = {provider, momentOf(object.at("metadata.creationTimestamp")),
+                                                podShape(object.at("spec.template"), false)["spec"]};
+        return true;
+      }
       if (operandRowOf(catalog_->failureModel(), object.at("spec.template")) == nullptr) return false;
       const auto count = [&](const char* field) { return wholeQuantity(object["status"][field]); };
       daemonSets[ObjectName::of(object)] = {count("desiredNumberScheduled"), count("currentNumberScheduled"),
@@ -138,8 +156,11 @@ bool Observations::add(Kind kind, View object) {
 }
 
 bool Observations::addPod(View object) {
-  ObservedPod pod{.name = ObjectName::of(object), .operand = operandRowOf(catalog_->failureModel(), object)};
-  if (pod.operand == nullptr && pod.name != chosen_ && subjectOf(object) != Subject::Workload) return false;
+  ObservedPod pod{.name = ObjectName::of(object), .provider = standAloneProviderOf(*catalog_, object)};
+  if (pod.provider == nullptr) pod.operand = operandRowOf(catalog_->failureModel(), object);
+  if (pod.operand == nullptr && pod.provider == nullptr && pod.name != chosen_ &&
+      subjectOf(object) != Subject::Workload)
+    return false;
 
   Json shape = podShape(object, pod.operand != nullptr);
   auto& shared = shapes_[dump(shape)];
@@ -150,7 +171,7 @@ bool Observations::addPod(View object) {
   const View scheduled = conditionOf(object, "PodScheduled");
   pod.shape = shared;
   pod.uid = object.at("metadata.uid").str();
-  pod.node = pod.operand != nullptr ? nodeNameOf(object) : object.at("spec.nodeName").str();
+  pod.node = pod.operand != nullptr || pod.provider != nullptr ? nodeNameOf(object) : object.at("spec.nodeName").str();
   pod.owner = controllerOf(object)["name"].str();
   pod.created = momentOf(object.at("metadata.creationTimestamp"));
   pod.started = status["startTime"].isString() ? momentOf(status["startTime"]) : pod.created;
@@ -159,7 +180,9 @@ bool Observations::addPod(View object) {
   pod.ready = ready["status"].str() == "True" || status["phase"].str() == "Succeeded";
   if (firstOfItsShape || !pod.ready || pod.name == chosen_) addSecrets(secretsIn(object["spec"]));
   if (status["phase"].str() == "Failed") pod.failure = reasonAndMessage(status, "Failed");
-  if (scheduled["status"].str() == "False") pod.unschedulable = reasonAndMessage(scheduled, "Unschedulable");
+  // A gated pod is queued, and has not been refused.
+  if (scheduled["status"].str() == "False" && scheduled["reason"].str() != "SchedulingGated")
+    pod.unschedulable = reasonAndMessage(scheduled, "Unschedulable");
   for (const bool init : {true, false}) {
     for (const View container : status[init ? "initContainerStatuses" : "containerStatuses"].items())
       pod.containers.push_back(containerStateOf(container, init));

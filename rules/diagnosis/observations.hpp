@@ -42,6 +42,8 @@ struct ObservedPod {
   std::string owner;
   // Null for a user's own pod.
   const OperandRow* operand = nullptr;
+  // Set for a plugin or an exporter that runs without the operator.
+  const Provider* provider = nullptr;
   // The Pod without its name, node or status, which the pods of one template share.
   std::shared_ptr<const Json> shape;
 
@@ -82,6 +84,7 @@ struct ObservedNode {
   bool cordoned = false;
   Amounts capacity;
   Amounts allocatable;
+  RuleIds waived;
 };
 
 // A ClusterPolicy, an NVIDIADriver or a GPUCluster, as the operator reports on it.
@@ -99,6 +102,13 @@ struct ObservedDaemonSet {
   std::int64_t current = 0;
   std::int64_t ready = 0;
   std::int64_t updated = 0;
+};
+
+struct ProviderDaemonSet {
+  const Provider* provider = nullptr;
+  Moment created;
+  // What decides where its pods go, as a pod's spec.
+  Json placement;
 };
 
 // One run of one container. A node's kernel log has the node for its pod, and no container.
@@ -125,6 +135,9 @@ class Observations {
   std::map<std::string, ObservedNode, std::less<>> nodes;
   std::map<ObjectName, ObservedPolicy> policies;
   std::map<ObjectName, ObservedDaemonSet> daemonSets;
+  std::map<ObjectName, ProviderDaemonSet> providerSets;
+  // The nodes for which the DRA driver publishes a device.
+  std::set<std::string, std::less<>> nodesWithSlices;
   std::map<ObjectName, Warnings> warnings;
   // By node: the last event that shows a manager or the kubelet changing something there.
   std::map<std::string, Moment, std::less<>> lastChange;
@@ -147,6 +160,8 @@ class Observations {
 std::int64_t wholeQuantity(View quantity);
 // Takes a Pod or a pod template. Null if it is not the operator's.
 const OperandRow* operandRowOf(const FailureModel& model, View pod);
+// The same, for a program that runs without the operator.
+const Provider* standAloneProviderOf(const Catalog& catalog, View pod);
 // By the name alone of a pod, or of what makes pods.
 const OperandRow* operandNamed(const FailureModel& model, std::string_view name);
 

@@ -99,12 +99,24 @@ class PodJudge {
     return std::max({since, needs.metAt, node != scene_.seen.nodes.end() ? node->second.readyChanged : Moment()});
   }
 
+  // In a move to NVIDIADrivers, each new driver pod is Pending until the upgrade takes the old one off its node.
+  bool awaitsItsTurn(const ObservedPod& pod) const {
+    const auto isOldDriver = [&](const ObservedPod* other) { return other->operand == pod.operand && other->ready; };
+    if (pod.operand->label != kDriver || pod.unschedulable.empty() || std::ranges::none_of(result_.pods, isOldDriver))
+      return false;
+    const Node* node = scene_.context.node(node_);
+    const bool queued = node != nullptr &&
+                        !isOneOf(node->label("nvidia.com/gpu-driver-upgrade-state").value_or(""), {"", "upgrade-done"});
+    return queued || !scene_.older(pod.created, kWholeStart);
+  }
+
   LinkState stateOf(const ObservedPod& pod) {
     if (pod.deleted) return fail(pod, nullptr, fmt::format("has been terminating for {}", scene_.age(pod.deleted)));
     if (pod.ready) {
       const ContainerState* flapping = flappingContainer(scene_, pod);
       return flapping != nullptr ? fail(pod, flapping, "is Ready only between crashes") : LinkState::Ready;
     }
+    if (awaitsItsTurn(pod)) return LinkState::Starting;
     const ContainerState* container = currentContainer(pod);
     const ContainerRow& row = rowOf(pod, container);
     const Needs needs = needsOf(pod, row);

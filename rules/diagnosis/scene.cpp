@@ -35,6 +35,7 @@ Scene::Scene(const Context& givenContext, const Observations& observations, LogS
     lastChange_[node] = std::max(lastChange_[node], moment);
   };
   for (const auto& [name, pod] : seen.pods) {
+    if (pod.provider != nullptr) note(pod.node, lastProgressOf(pod));
     if (pod.operand == nullptr) continue;
     const std::string node = pod.operand->central ? "" : pod.node;
     operandPods_[node].push_back(&pod);
@@ -88,6 +89,8 @@ Facts Scene::factsOf(std::string_view node) const {
     const OperandRow* operand = model.operand(name);
     if (std::ranges::count(operandPods(node), operand, &ObservedPod::operand) > 0) {
       facts.set(name, "operator");
+    } else if (standsAlone()) {
+      facts.set(name, "host");
     } else if (policy.exists()) {
       const bool steppedAside = known != nullptr &&
                                 !isOneOf(known->profile->deployLabel(operand->label), {"", "true"}) &&

@@ -74,6 +74,8 @@ class Scene {
   const std::vector<const ObservedPod*>& operandPods(std::string_view node) const;
   const auto& operandPodsByNode() const { return operandPods_; }
 
+  // Nothing shows the operator, and another provider's DaemonSet is there.
+  bool standsAlone() const { return seen.policies.empty() && !seen.providerSets.empty(); }
   Facts factsOf(std::string_view node) const;
   // Latest first, and not those of an earlier object of that name.
   std::vector<const Warning*> warningsAbout(const ObjectName& object, std::string_view uid = "") const;

@@ -9,8 +9,9 @@ const std::vector<Rule>& diagnosedRules() {
       {.subjects = {Subject::Stack}, .partialWithout = {Kind::Node, Kind::ClusterPolicy, Kind::Pod, Kind::Event}}};
   static const std::vector<Rule> rules{
       {.id = std::string(kOperandFailing),
-       .summary = "An operator pod is failing",
-       .severity = "error; a warning if only the log of a Ready pod shows it",
+       .summary = "A pod of the operator, or a stand-alone plugin or exporter, is failing",
+       .severity = "error; a warning if only the log of a Ready pod shows it, or for a stand-alone pod that the GPUs "
+                   "do not need",
        .details = "Runs in audit and explain. A pod fails when it exits, cannot be created, placed, pulled or set up, "
                   "or passes its container's time limit, while nothing that it needs holds it up. There is one finding "
                   "for each cause, with the lines that show it.",
@@ -47,9 +48,9 @@ const std::vector<Rule>& diagnosedRules() {
        .checks = diagnosis},
       {.id = std::string(kGpusNotOffered),
        .summary = "A GPU node offers fewer GPUs than it has",
-       .severity = "error",
+       .severity = "error; a warning for a cordoned node, for fewer than its twins, and for two plugins on one node",
        .details = "Runs in audit, on nodes where no pod explains it. The node is not Ready, advertises nothing, has "
-                  "less allocatable than capacity, or less than GPU Feature Discovery counts.",
+                  "less allocatable than capacity, or less than GPU Feature Discovery counts or its instance type has.",
        .symptoms = {"nvidia.com/gpu: 0", "marking device as unhealthy"},
        .fix = "The device plugin's log usually has the cause, and the finding quotes it.",
        .checks = diagnosis},

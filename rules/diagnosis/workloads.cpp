@@ -148,7 +148,8 @@ class Placement {
                       "mend the findings above; the pod is then placed by itself"};
     if (!scene_.underWay.empty())
       return Obstacle{none + ", as the GPU stack is still starting", "wait: gpu-preflight audit --wait 30m", false};
-    return Obstacle{none, "add a GPU node, and see that the GPU Operator serves it: gpu-preflight audit"};
+    return Obstacle{none,
+                    "add a GPU node, and see that a device plugin or the GPU Operator serves it: gpu-preflight audit"};
   }
 
   std::set<std::string> selectorKeys() const {
@@ -275,7 +276,8 @@ class WorkloadJudge {
 void judgeWorkloads(Scene& scene) {
   WorkloadJudge judge(scene);
   for (const auto& [name, pod] : scene.seen.pods) {
-    if (pod.operand == nullptr && scene.seen.chosen().value_or(name) == name) judge.judgePod(pod);
+    if (pod.operand == nullptr && pod.provider == nullptr && scene.seen.chosen().value_or(name) == name)
+      judge.judgePod(pod);
   }
   if (!scene.seen.chosen()) judge.judgeRefusals();
 }

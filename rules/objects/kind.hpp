@@ -27,6 +27,7 @@ enum class Kind {
   DeviceClass,
   ClaimTemplate,
   Claim,
+  ResourceSlice,
   // No resource of the API server: the probe writes them, and they become part of their nodes.
   HostFacts,
 };
@@ -41,7 +42,7 @@ struct KindInfo {
   bool namespaced = false;
 };
 
-inline constexpr std::array<KindInfo, 18> kKinds{{
+inline constexpr std::array<KindInfo, 19> kKinds{{
     {Kind::Node, "v1", "Node", "nodes", "Nodes"},
     {Kind::RuntimeClass, "node.k8s.io/v1", "RuntimeClass", "runtimeclasses", "RuntimeClasses"},
     {Kind::Namespace, "v1", "Namespace", "namespaces", "Namespaces"},
@@ -61,6 +62,7 @@ inline constexpr std::array<KindInfo, 18> kKinds{{
     {Kind::ClaimTemplate, "resource.k8s.io/v1", "ResourceClaimTemplate", "resourceclaimtemplates",
      "ResourceClaimTemplates", true},
     {Kind::Claim, "resource.k8s.io/v1", "ResourceClaim", "resourceclaims", "ResourceClaims", true},
+    {Kind::ResourceSlice, "resource.k8s.io/v1", "ResourceSlice", "resourceslices", "ResourceSlices"},
     {Kind::HostFacts, "gpu-preflight/v1", "HostFacts", "", "HostFacts"},
 }};
 

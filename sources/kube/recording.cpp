@@ -3,6 +3,7 @@
 #include "rules/base/secrets.hpp"
 #include "rules/cluster/essentials.hpp"
 #include "rules/cluster/withhold.hpp"
+#include "rules/engine/waivers.hpp"
 
 namespace preflight::kube {
 namespace {
@@ -18,7 +19,8 @@ void keep(View from, Json& to, std::initializer_list<std::string_view> paths) {
 }
 
 Json recordOfPod(const rules::Catalog& catalog, View pod) {
-  const bool operand = rules::operandRowOf(catalog.failureModel(), pod) != nullptr;
+  const bool operand = rules::standAloneProviderOf(catalog, pod) == nullptr &&
+                       rules::operandRowOf(catalog.failureModel(), pod) != nullptr;
   Json record = rules::podShape(pod, operand);
   rules::withhold(catalog, record);
   if (const auto node = operand ? rules::nodeNameOf(pod) : pod.at("spec.nodeName").str(); !node.empty())
@@ -37,13 +39,17 @@ Json recordOfPod(const rules::Catalog& catalog, View pod) {
 Json recordOf(const rules::Catalog& catalog, Kind kind, View object) {
   if (kind == Kind::Pod) return recordOfPod(catalog, object);
   Json record = rules::essentials(kind, object);
-  if (kind == Kind::Event) return record;
+  if (kind == Kind::Event || kind == Kind::ResourceSlice) return record;
   if (record.is_null()) record = {{"apiVersion", rules::infoOf(kind).apiVersion}, {"kind", rules::infoOf(kind).name}};
+  if (rules::standAloneProviderOf(catalog, object.at("spec.template")) != nullptr)
+    record["spec"]["template"]["spec"] = rules::podShape(object.at("spec.template"), false)["spec"];
   record = withheld(catalog, std::move(record));
   keep(object, record,
        {"metadata.name", "metadata.namespace", "metadata.creationTimestamp", "metadata.deletionTimestamp"});
   if (kind == Kind::Node) {
     keep(object, record, {"spec.unschedulable", "status.capacity", "status.conditions"});
+    if (const View waiver = rules::annotationsOf(object)[rules::kIgnoreAnnotation]; waiver.present())
+      record["metadata"]["annotations"][std::string(rules::kIgnoreAnnotation)] = copyOf(waiver);
   } else {
     keep(object, record, {"status"});
     for (const auto* label : {"app", "app.kubernetes.io/name", "app.kubernetes.io/managed-by"}) {

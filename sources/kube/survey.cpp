@@ -41,7 +41,7 @@ void surveyKind(Api& api, Kind kind, std::string_view ns, const SurveyScope& sco
   std::map<std::string, Json> found;
   const auto why = listKind(api, kind, ns, "", [&](View object) {
     if (scope.observe) scope.observe(kind, object);
-    if (kind == Kind::Pod || kind == Kind::Event) return;
+    if (kind == Kind::Pod || kind == Kind::Event || kind == Kind::ResourceSlice) return;
     if (Json kept = rules::essentials(kind, object); !kept.is_null())
       found[rules::StateBuilder::keyOf(kind, object)] = std::move(kept);
   });
@@ -62,6 +62,13 @@ void surveyPods(Api& api, std::string_view ns, const SurveyScope& scope, Survey&
     throw std::runtime_error("the Pods of all namespaces may not be listed with these credentials; leave -A out");
   // Events about nodes are kept there. They only add detail, so it is no fault if they may not be read.
   if (!scope.allNamespaces) observe(Kind::Event, "default", "involvedObject.kind=Node");
+  for (const auto& other :
+       scope.allNamespaces || !scope.otherNamespaces ? std::set<std::string>() : scope.otherNamespaces()) {
+    for (const Kind kind : {Kind::Pod, Kind::Event}) {
+      if (const auto why = other == ns ? "" : observe(kind, other, ""); !why.empty())
+        survey.unreadable.try_emplace(kind, fmt::format("of namespace {} {}", other, why));
+    }
+  }
   if (!scope.pod) return;
   const Json pod =
       api.get(api.prepare(fmt::format("{}/{}", collectionPath(Kind::Pod, scope.pod->ns), scope.pod->name)));
@@ -94,6 +101,7 @@ void surveyAll(Api& api, const rules::Catalog& catalog, const SurveyScope& scope
   setUnrelatedConfigMapsAside(survey, policy);
   if (!scope.observe) return;
 
+  surveyKind(api, Kind::ResourceSlice, "", scope, survey);
   constexpr std::string_view oldNamespace = "gpu-operator-resources";
   const auto validator = Version::parse(policy.at("spec.validator.version").str());
   const bool old =

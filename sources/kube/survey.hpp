@@ -32,6 +32,8 @@ struct SurveyScope {
   // Those of every namespace; or besides the operator's, one pod and its events.
   bool allNamespaces = false;
   std::optional<rules::ObjectName> pod;
+  // Further namespaces whose pods matter. It is asked once the DaemonSets have been observed.
+  std::function<std::set<std::string>()> otherNamespaces;
 };
 
 class Unreachable : public UserError {

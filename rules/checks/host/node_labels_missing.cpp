@@ -9,6 +9,7 @@ void findHiddenGpuNodes(const Context& context, Findings& findings) {
     return node.gpu && node.isLinux && node.hiddenFromOperator() && node.host().fact("gpuOnBus") != "no";
   });
   if (hidden.empty()) return;
+  const bool othersFound = context.allNodes().any([](const NodeProfile& node) { return node.detectedByNfd; });
   findings.push_back({
       .path = "spec",
       .subject = "pci",
@@ -16,8 +17,9 @@ void findHiddenGpuNodes(const Context& context, Findings& findings) {
           "Node Feature Discovery has not given {} the label feature.node.kubernetes.io/pci-10de.present, by which the "
           "operator finds GPUs; it would deploy nothing there, and would reset an nvidia.com/gpu.present set by hand",
           hidden.describe()),
-      .advice =
-          "if lspci -d 10de: shows a GPU there, add vendor to sources.pci.deviceLabelFields in the NFD worker's config",
+      .advice = othersFound ? "other nodes have that label, so see whether lspci -d 10de: shows a GPU there"
+                            : "if lspci -d 10de: shows a GPU there, add vendor to sources.pci.deviceLabelFields in the "
+                              "NFD worker's config",
       .nodes = hidden.affected(),
   });
 }

@@ -1,5 +1,16 @@
 operand-failing:
   healthy pods: {stack: true, nodes: [working], status: &ready {state: ready}, expect: pass, health: ready}
+  pods that are older than the policy:
+    {stack: true, nodes: [working], status: *ready, spec: {driver: {version: 580.178.04}}, expect: pass, health: starting}
+  a new driver pod that waits for its node's turn:
+    stack: true
+    nodes: [{base: working, labels: {nvidia.com/gpu-driver-upgrade-state: upgrade-required}}]
+    cluster:
+      - base: driver-pod
+        metadata: {name: driver-new}
+        status: {conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: "1 node(s) didn't match pod anti-affinity rules"}]}
+    expect: pass
+    health: starting
   a pod that is only starting: {audit: true, cluster: [driver-pod, waiting-validator-pod], expect: pass}
   an unknown failure: {crash: [driver-pod, nvidia-driver-ctr, something new], expect: error, says: kubectl logs -n gpu-operator driver-a}
   the cause is only in the log:
