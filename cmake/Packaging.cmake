@@ -13,8 +13,9 @@ if(PREFLIGHT_PROMETHEUS_SOURCE)
   find_library(PREFLIGHT_STATIC_CRYPTO libcrypto.a REQUIRED)
 
   add_executable(gpu-preflight-static "${PROJECT_SOURCE_DIR}/cli/main.cpp")
+  # Those that use OpenSSL are named, so that they come before it.
   target_link_libraries(gpu-preflight-static PRIVATE
-    preflight_allocator preflight_cli preflight_certs preflight_prometheus
+    preflight_allocator preflight_cli preflight_webhook preflight_sources preflight_io preflight_certs preflight_prometheus
     "${PREFLIGHT_STATIC_SSL}" "${PREFLIGHT_STATIC_CRYPTO}")
   # The linker warns about getaddrinfo, but glibc 2.34 and later have the hosts file and DNS built in.
   target_link_options(gpu-preflight-static PRIVATE -static -s -Wl,--gc-sections)
