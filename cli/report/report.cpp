@@ -54,16 +54,18 @@ Strings judgedOf(const Report& report) {
 std::vector<rules::Skipped> notesOf(const Report& report, bool verbose) {
   std::vector<rules::Skipped> notes;
   Strings files;
+  std::string cause;
   for (const auto& record : report.skipped) {
     if (record.gap == Gap::UnreadFile && !verbose) {
       files.push_back(record.line > 0 ? fmt::format("{}:{}", record.file, record.line) : record.file);
+      cause = files.size() == 1 ? record.reason : "--verbose gives each cause";
     } else if (record.rule.empty()) {
       notes.push_back(record);
     }
   }
   if (!files.empty()) {
-    notes.push_back({.reason = fmt::format("passed over {} that could not be read: {} (--verbose gives each cause)",
-                                           counted(files.size(), "file"), someOf(files, 3)),
+    notes.push_back({.reason = fmt::format("passed over {} that could not be read: {} ({})",
+                                           counted(files.size(), "file"), someOf(files, 3), cause),
                      .gap = Gap::UnreadFile});
   }
   std::ranges::stable_sort(notes, std::greater(), &rules::Skipped::gap);

@@ -189,7 +189,8 @@ class NamedValues {
 
   void takeFlag(std::string_view name, std::size_t next) {
     const bool user = isOneOf(name, {"-u", "--user"});
-    if (!user && !(name == "-p" && lineOfLogin_ == line_) && !isSecretName(name)) return;
+    const bool loginPassword = name == "-p" && lineOfLogin_ == line_;
+    if (!user && !loginPassword && !isSecretName(name)) return;
     // In a YAML list, the value is the next item.
     if (const auto item = skipFrom(text_, kBlanks, next); item > next && text_.substr(item).starts_with("- "))
       next = item + 2;

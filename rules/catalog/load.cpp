@@ -36,6 +36,7 @@ TraitRow readTrait(const Field& row) {
 
 std::vector<TraitRow> readTraits(const Field& table) {
   std::vector<TraitRow> traits;
+  traits.reserve(kTraitNames.size());
   for (const auto name : kTraitNames) traits.push_back(table[name].as(readTrait));
   return traits;
 }

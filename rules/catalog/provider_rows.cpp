@@ -49,7 +49,7 @@ std::int64_t ProviderRows::gpusOf(std::string_view instanceType) const {
 
 ProviderRows readProviderRows(const Field& catalog) {
   ProviderRows rows{catalog["providers"].list<Provider>(readProvider),
-                    catalog["nodeImages"].list<NodeImage>(readNodeImage)};
+                    catalog["nodeImages"].list<NodeImage>(readNodeImage), catalog["otherGpuResources"].texts()};
   for (auto& family : catalog["instanceTypes"].list<GpuCounts>(readInstanceFamily))
     rows.gpusByInstanceType.merge(family);
   return rows;

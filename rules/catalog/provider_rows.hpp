@@ -37,6 +37,8 @@ struct NodeImage {
 struct ProviderRows {
   std::vector<Provider> providers;
   std::vector<NodeImage> nodeImages;
+  // Globs of the names under which sharing schedulers offer NVIDIA GPUs.
+  Strings otherResources;
   std::map<std::string, std::int64_t, std::less<>> gpusByInstanceType;
 
   // Takes a Pod or a pod template. Null if it is none of them.

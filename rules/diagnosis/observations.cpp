@@ -128,6 +128,10 @@ bool Observations::add(Kind kind, View object) {
       return addEvent(essentials(kind, object));
     case Kind::Node:
       nodes[std::string(nameOf(object))] = observedNodeOf(object);
+      for (const auto& [resource, amount] : object.at("status.capacity").entries()) {
+        if (matchesAnyGlob(resource, catalog_->providers.otherResources) && wholeQuantity(amount) > 0)
+          nodesWithOtherOffers.emplace(nameOf(object));
+      }
       return true;
     case Kind::ClusterPolicy:
     case Kind::NvidiaDriver:
@@ -136,7 +140,7 @@ bool Observations::add(Kind kind, View object) {
       return true;
     case Kind::ResourceSlice:
       if (object.at("spec.driver").str() != "gpu.nvidia.com" || object.at("spec.devices").empty()) return false;
-      nodesWithSlices.emplace(object.at("spec.nodeName").str());
+      nodesWithOtherOffers.emplace(object.at("spec.nodeName").str());
       return true;
     case Kind::DaemonSet: {
       if (const auto* provider = standAloneProviderOf(*catalog_, object.at("spec.template"))) {

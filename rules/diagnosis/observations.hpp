@@ -136,8 +136,8 @@ class Observations {
   std::map<ObjectName, ObservedPolicy> policies;
   std::map<ObjectName, ObservedDaemonSet> daemonSets;
   std::map<ObjectName, ProviderDaemonSet> providerSets;
-  // The nodes for which the DRA driver publishes a device.
-  std::set<std::string, std::less<>> nodesWithSlices;
+  // The nodes whose GPUs are on offer in a ResourceSlice, or under a name that is not NVIDIA's.
+  std::set<std::string, std::less<>> nodesWithOtherOffers;
   std::map<ObjectName, Warnings> warnings;
   // By node: the last event that shows a manager or the kubelet changing something there.
   std::map<std::string, Moment, std::less<>> lastChange;

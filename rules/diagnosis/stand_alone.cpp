@@ -23,7 +23,7 @@ const NodeImage* imageOf(const Scene& scene, const Node& node) {
 }
 
 bool offersGpus(const Scene& scene, const std::string& name) {
-  return totalOf(scene.seen.nodes.at(name).allocatable) > 0 || scene.seen.nodesWithSlices.contains(name);
+  return totalOf(scene.seen.nodes.at(name).allocatable) > 0 || scene.seen.nodesWithOtherOffers.contains(name);
 }
 
 // The pod of a program that finds no driver library. The node and the pod show which of three causes it is.
@@ -95,9 +95,8 @@ class StandAloneJudge {
       return matchesAnyGlob(lowercase(quote.text), {"*nvml*", "*libnvidia-ml*"});
     };
     const bool seesNoDriver = known != nullptr && isOneOf(known->id, {"plugin-sees-no-driver", "plugin-no-devices"});
-    if (pod.provider->bringsRuntime ||
-        !(seesNoDriver || (known == nullptr && std::ranges::any_of(fault.reading.quotes, lacksLibrary))))
-      return;
+    const bool namesLibrary = known == nullptr && std::ranges::any_of(fault.reading.quotes, lacksLibrary);
+    if (pod.provider->bringsRuntime || (!seesNoDriver && !namesLibrary)) return;
     fault.what += ", where it cannot load the driver's library NVML";
     fault.reading = {.quotes = std::move(fault.reading.quotes)};
     fault.onlySymptom = true;

@@ -135,15 +135,15 @@ def test_a_plugin_without_the_operator_is_kept_off_its_node_and_then_crashes(lab
     image, saved = "localhost/k8s-device-plugin:lab", tmp_path / "saved.json"
     lab.run("on-node", "ctr", "-n", "k8s.io", "images", "tag", "--force", BUSYBOX, image)
     lab.kubectl("label", "--overwrite", "node", NODE, f"{GPU_LABELS[1]}=true")
-    cleanup.callback(lab.kubectl, "label", "node", NODE, f"{GPU_LABELS[1]}-", f"{GPU_LABELS[0]}-")
+    cleanup.callback(lab.kubectl, "label", "node", NODE, f"{GPU_LABELS[1]}-", "gpu-")
     main = container("nvidia-device-plugin-ctr", "echo Incompatible strategy detected auto; exit 1", image=image)
-    plugin = operand("stand-in", main, nodeSelector={GPU_LABELS[0]: "true"})
+    plugin = operand("stand-in", main, nodeSelector={"gpu": "on"})
     lab.apply(objects.merged(plugin, {"metadata": {"namespace": "kube-system"}}))
     cleanup.callback(lab.kubectl, "delete", "daemonset", "stand-in", "-n", "kube-system", "--cascade=foreground")
     assert audit_until(lab, saved, "stand-in")["health"]["state"] == "starting"
     assert "nodeSelector does not match" in only(later(saved, 10), "operand-stalled")["message"]
 
-    lab.kubectl("label", "node", NODE, f"{GPU_LABELS[0]}=true")
+    lab.kubectl("label", "node", NODE, "gpu=on")
     live = audit_until(lab, saved, '"restartCount":2', "Incompatible strategy")
     assert "NVML" in only(live, "operand-failing")["message"] and live["chains"][0]["stopsAt"] == "device plugin"
 

@@ -32,7 +32,7 @@ def test_the_text_ends_with_one_block_that_clears_every_error(tmp_path):
     assert [finding["rule"] for finding in second["findings"]] == ["release-unsupported"] and "values" not in second
 
 
-def test_the_printed_command_mends_the_odd_node_and_no_other(plane):
+def test_the_printed_command_and_values_mend_the_odd_node_together(plane):
     for node in (*(working(f"good-{number}") for number in range(20)), objects.debian_node("odd")):
         plane.create(node)
     policy, live = objects.cluster_policy(release="v26.7.0"), ["--kubeconfig", plane.kubeconfig]
@@ -41,7 +41,10 @@ def test_the_printed_command_mends_the_odd_node_and_no_other(plane):
     assert "values" not in found and "values" not in finding and "driver.enabled=false" not in json.dumps(found)
     command, = finding["remedies"][0]["commands"]
     plane.kubectl(*shlex.split(command)[1:])
-    assert errors(check(policy, *live)) == []
+    assert errors(check(policy, *live)) == ["driver-mixed-os"]
+    mended = report("check", "--values", "-", "--operator-version", "v26.7.0", *live,
+                    stdin=json.dumps(finding["remedies"][0]["values"]))
+    assert errors(mended) == []
     assert plane.kubectl("get", "nodes", "-l", "nvidia.com/gpu.deploy.driver=false", "-o=name").stdout == "node/odd\n"
 
 

@@ -49,6 +49,7 @@ def audit(cluster):
 @pytest.mark.parametrize("stored", [
     [node(gpus=1), daemon_set(), pod(), node("cpu", gpu=False), pod(on="cpu")],
     [node(gpus=1, gpu=False, status={"nodeInfo": {"osImage": "Bottlerocket OS 1.51.0 (aws-k8s-1.34-nvidia)"}})],
+    [node(status={"capacity": {"volcano.sh/vgpu-number": "10"}})],
     [node(), daemon_set(DRA), pod(DRA), {
         "apiVersion": "resource.k8s.io/v1", "kind": "ResourceSlice", "metadata": {"name": "a"},
         "spec": {"driver": "gpu.nvidia.com", "nodeName": "a", "devices": [{"name": "gpu-0"}]}}]])
