@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include <map>
+#include <utility>
 #include "io/system/error.hpp"
 
 namespace preflight::bundle {
