@@ -1,4 +1,5 @@
 #include "sources/manifest/yaml_scalar.hpp"
+#include "rules/base/json.hpp"
 
 #include <charconv>
 #include <cmath>

@@ -1,4 +1,5 @@
 #include "tests/support/presets.hpp"
+#include "rules/base/text.hpp"
 
 #include "sources/manifest/documents.hpp"
 #include "sources/manifest/yaml.hpp"
