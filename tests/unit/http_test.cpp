@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <future>
+#include <thread>
 
 #include "io/http/client.hpp"
 #include "io/http/connection_table.hpp"
