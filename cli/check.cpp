@@ -31,19 +31,33 @@ rules::StateBuilder clusterFor(const Arguments& arguments, const gitops::Discove
   return liveCluster(arguments, catalog, ns);
 }
 
-// The manifests count as about to exist.
-std::shared_ptr<const rules::ClusterState> withManifests(rules::StateBuilder builder, const gitops::Unit& unit) {
-  for (const gitops::Manifest* manifest : unit.manifests) {
-    const View object = manifest->object.view();
-    const auto kind = rules::kindOf(object);
-    if (!kind || kind == rules::Kind::Pod || kind == rules::Kind::Event) continue;
-    Json kept = rules::essentials(*kind, object);
-    if (kind == rules::Kind::ConfigMap && (!manifest->unknowns.empty() || object["unread"].present())) {
-      kept.erase("data");
-      kept["unread"] = true;
-    }
-    if (!kept.is_null()) builder.plan(*kind, kept);
+void plan(View object, bool unread, rules::StateBuilder& builder) {
+  const auto kind = rules::kindOf(object);
+  if (!kind || kind == rules::Kind::Pod || kind == rules::Kind::Event) return;
+  Json kept = rules::essentials(*kind, object);
+  if (kind == rules::Kind::ConfigMap && (unread || object["unread"].present())) {
+    kept.erase("data");
+    kept["unread"] = true;
   }
+  if (!kept.is_null()) builder.plan(*kind, kept);
+}
+
+// The unit's manifests, and all that its companions bring, count as about to exist.
+std::shared_ptr<const rules::ClusterState> withManifests(rules::StateBuilder builder, const gitops::Unit& unit,
+                                                         const gitops::Discovery& found,
+                                                         const rules::Configuration& configuration) {
+  const auto planManifests = [&](const gitops::Unit& some) {
+    for (const gitops::Manifest* manifest : some.manifests)
+      plan(manifest->object.view(), !manifest->unknowns.empty(), builder);
+  };
+  for (const auto place : unit.companions) {
+    const gitops::Unit& companion = found.units[place];
+    planManifests(companion);
+    for (const auto& object : companion.install ? objectsOf(*companion.install, configuration) : std::vector<Json>())
+      plan(object, false, builder);
+  }
+  planManifests(unit);
+  if (found.labelsNodes) builder.expectLabels();
   return builder.snapshot();
 }
 
@@ -70,7 +84,7 @@ Check::Check(const Arguments& arguments, const rules::Configuration& configurati
 
 const report::Report& Check::judge() {
   gitops::Discovery& found = input_.found();
-  const bool anyInstall = std::ranges::any_of(found.units, [](const auto& unit) { return unit.install.has_value(); });
+  const bool anyInstall = std::ranges::any_of(found.units, [&](const auto& unit) { return takesFlags(unit); });
   const bool byValues = !anyInstall && (arguments_.paths.empty() || givesValues(arguments_));
   // Values beside manifests are what made those, unless they are given for an install that could not be read.
   const bool standsIn = byValues && std::ranges::none_of(found.units, holdsPolicy) &&
@@ -83,10 +97,12 @@ const report::Report& Check::judge() {
   reportDoubtsOfHosts(stored, arguments_, currentTime(), report_);
 
   for (auto& unit : found.units) {
-    const auto cluster = withManifests(stored, unit);
-    const bool valuesMadeManifests = byValues && !standsIn && !arguments_.paths.empty();
-    if (byValues) unit.install = valuesMadeManifests ? gitops::FoundInstall() : installOfFlags(*cluster);
-    if (unit.install) values_.mergeInto(unit.install->values);
+    const auto cluster = withManifests(stored, unit, found, configuration_);
+    const bool valuesMadeManifests =
+        byValues && !unit.install && !standsIn && !arguments_.paths.empty() && !flagsAreForPlugin();
+    if (byValues && !unit.install)
+      unit.install = valuesMadeManifests ? gitops::FoundInstall() : installOfFlags(*cluster);
+    if (takesFlags(unit)) values_.mergeInto(unit.install->values);
     try {
       judgeUnit(unit, valuesMadeManifests, {configuration_, *cluster, currentTime(), inquiry_.answers()});
     } catch (const UserError& error) {
@@ -105,8 +121,13 @@ int Check::deliver() {
   return status;
 }
 
+bool Check::takesFlags(const gitops::Unit& unit) const {
+  return unit.install && unit.install->ofPlugin == flagsAreForPlugin();
+}
+
 gitops::FoundInstall Check::installOfFlags(const rules::ClusterState& cluster) const {
-  if (chart_) return {.values = gitops::Values(chart_->prefix())};
+  if (chart_) return {.values = gitops::Values(chart_->prefix()), .ofPlugin = chart_->ofPlugin()};
+  if (flagsAreForPlugin()) return {.version = {Version::parse(arguments_.pluginVersion)}, .ofPlugin = true};
   const auto release =
       rules::detectRelease(configuration_.catalog, cluster, configuration_.operatorVersion, {}, cluster.activePolicy());
   chartFor(release);
@@ -116,13 +137,17 @@ gitops::FoundInstall Check::installOfFlags(const rules::ClusterState& cluster) c
 // What the files leave open comes from the flags and the cluster.
 rules::Install Check::prepare(gitops::FoundInstall& found, const rules::ClusterState& cluster) const {
   if (found.ns.empty()) found.ns = arguments_.operatorNamespace;
-  if (found.ns.empty()) found.ns = rules::operatorNamespace(cluster, cluster.activePolicy());
-  if (chart_ && chart_->release().known()) found.version = {chart_->release(), "rendered by Helm, from --chart"};
-  if (!found.version.release.known() && configuration_.operatorVersion.known())
-    found.version = {configuration_.operatorVersion, "the version is that of --operator-version"};
-  if (chart_ && found.version.remark.empty() && !found.version.release.known())
+  if (found.ns.empty())
+    found.ns = found.ofPlugin ? gitops::kPluginChart : rules::operatorNamespace(cluster, cluster.activePolicy());
+  const bool byHelm = chart_ && chart_->ofPlugin() == found.ofPlugin;
+  if (byHelm && chart_->release().known()) found.version = {chart_->release(), "rendered by Helm, from --chart"};
+  const Version stated = found.ofPlugin ? Version::parse(arguments_.pluginVersion) : configuration_.operatorVersion;
+  if (!found.version.release.known() && stated.known())
+    found.version = {stated,
+                     fmt::format("the version is that of --{}-version", found.ofPlugin ? "plugin" : "operator")};
+  if (byHelm && found.version.remark.empty() && !found.version.release.known())
     found.version.remark = "the chart names none of the operator's releases";
-  return chart_ ? chart_->render(found) : toInstall(found, configuration_.catalog);
+  return byHelm ? chart_->render(found) : toInstall(found, configuration_.catalog);
 }
 
 void Check::judgeUnit(gitops::Unit& unit, bool valuesMadeManifests, const rules::Environment& environment) {

@@ -18,6 +18,9 @@ class Check {
   int deliver();
 
  private:
+  // Whether --values, --set and --chart are meant for this install.
+  bool takesFlags(const gitops::Unit& unit) const;
+  bool flagsAreForPlugin() const { return chart_ ? chart_->ofPlugin() : !arguments_.pluginVersion.empty(); }
   gitops::FoundInstall installOfFlags(const rules::ClusterState& cluster) const;
   rules::Install prepare(gitops::FoundInstall& found, const rules::ClusterState& cluster) const;
   void judgeUnit(gitops::Unit& unit, bool valuesMadeManifests, const rules::Environment& environment);

@@ -24,8 +24,10 @@ void requireMatches(const rules::Assumptions& assumptions) {
 rules::StateBuilder clusterOfFiles(const Arguments& arguments, const rules::Catalog& catalog) {
   auto assumptions = givenAssumptions(arguments, catalog);
   ClusterFiles files = emptyClusterFiles(catalog);
-  if (!assumptions.empty()) files.putNode = [&](View node) { assumptions.put(node, files.state); };
+  std::vector<Json> nodes;
+  if (!assumptions.empty()) files.putNode = [&](View node) { nodes.push_back(copyOf(node)); };
   readClusterFiles(arguments.clusterFiles, files);
+  if (!assumptions.empty()) assumptions.putAll(nodes, files.state);
   requireMatches(assumptions);
   return std::move(files.state);
 }
@@ -37,7 +39,7 @@ rules::StateBuilder liveCluster(const Arguments& arguments, const rules::Catalog
   addHostFacts(api, arguments, catalog, survey);
   rules::StateBuilder state = survey.toState(catalog);
   if (assumptions.empty()) return state;
-  for (const auto& node : survey.objects[rules::Kind::Node]) assumptions.put(node, state);
+  assumptions.putAll(survey.objects[rules::Kind::Node], state);
   requireMatches(assumptions);
   return state;
 }

@@ -18,6 +18,7 @@ struct Arguments {
 
   Strings ignored;
   std::string operatorVersion;
+  std::string pluginVersion;
   std::string catalogFile;
   Strings rulesFiles;
   registry::Options registry;
@@ -47,6 +48,7 @@ struct Arguments {
   std::string saveFile;
 
   serve::Options serve;
+  std::string injectedClass;
   probe::Options probe;
 
   std::string ruleId;

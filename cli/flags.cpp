@@ -151,6 +151,13 @@ void addCheckFlags(CLI::App& command, Arguments& arguments) {
   addReportFlags(command, arguments);
   addProbeRunFlags(command, arguments.probeRun)->excludes("--cluster");
   addValuesFlags(command, arguments);
+  command
+      .add_option("--plugin-version", arguments.pluginVersion,
+                  "The values are for this release of the chart nvidia-device-plugin")
+      ->type_name("V")
+      ->check([](const std::string& text) {
+        return Version::parse(text).count == 3 ? "" : "takes a release such as v0.20.0";
+      });
   addRepeatable(command, "--var", arguments.variables, "NAME=VALUE", "What ${NAME} stands for in the files");
   addRepeatable(command, "--exclude", arguments.excluded, "GLOB", "Leave these out of a folder");
   command
@@ -210,6 +217,11 @@ void addServeFlags(CLI::App& command, Arguments& arguments) {
       "--no-repair", [&] { options.policy.repair = false; }, "Deny what could be repaired");
   command.add_flag_callback(
       "--no-events", [&] { options.events = false; }, "Report drift by the gauge alone");
+  command
+      .add_option("--inject-runtime-class", arguments.injectedClass,
+                  "Give this RuntimeClass to new GPU pods that name none")
+      ->type_name("NAME")
+      ->check([](const std::string& text) { return isDnsName(text) ? "" : "is not a valid name for a RuntimeClass"; });
   command.add_flag("--host-facts", options.hostFacts, "Take host facts from the chart's probe pods in its namespace")
       ->excludes("--cluster");
   command.add_option("-n,--namespace", options.ns, "Its own namespace")->type_name("NAME")->check(dnsLabel());

@@ -40,7 +40,7 @@ Input::Input(const Arguments& arguments, const rules::Configuration& configurati
   for (const auto& [file, line] : valuesFiles_) {
     const auto given = [&, path = file->path](const std::string& other) { return gitops::realPath(other) == path; };
     if (found_.used.contains(file->path) || contains(file->path, "/charts/gpu-operator") ||
-        std::ranges::any_of(arguments.valuesFiles, given))
+        contains(file->path, "/charts/nvidia-device-plugin") || std::ranges::any_of(arguments.valuesFiles, given))
       continue;
     const auto stray = gitops::skippedAt(
         {file, {line}}, gitops::Gap::Part,
@@ -61,15 +61,16 @@ void Input::observe(const gitops::File& file, const manifest::Object& object) {
   const bool form = gitops::formOf(view, &file) != nullptr;
   if (!view["kind"].str().empty() && !view["apiVersion"].str().empty()) {
     typos_.note(object);
-    if (contains(file.source.text, "gpu-operator") && gitops::isUnreadRelease(view))
-      unreadObjects_.insert(
-          gitops::skippedAt({&file, {object.line()}}, gitops::Gap::UnsupportedInstall,
-                            fmt::format("this {} of {} names the operator's chart, but is of no kind that check reads",
-                                        clip(view["kind"].str()), clip(view["apiVersion"].str())),
-                            "correct the kind if it is misspelt; or else " + adviceToGiveValues(file, "")));
+    if (gitops::mentionsChart(file.source.text) && gitops::isUnreadRelease(view))
+      unreadObjects_.insert(gitops::skippedAt(
+          {&file, {object.line()}}, gitops::Gap::UnsupportedInstall,
+          fmt::format(
+              "this {} of {} names the chart of the operator or the device plugin, but is of no kind that check reads",
+              clip(view["kind"].str()), clip(view["apiVersion"].str())),
+          "correct the kind if it is misspelt; or else " + adviceToGiveValues(file, "")));
     if (form && file.named && otherRelease_.empty())
-      otherRelease_ = fmt::format("{}:{}: this {} does not install the chart gpu-operator", file.source.name,
-                                  object.line(), clip(view["kind"].str()));
+      otherRelease_ = fmt::format("{}:{}: this {} installs neither the chart gpu-operator nor nvidia-device-plugin",
+                                  file.source.name, object.line(), clip(view["kind"].str()));
     return;
   }
   if (form || gitops::isKustomization(file) || contains(file.source.text, "\nreleases:")) return;

@@ -6,6 +6,7 @@
 #include "rules/base/secrets.hpp"
 #include "rules/chart/user_values.hpp"
 #include "rules/cluster/essentials.hpp"
+#include "sources/gitops/relevance.hpp"
 
 namespace preflight::cli {
 
@@ -21,12 +22,16 @@ RealChart::RealChart(const std::string& path, const rules::Catalog& catalog, Too
   };
   defaults_ = show("values");
   const Json chart = show("chart");
-  const View dependency = View(chart)["dependencies"].named("gpu-operator");
+  const View dependencies = View(chart)["dependencies"];
+  ofPlugin_ =
+      View(chart)["name"].str() == gitops::kPluginChart ||
+      (dependencies.named(gitops::kPluginChart).present() && !dependencies.named(gitops::kOperatorChart).present());
+  const View dependency = dependencies.named(ofPlugin_ ? gitops::kPluginChart : gitops::kOperatorChart);
   prefix_ = dependency[dependency["alias"].present() ? "alias" : "name"].str();
   for (const auto* field : {"version", "appVersion"}) {
     const auto version = Version::parse((dependency.present() ? dependency : View(chart))[field].str());
-    if (version.count == 3 &&
-        (catalog.has(rules::Trait::DatedRelease, version) || catalog.releaseAt(version).version == version))
+    if (version.count == 3 && (ofPlugin_ || catalog.has(rules::Trait::DatedRelease, version) ||
+                               catalog.releaseAt(version).version == version))
       release_ = version;
   }
 }
@@ -42,9 +47,11 @@ rules::Install RealChart::render(const gitops::FoundInstall& found) const {
   std::string output;
   try {
     // As with the model, whether the cluster serves the DRA API is left to the rules.
-    output = tools_.outputOf({"helm", "template", "gpu-operator", path_, "--namespace", install.ns, "--include-crds",
-                              "--api-versions=resource.k8s.io/v1,resource.k8s.io/v1/DeviceClass", "--values",
-                              folder.path() + "/values.json"});
+    output =
+        tools_.outputOf({"helm", "template", std::string(ofPlugin_ ? gitops::kPluginChart : gitops::kOperatorChart),
+                         path_, "--namespace", install.ns, "--include-crds",
+                         "--api-versions=resource.k8s.io/v1,resource.k8s.io/v1/DeviceClass", "--values",
+                         folder.path() + "/values.json"});
   } catch (const UserError& error) {
     std::string words = hideSecrets(error.what(), secretsIn(values));
     if (!contains(words, "/templates/") || !install.unknown.empty()) throw UserError(words);
@@ -62,7 +69,7 @@ rules::Install RealChart::render(const gitops::FoundInstall& found) const {
   manifest::readObjects(manifest::Source::fromBytes("helm template", std::move(output)), {.onObject = take});
   if (std::ranges::none_of(install.madeByHelm,
                            [](View object) { return rules::subjectOf(object) != rules::Subject::None; }))
-    throw UserError(fmt::format("{} renders no ClusterPolicy, NVIDIADriver or GPUCluster", path_));
+    throw UserError(fmt::format("{} renders no ClusterPolicy, NVIDIADriver, GPUCluster or device plugin", path_));
   return install;
 }
 

@@ -11,6 +11,7 @@ class RealChart {
 
   // Unknown if the chart does not call itself one of the operator's releases.
   const Version& release() const { return release_; }
+  bool ofPlugin() const { return ofPlugin_; }
   // Of an umbrella chart, the key that the operator's values stand under.
   const std::string& prefix() const { return prefix_; }
   // The install with what Helm makes of it, or with the chart's own words if it refuses the values.
@@ -22,6 +23,7 @@ class RealChart {
   std::string path_;
   std::string prefix_;
   Version release_;
+  bool ofPlugin_ = false;
   Json defaults_;
 };
 

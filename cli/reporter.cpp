@@ -90,8 +90,9 @@ void Reporter::add(const gitops::Unit& unit, const std::optional<rules::Install>
     addInstall(*unit.install, *install, outcome.merged);
   for (const gitops::Manifest* manifest : unit.manifests) {
     const View object = manifest->object.view();
-    if (gitops::isPolicyKind(object["kind"].str()) && rules::kindOf(object) && counted_.insert(manifest).second)
-      addPolicy(*manifest);
+    const bool installs = (gitops::isPolicyKind(object["kind"].str()) && rules::kindOf(object)) ||
+                          rules::subjectOf(object) == rules::Subject::DevicePlugin;
+    if (installs && counted_.insert(manifest).second) addPolicy(*manifest);
   }
   for (auto& [finding, location, manifest, key] : outcome.findings) {
     // Overlays share their base's faults, and one that may be any unit's must be every unit's.

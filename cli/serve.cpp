@@ -6,6 +6,7 @@ namespace preflight::cli {
 int serveCommand(const Arguments& arguments) {
   rules::Configuration configuration = configure(arguments);
   configuration.repairsPods = arguments.serve.policy.repair && arguments.serve.policy.mode != admission::Mode::Warn;
+  configuration.injectedClass = arguments.injectedClass;
   const auto lookups = openRegistries(arguments);
   if (!arguments.clusterFiles.empty()) {
     // In a statement of its own, so that the files' text is freed before serving starts.

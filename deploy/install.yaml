@@ -37,6 +37,12 @@ rules:
   - apiGroups: [nvidia.com]
     resources: [clusterpolicies, nvidiadrivers, gpuclusters]
     verbs: [list, watch]
+  - apiGroups: [karpenter.sh]
+    resources: [nodepools]
+    verbs: [list, watch]
+  - apiGroups: [karpenter.k8s.aws, karpenter.azure.com, eks.amazonaws.com]
+    resources: [ec2nodeclasses, aksnodeclasses, nodeclasses]
+    verbs: [list, watch]
   # Read only before a HelmChart of the operator is denied.
   - apiGroups: [helm.cattle.io]
     resources: [helmchartconfigs]
@@ -479,6 +485,33 @@ webhooks:
             has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))) ||
           (has(object.spec.jobTemplate.spec.template.spec.initContainers) && object.spec.jobTemplate.spec.template.spec.initContainers.exists(c,
             has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/"))))
+  - name: device-plugins.gpu-preflight.internal
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    timeoutSeconds: 5
+    failurePolicy: Ignore
+    clientConfig:
+      service:
+        name: gpu-preflight
+        namespace: "gpu-preflight"
+        port: 443
+        path: /validate
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [daemonsets], operations: [CREATE, UPDATE]}
+    matchConditions:
+      - name: runs-the-device-plugin
+        expression: |-
+          object.spec.template.spec.containers.exists(c, has(c.image) && c.image.contains("k8s-device-plugin"))
+      # The entry gpu-workloads sends those, except from kube-system.
+      - name: is-not-sent-twice
+        expression: |-
+          request.namespace == "kube-system" || !((has(object.spec.template.spec.runtimeClassName) &&
+             object.spec.template.spec.runtimeClassName.startsWith("nvidia")) ||
+            (has(object.spec.template.spec.resourceClaims) && size(object.spec.template.spec.resourceClaims) > 0) ||
+            (has(object.spec.template.spec.containers) && object.spec.template.spec.containers.exists(c,
+              has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))) ||
+            (has(object.spec.template.spec.initContainers) && object.spec.template.spec.initContainers.exists(c,
+              has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))))
   - name: applications.gpu-preflight.internal
     admissionReviewVersions: [v1]
     sideEffects: NoneOnDryRun
@@ -496,15 +529,15 @@ webhooks:
       - name: changes-the-spec
         expression: |-
           request.operation != "UPDATE" || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
-      - name: installs-the-operator
+      - name: installs-the-operator-or-the-plugin
         expression: |-
           has(object.spec) &&
           (has(object.spec.sources) && size(object.spec.sources) > 0 ? object.spec.sources :
            has(object.spec.source) ? [object.spec.source] : []).exists(source,
             (has(source.chart) && type(source.chart) == string &&
-             source.chart.matches("(^|/)(nvidia-)?gpu-operator([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$")) ||
+             source.chart.matches("(^|/)((nvidia-)?gpu-operator|nvidia-device-plugin)([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$")) ||
             (has(source.repoURL) && type(source.repoURL) == string &&
-             source.repoURL.matches("(^|/)(nvidia-)?gpu-operator([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$")))
+             source.repoURL.matches("(^|/)((nvidia-)?gpu-operator|nvidia-device-plugin)([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$")))
   - name: helmcharts.gpu-preflight.internal
     admissionReviewVersions: [v1]
     sideEffects: NoneOnDryRun
@@ -522,11 +555,11 @@ webhooks:
       - name: changes-the-spec
         expression: |-
           request.operation != "UPDATE" || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
-      - name: installs-the-operator
+      - name: installs-the-operator-or-the-plugin
         expression: |-
           (has(object.spec) && type(object.spec) == map &&
            has(object.spec.chart) && type(object.spec.chart) == string &&
-           object.spec.chart.matches("(^|/)(nvidia-)?gpu-operator([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$"))
+           object.spec.chart.matches("(^|/)((nvidia-)?gpu-operator|nvidia-device-plugin)([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$"))
   - name: helmreleases.gpu-preflight.internal
     admissionReviewVersions: [v1]
     sideEffects: NoneOnDryRun
@@ -544,14 +577,14 @@ webhooks:
       - name: changes-the-spec
         expression: |-
           request.operation != "UPDATE" || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
-      - name: installs-the-operator
+      - name: installs-the-operator-or-the-plugin
         expression: |-
           (has(object.spec) && type(object.spec) == map &&
            has(object.spec.chart) && type(object.spec.chart) == map &&
            has(object.spec.chart.spec) && type(object.spec.chart.spec) == map &&
            has(object.spec.chart.spec.chart) && type(object.spec.chart.spec.chart) == string &&
-           object.spec.chart.spec.chart.matches("(^|/)(nvidia-)?gpu-operator([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$")) ||
+           object.spec.chart.spec.chart.matches("(^|/)((nvidia-)?gpu-operator|nvidia-device-plugin)([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$")) ||
           (has(object.spec) && type(object.spec) == map &&
            has(object.spec.chartRef) && type(object.spec.chartRef) == map &&
            has(object.spec.chartRef.name) && type(object.spec.chartRef.name) == string &&
-           object.spec.chartRef.name.matches("(^|/)(nvidia-)?gpu-operator([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$"))
+           object.spec.chartRef.name.matches("(^|/)((nvidia-)?gpu-operator|nvidia-device-plugin)([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$"))

@@ -36,11 +36,12 @@ std::string causeText(const rules::Cause& cause) {
 }  // namespace
 
 std::string explainRule(const rules::Rule& rule) {
-  constexpr std::array<std::string_view, 8> subjectNames{"",
+  constexpr std::array<std::string_view, 9> subjectNames{"",
                                                          "ClusterPolicy",
                                                          "NVIDIADriver",
                                                          "GPUCluster",
                                                          "operator Pods",
+                                                         "device plugin DaemonSets",
                                                          "GPU workloads",
                                                          "Helm values",
                                                          "the running stack"};

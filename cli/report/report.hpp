@@ -32,7 +32,7 @@ struct Paste {
   std::string yaml;
 };
 
-// A release of the operator's chart that check has found.
+// A release of the operator's or the plugin's chart that check has found.
 struct Install {
   std::string name;
   Location location;
@@ -48,7 +48,7 @@ struct Install {
   std::string describe() const;
 };
 
-// A ClusterPolicy, NVIDIADriver or GPUCluster that check has found.
+// A ClusterPolicy, NVIDIADriver, GPUCluster or device plugin's DaemonSet that check has found.
 struct Policy {
   rules::ObjectName name;
   Location location;

@@ -2,6 +2,7 @@
 # values.yaml, so the templates take them from here. A test holds the two files together.
 valuesRevision: 3
 rules: ""
+injectRuntimeClass: ""
 probe:
   enabled: false
   runAsRoot: false

@@ -11,6 +11,8 @@ image:
 mode: enforce
 # Add the containerd paths that k3s, RKE2 and MicroK8s need, instead of denying a policy that lacks them.
 repair: true
+# Give this RuntimeClass, such as nvidia, to each new GPU pod that names none. Empty leaves pods as they are.
+injectRuntimeClass: ""
 # IDs of rules to waive everywhere.
 ignore: []
 # Fail refuses changes to a ClusterPolicy or NVIDIADriver while the webhook is down. Needs Kubernetes 1.28.

@@ -4,13 +4,13 @@
 #include "rules/base/text.hpp"
 #include "rules/base/version.hpp"
 
-// What the GPU Operator's chart does with its values, as scripts/add-chart-release records it.
+// What a chart does with its values. scripts/add-chart-release records that for the GPU Operator's.
 namespace preflight::rules {
 
 // One condition of a template.
 struct ValueTest {
   // Set and Unset go by Helm's idea of empty. Unknown depends on more than values.
-  enum class Wants { Set, Unset, True, False, NotNull, Unknown };
+  enum class Wants { Set, Unset, True, False, NotNull, Null, Unknown };
   std::string key;
   Wants wants = Wants::Set;
 };
@@ -30,9 +30,11 @@ struct ChartObject : ChartRow {
 };
 
 struct ChartField : ChartRow {
-  // Printed bare and so read as YAML again, in quotes, as it is, into the map that is there, or as a block of text.
-  enum class Form { Bare, Quoted, Whole, Merged, Block };
+  // Printed bare and so read as YAML again, in quotes, as it is, into the map that is there, as a block of text,
+  // as a list with commas, or as the tag of the image that is there.
+  enum class Form { Bare, Quoted, Whole, Merged, Block, Joined, Tag };
   std::string source;
+  // "env[NAME]" stands for the item of that name.
   std::string field;
   // A key of the map at `field`, which may have dots.
   std::string entry;
@@ -69,6 +71,8 @@ struct ChartModel {
   std::vector<ChartDefault> defaults;
   // The releases whose templates were not seen, and are taken to be those of the release before.
   std::vector<Version> unseen;
+  // It is the chart nvidia-device-plugin, and not gpu-operator.
+  bool ofPlugin = false;
 };
 
 // What to write in place of a key that a release ignores.
@@ -82,7 +86,8 @@ struct MovedKey {
 class Field;
 ChartModel readChartModel(const Field& chart);
 
-// Read when first asked for.
+// Each is read when first asked for.
 const ChartModel& builtInChartModel();
+const ChartModel& pluginChartModel();
 
 }  // namespace preflight::rules

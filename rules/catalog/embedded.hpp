@@ -7,6 +7,7 @@ namespace preflight::rules {
 
 // These are most of the data and a clean judgement needs none of them, so they are parsed when first asked for.
 inline constexpr std::string_view kChartFile = "chart.json";
+inline constexpr std::string_view kPluginChartFile = "plugin-chart.json";
 inline constexpr std::string_view kOperandsFile = "operands.json";
 inline constexpr std::string_view kFailuresFolder = "failures/";
 

@@ -219,20 +219,27 @@ Catalog readCatalog(const Field& root) {
 Json builtInDocument() {
   Json document = Json::object();
   for (const auto& [name, text] : embeddedDataFiles()) {
-    if (name == kChartFile || name == kOperandsFile || name.starts_with(kFailuresFolder)) continue;
+    if (isOneOf(name, {kChartFile, kPluginChartFile, kOperandsFile}) || name.starts_with(kFailuresFolder)) continue;
     Json file = Json::parse(text);
     document.get_ref<Json::object_t&>().merge(file.get_ref<Json::object_t&>());
   }
   return document;
 }
 
+ChartModel readEmbeddedChart(std::string_view name) {
+  const Json file = Json::parse(std::ranges::find(embeddedDataFiles(), name, &DataFile::name)->text);
+  return Field(file, "")["chart"].as(readChartModel);
+}
+
 }  // namespace
 
 const ChartModel& builtInChartModel() {
-  static const ChartModel builtIn = [] {
-    const Json file = Json::parse(std::ranges::find(embeddedDataFiles(), kChartFile, &DataFile::name)->text);
-    return Field(file, "")["chart"].as(readChartModel);
-  }();
+  static const ChartModel builtIn = readEmbeddedChart(kChartFile);
+  return builtIn;
+}
+
+const ChartModel& pluginChartModel() {
+  static const ChartModel builtIn = readEmbeddedChart(kPluginChartFile);
   return builtIn;
 }
 

@@ -17,15 +17,37 @@ Provider readProvider(const Field& row) {
 
 NodeImage readNodeImage(const Field& row) {
   row.allow({"source"});
-  return {row["osImage"].textOrEmpty(), row["label"].textOrEmpty(), row["showsGpu"].flag(), row["pluginOnHost"].flag(),
-          row["fix"].text()};
+  return {row["osImage"].textOrEmpty(), row["label"].textOrEmpty(), row["showsGpu"].flag(),
+          row["pluginOnHost"].flag(),   row["bringsPlugin"].flag(), row["fix"].text()};
 }
 
-using GpuCounts = decltype(ProviderRows::gpusByInstanceType);
+NodeClassImage readNodeClassImage(const Field& row) {
+  row.allow({"source"});
+  return {row["kind"].text(), row["images"].texts(), row["osImage"].textOrEmpty(), row["handler"].textOrEmpty()};
+}
 
-GpuCounts readInstanceFamily(const Field& row) {
+std::map<std::string, std::int64_t> readCounts(const Field& counts) {
+  return counts.map<std::map<std::string, std::int64_t>>(
+      [](const Field& count) { return count.view().integer().value_or(0); });
+}
+
+using InstanceTypes = decltype(ProviderRows::instanceTypes);
+
+InstanceTypes readInstanceFamily(const Field& row) {
   row.confidence();
-  return row["gpus"].map<GpuCounts>([](const Field& count) { return count.view().integer().value_or(0); });
+  InstanceTypes types;
+  for (const auto& [name, gpus] : readCounts(row["gpus"]))
+    types[name] = {gpus, row["model"].textOrEmpty(), row["family"].textOrEmpty(), row["karpenterName"].textOrEmpty(),
+                   row["cpu"].textOrEmpty()};
+  return types;
+}
+
+std::map<Version, std::uint32_t> readCudaDrivers(const Field& section) {
+  section.allow({"source"});
+  std::map<Version, std::uint32_t> branches;
+  for (const auto& [cuda, branch] : readCounts(section["branches"]))
+    branches[Version::parse(cuda)] = static_cast<std::uint32_t>(branch);
+  return branches;
 }
 
 }  // namespace
@@ -41,17 +63,23 @@ const Provider* ProviderRows::providerOf(View pod) const {
   return nullptr;
 }
 
-std::int64_t ProviderRows::gpusOf(std::string_view instanceType) const {
-  const auto found =
-      gpusByInstanceType.find(replaceAll(replaceAll(lowercase(instanceType), "_promo", ""), "-nolssd", ""));
-  return found != gpusByInstanceType.end() ? found->second : 0;
+const InstanceType* ProviderRows::instanceType(std::string_view name) const {
+  const auto found = instanceTypes.find(replaceAll(replaceAll(lowercase(name), "_promo", ""), "-nolssd", ""));
+  return found != instanceTypes.end() ? &found->second : nullptr;
 }
 
 ProviderRows readProviderRows(const Field& catalog) {
-  ProviderRows rows{catalog["providers"].list<Provider>(readProvider),
-                    catalog["nodeImages"].list<NodeImage>(readNodeImage), catalog["otherGpuResources"].texts()};
-  for (auto& family : catalog["instanceTypes"].list<GpuCounts>(readInstanceFamily))
-    rows.gpusByInstanceType.merge(family);
+  ProviderRows rows{.providers = catalog["providers"].list<Provider>(readProvider),
+                    .nodeImages = catalog["nodeImages"].list<NodeImage>(readNodeImage),
+                    .otherResources = catalog["otherGpuResources"].texts(),
+                    .schedulerResources = catalog["schedulerResources"].texts(),
+                    .poolLabels = catalog["poolLabels"].texts(),
+                    .nodeClasses = catalog["nodeClasses"].list<NodeClassImage>(readNodeClassImage),
+                    .gpuTypeNames = catalog["gpuTypeNames"].texts(),
+                    .otherVendorTypeNames = catalog["otherVendorTypeNames"].texts(),
+                    .cudaDrivers = catalog["cudaDrivers"].as(readCudaDrivers)};
+  for (auto& family : catalog["instanceTypes"].list<InstanceTypes>(readInstanceFamily))
+    rows.instanceTypes.merge(family);
   return rows;
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "rules/base/text.hpp"
+#include "rules/base/version.hpp"
 #include "rules/base/view.hpp"
 
 // What serves GPUs where the GPU Operator does not.
@@ -30,8 +31,30 @@ struct NodeImage {
   std::string label;
   bool showsGpu = false;
   bool pluginOnHost = false;
+  // The platform runs a plugin there, as a pod.
+  bool bringsPlugin = false;
   // For a node that has no plugin's pod, and offers nothing.
   std::string fix;
+};
+
+struct InstanceType {
+  std::int64_t gpus = 0;
+  // "A10G", its architecture, and how Karpenter's label spells it.
+  std::string model;
+  std::string family;
+  std::string karpenterName;
+  // Empty for amd64.
+  std::string cpu;
+};
+
+// What the nodes of one of Karpenter's node classes run, by globs of the image that the class names.
+struct NodeClassImage {
+  std::string kind;
+  Strings images;
+  // Empty if it is not known.
+  std::string osImage;
+  // Set if the image has NVIDIA's driver and runtime.
+  std::string handler;
 };
 
 struct ProviderRows {
@@ -39,12 +62,23 @@ struct ProviderRows {
   std::vector<NodeImage> nodeImages;
   // Globs of the names under which sharing schedulers offer NVIDIA GPUs.
   Strings otherResources;
-  std::map<std::string, std::int64_t, std::less<>> gpusByInstanceType;
+  // What pods ask a sharing scheduler for, and nodes need not list.
+  Strings schedulerResources;
+  // Globs of the keys of labels that name a node's pool.
+  Strings poolLabels;
+  // By name, in lower case.
+  std::map<std::string, InstanceType, std::less<>> instanceTypes;
+  std::vector<NodeClassImage> nodeClasses;
+  // Globs of the instance types, families and categories that have GPUs, and of those whose GPUs are not NVIDIA's.
+  Strings gpuTypeNames;
+  Strings otherVendorTypeNames;
+  // The oldest driver branch for each major version of CUDA.
+  std::map<Version, std::uint32_t> cudaDrivers;
 
   // Takes a Pod or a pod template. Null if it is none of them.
   const Provider* providerOf(View pod) const;
-  // 0 if the type is not known.
-  std::int64_t gpusOf(std::string_view instanceType) const;
+  // Null if the type is not known to have GPUs.
+  const InstanceType* instanceType(std::string_view name) const;
 };
 
 class Field;

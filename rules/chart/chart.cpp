@@ -17,7 +17,8 @@ bool holds(const ValueTest& test, View value) {
     case False:
       return value.isBoolean() && value.flag() == (test.wants == True);
     case NotNull:
-      return value.present();
+    case Null:
+      return value.present() == (test.wants == NotNull);
     case Unknown:
       break;
   }

@@ -1,4 +1,5 @@
 #include "rules/chart/render.hpp"
+#include "rules/base/image.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -23,6 +24,17 @@ void coalesce(Json& defaults, View given) {
       defaults[key] = copyOf(value);
     }
   }
+}
+
+// Follows a field, and adds each item of a list that it names if that is not there yet.
+Json& slotOf(Json& holder, std::string_view field) {
+  const auto open = field.find('[');
+  if (open == std::string_view::npos) return slotAt(holder, field);
+  const auto close = field.find(']');
+  const auto name = field.substr(open + 1, close - open - 1);
+  Json& list = slotAt(holder, field.substr(0, open));
+  const auto item = std::find_if(list.begin(), list.end(), [&](View some) { return some["name"].str() == name; });
+  return slotOf(item != list.end() ? *item : list.emplace_back(Json{{"name", name}}), field.substr(close + 2));
 }
 
 class Renderer {
@@ -84,9 +96,11 @@ class Renderer {
     const bool standsIn = row.key.empty() || (!row.value.is_null() && !isSet(given));
     const auto value = standsIn ? constant(row.value) : fieldValue(row, given, parseYaml_);
     if (!value) return refuse(row.form == Form::Block ? Refusal::Cause::NotText : Refusal::Cause::NotYaml, row.key);
-    Json& slot = row.entry.empty() ? slotAt(object, row.field) : slotAt(object, row.field)[row.entry];
+    Json& slot = row.entry.empty() ? slotOf(object, row.field) : slotOf(object, row.field)[row.entry];
     if (row.form == Form::Merged && slot.is_object()) {
       slot.update(*value);
+    } else if (row.form == Form::Tag) {
+      slot = fmt::format("{}:{}", ImageReference::parse(View(slot).str()).repository(), View(*value).str());
     } else if (!value->is_null()) {
       slot = *value;
     }
@@ -135,6 +149,12 @@ std::optional<Json> fieldValue(const ChartField& row, View value, const YamlPars
       return copyOf(value);
     case Form::Merged:
       return value.isObject() ? std::optional(copyOf(value)) : std::nullopt;
+    case Form::Joined: {
+      Strings items;
+      for (const View item : value.items()) items.push_back(printed(item));
+      return Json(join(items, ","));
+    }
+    case Form::Tag:
     case Form::Quoted:
       return value.present() ? Json(printed(value)) : Json();
     case Form::Block: {

@@ -154,6 +154,18 @@ void Assumptions::put(View node, StateBuilder& builder) {
   builder.put(Kind::Node, assumed);
 }
 
+void Assumptions::putAll(const std::vector<Json>& nodes, StateBuilder& builder) {
+  for (const auto& node : nodes) builder.put(Kind::Node, node);
+  const auto cluster = builder.snapshot();
+  const auto isOfPool = [](const Assumption& some) { return some.fact == "gpu" && some.selector.empty(); };
+  if (cluster->autoscales() && !cluster->nodes().anyGpuNode() && std::ranges::any_of(all_, isOfPool)) {
+    Json standIn = Pool{.name = "assumed"}.standIn({}, *catalog_);
+    put(standIn, builder);
+    return;
+  }
+  for (const auto& node : nodes) put(node, builder);
+}
+
 std::string Assumptions::unmatched() const {
   const auto found = std::ranges::find(all_, false, &Assumption::matched);
   return found != all_.end() ? found->text : "";

@@ -11,8 +11,9 @@ class Assumptions {
   Assumptions(const Strings& texts, const Catalog& catalog);
 
   bool empty() const { return all_.empty(); }
-  // Stores a Node as it would be.
-  void put(View node, StateBuilder& builder);
+  // Stores the Nodes as they would be. Where a cluster scales by itself and has no GPU node, a GPU that is assumed
+  // of no node in particular describes a pool.
+  void putAll(const std::vector<Json>& nodes, StateBuilder& builder);
   // The first that has met no node, or nothing.
   std::string unmatched() const;
 
@@ -24,6 +25,7 @@ class Assumptions {
     std::string value;
     bool matched = false;
   };
+  void put(View node, StateBuilder& builder);
   void change(const Assumption& assumption, Json& node) const;
 
   const Catalog* catalog_;

@@ -32,6 +32,23 @@ bool isAddressLabel(std::string_view key, View value) {
   return parts.size() == 4 && std::ranges::all_of(parts, isDigits) && (contains(name, "ip") || contains(name, "addr"));
 }
 
+// What changes with a node's health is kept only while it is amiss, so that a snapshot stays the same.
+void keepHealthOfNode(View node, Json& kept) {
+  if (node.at("spec.unschedulable").flag()) kept["spec"]["unschedulable"] = true;
+  if (!isReady(node)) kept["status"]["conditions"].push_back({{"type", "Ready"}, {"status", "False"}});
+  for (const auto& [resource, amount] : node.at("status.capacity").entries()) {
+    const bool withheld = resource.starts_with("nvidia.com/") && amount != node.at("status.allocatable")[resource];
+    if (withheld || (contains(resource, "gpu") && !resource.starts_with("nvidia.com/")))
+      kept["status"]["capacity"][resource] = copyOf(amount);
+  }
+  for (const View taint : node.at("spec.taints").items()) {
+    if (isAutoscalerTaint(taint))
+      kept["spec"]["taints"].push_back({{"key", taint["key"].str()}, {"effect", taint["effect"].str()}});
+  }
+  copyOwnAnnotations(node, kept);
+  if (annotationsOf(node)[kHamiAnnotation].present()) kept["metadata"]["annotations"][kHamiAnnotation] = "";
+}
+
 void keepOfNode(View node, Json& kept) {
   copyMetadata(node, kept, "labels", [](std::string_view key, View value) { return !isAddressLabel(key, value); });
   copyFields(
@@ -60,10 +77,32 @@ void keepOfNode(View node, Json& kept) {
   }
 }
 
-void keepContainerImages(View workload, Json& kept) {
-  for (const View container : workload.at("spec.template.spec.containers").items()) {
-    kept["spec"]["template"]["spec"]["containers"].push_back(
-        {{"name", container["name"].str()}, {"image", container["image"].str()}});
+// Of the variables, only these tell how pods get their GPUs.
+void keepOfProvider(View daemonSet, Json& kept) {
+  for (const View container : daemonSet.at("spec.template.spec.containers").items()) {
+    Json own = {{"name", container["name"].str()}, {"image", container["image"].str()}};
+    for (const auto* name : {"DEVICE_LIST_STRATEGY", "MIG_STRATEGY", "NVIDIA_VISIBLE_DEVICES"}) {
+      if (const View value = container["env"].named(name)["value"]; value.present())
+        own["env"].push_back({{"name", name}, {"value", value.text()}});
+    }
+    kept["spec"]["template"]["spec"]["containers"].push_back(std::move(own));
+  }
+  copyFields(daemonSet, kept,
+             {"spec.template.spec.nodeSelector", "spec.template.spec.affinity", "spec.template.spec.tolerations",
+              "spec.template.spec.runtimeClassName"});
+}
+
+// User data may hold secrets, and the IDs of images name the account.
+void keepOfNodeClass(View nodeClass, Json& kept) {
+  copyFields(nodeClass, kept,
+             {"spec.imageFamily", "spec.fipsMode", "spec.gpu.mode", "spec.security.trustedLaunch",
+              "status.kubernetesVersion"});
+  for (const auto* list : {"spec.amiSelectorTerms", "status.amis"}) {
+    for (const View image : nodeClass.at(list).items()) {
+      Json own = Json::object();
+      copyFields(image, own, {"alias", "name", "ssmParameter"});
+      slotAt(kept, list).push_back(std::move(own));
+    }
   }
 }
 
@@ -87,6 +126,8 @@ void keepOfEvent(View event, Json& kept) {
   kept["involvedObject"] = firstOf({"involvedObject", "regarding"});
   kept["message"] = firstOf({"message", "note"});
   kept["lastTimestamp"] = firstOf({"series.lastObservedTime", "lastTimestamp", "deprecatedLastTimestamp", "eventTime"});
+  kept["source"]["component"] =
+      firstOf({"source.component", "deprecatedSource.component", "reportingComponent", "reportingController"});
   kept["source"]["host"] = firstOf({"source.host", "deprecatedSource.host", "reportingInstance"});
   copyFields(event, kept, {"reason", "type"});
 }
@@ -118,7 +159,8 @@ Json podShape(View pod, bool operand) {
     copyMembers(spec, shape["spec"], {"volumes"});
     dropTokenVolume(shape["spec"], "volumes");
   } else {
-    copyMembers(spec, shape["spec"], {"nodeSelector", "tolerations", "resourceClaims"});
+    copyMembers(spec, shape["spec"],
+                {"nodeSelector", "tolerations", "resourceClaims", "schedulerName", "schedulingGates"});
     copyFields(pod, shape, {"spec.affinity.nodeAffinity"});
   }
   for (const auto* list : {"initContainers", "containers"}) {
@@ -126,6 +168,11 @@ Json podShape(View pod, bool operand) {
       Json kept = Json::object();
       copyMembers(container, kept, {"name", "image", "resources"});
       if (operand) copyMembers(container, kept, {"env", "volumeMounts"});
+      for (const View variable : operand ? std::vector<View>() : container["env"].items()) {
+        if (isOneOf(variable["name"].str(),
+                    {"NVIDIA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES", "CUDA_VISIBLE_DEVICES"}))
+          kept["env"].push_back(copyOf(variable));
+      }
       dropTokenVolume(kept, "volumeMounts");
       shape["spec"][list].push_back(std::move(kept));
     }
@@ -140,6 +187,7 @@ Json essentials(Kind kind, View object) {
   switch (kind) {
     case Kind::Node:
       keepOfNode(object, kept);
+      keepHealthOfNode(object, kept);
       break;
     case Kind::RuntimeClass:
       copyFields(object, kept, {"handler"});
@@ -168,10 +216,25 @@ Json essentials(Kind kind, View object) {
       keepOfOperator(object, kept);
       break;
     case Kind::DaemonSet:
-      if (!isForeignDevicePlugin(object) && !isForeignDraDriver(object)) return nullptr;
-      keepContainerImages(object, kept);
+      if (!isForeignDevicePlugin(object) && !isForeignDraDriver(object) && !runsGpuDiscovery(object) &&
+          !runsNodeDiscovery(object))
+        return nullptr;
+      keepOfProvider(object, kept);
+      break;
+    case Kind::NodePool:
+      if (object["metadata"]["deletionTimestamp"].present()) return nullptr;
       copyFields(object, kept,
-                 {"spec.template.spec.nodeSelector", "spec.template.spec.affinity", "spec.template.spec.tolerations"});
+                 {"spec.replicas", "spec.template.metadata.labels", "spec.template.spec.nodeClassRef",
+                  "spec.template.spec.requirements", "spec.template.spec.taints"});
+      break;
+    case Kind::NodeClaim:
+      copyFields(object, kept, {"metadata.creationTimestamp", "status.nodeName", "status.conditions"});
+      copyMetadata(object, kept, "labels", [](std::string_view key, View) { return key == kNodePoolLabel; });
+      break;
+    case Kind::Ec2NodeClass:
+    case Kind::AksNodeClass:
+    case Kind::AutoModeNodeClass:
+      keepOfNodeClass(object, kept);
       break;
     case Kind::Pod:
       // There are too many, and only an audit reads them. It keeps their shapes.

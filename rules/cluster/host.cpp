@@ -35,6 +35,7 @@ void readDevices(View facts, const Catalog& catalog, Host& host) {
       continue;
     }
     families.emplace(catalog.hosts.familyOf(device["id"].str()));
+    if (driver == "nvidia") ++host.gpuCount;
     drivers.insert(driver.empty() ? "none" : driver);
   }
   host.families.assign(families.begin(), families.end());

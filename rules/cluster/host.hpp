@@ -11,7 +11,7 @@ struct RuntimeHandler {
   auto operator<=>(const RuntimeHandler&) const = default;  // NOLINT(readability-implicit-bool-conversion)
 };
 
-// What the probe's facts come to, less all that may differ between like hosts: counts, times and IDs. Equal hosts
+// What the probe's facts come to, less all that may differ between like hosts: times and IDs. Equal hosts
 // share one, so that their nodes can share a profile.
 struct Host {
   using Texts = std::map<std::string, std::string, std::less<>>;
@@ -22,6 +22,8 @@ struct Host {
 
   // The distinct architectures of its GPUs, with "" for an ID that the catalog lacks.
   Strings families;
+  // Those on the PCI bus that the nvidia driver holds.
+  std::int64_t gpuCount = 0;
   Strings modules;
   std::string moduleVersion;
   // Why the kernel demands signed modules, if it does.

@@ -35,10 +35,14 @@ NodeIndex::NodeIndex(const NodesByName& nodes, const LabelKeys& keys, const Node
     const NodeProfile& profile = *members.front().second->profile;
     groups_.push_back({&profile, NodeBits(nodes_.size(), nodes_.size() + members.size())});
     anyGpuNode_ = anyGpuNode_ || profile.gpu;
+    anyStandIn_ = anyStandIn_ || profile.standIn;
+    autoscaled_ = autoscaled_ || profile.autoscaled;
     gpuNodesMayCome_ = gpuNodesMayCome_ || profile.scannedByNfd || !profile.cloud.empty();
     for (auto& [rank, node] : members) {
       const std::size_t position = byName_[rank] = nodes_.size();
       if (!node->kernel.empty()) kernels_.add(node->kernel, position, position + 1);
+      if (const auto present = node->presentByFacts || node->presentByNfd ? std::nullopt : node->label(kPresentLabel))
+        presentAsItIs_.add(*present, position, position + 1);
       for (const auto& taint : node->taints)
         taints_[{taint.key, taint.effect}].add(taint.value, position, position + 1);
       nodes_.push_back(std::move(node));
@@ -111,6 +115,10 @@ const Holders& NodeIndex::label(std::string_view key) const {
   return lazy.holders;
 }
 
+const Holders& NodeIndex::labelAsItIs(std::string_view key) const {
+  return key == kPresentLabel ? presentAsItIs_ : label(key);
+}
+
 // A builder keeps a node's record for as long as the node stays the same.
 std::vector<std::size_t> NodeIndex::positionsIn(const NodeIndex& other) const {
   std::vector<std::size_t> positions(nodes_.size(), NodeBits::kNone);
@@ -142,7 +150,11 @@ Node NodeReducer::reduce(View object) {
   node.labels = labels_.share(labels);
   node.ownProfile = node.profile;
   node.bootId = object.at("status.nodeInfo.bootID").str();
-  if (node.profile->detectedByNfd && !node.label(kPresentLabel)) addPresentLabel(node);
+  node.cordoned = object.at("spec.unschedulable").flag();
+  node.ready = isReady(object);
+  node.waivers = annotationsOf(object)[kIgnoreAnnotation].str();
+  node.presentByNfd = node.profile->detectedByNfd && !node.label(kPresentLabel);
+  if (node.presentByNfd) addPresentLabel(node);
   return node;
 }
 

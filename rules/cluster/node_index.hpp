@@ -26,6 +26,12 @@ struct Node {
   std::string bootId;
   // The label nvidia.com/gpu.present is there only because of its facts.
   bool presentByFacts = false;
+  // Or only because the operator would add it.
+  bool presentByNfd = false;
+  bool cordoned = false;
+  bool ready = true;
+  // Its annotation gpu-preflight/ignore.
+  std::string waivers;
 
   std::optional<std::string_view> label(std::string_view key) const { return labels.valueOf(key); }
   bool operator==(const Node&) const = default;
@@ -64,12 +70,16 @@ class NodeIndex {
   const NodeBits& all() const { return all_; }
   NodeBits named(std::string_view name) const;
   const Holders& label(std::string_view key) const;
+  // Without the label that the operator would add, for a cluster that has no operator.
+  const Holders& labelAsItIs(std::string_view key) const;
   const Holders& kernels() const { return kernels_; }
   const Taints& taints() const { return taints_; }
   // Those that another snapshot of the same builder lacks, or has in another state.
   NodeBits differingFrom(const NodeIndex& other) const;
 
   bool anyGpuNode() const { return anyGpuNode_; }
+  bool anyStandIn() const { return anyStandIn_; }
+  bool autoscaled() const { return autoscaled_; }
   // Whether a cluster with no GPU node is likely to get them later, rather than have them unlabelled.
   bool gpuNodesMayCome() const { return gpuNodesMayCome_; }
 
@@ -94,8 +104,11 @@ class NodeIndex {
   NodeBits all_;
   mutable std::map<std::string, LazyHolders, std::less<>> labels_;
   Holders kernels_;
+  Holders presentAsItIs_;
   Taints taints_;
   bool anyGpuNode_ = false;
+  bool anyStandIn_ = false;
+  bool autoscaled_ = false;
   bool gpuNodesMayCome_ = false;
 };
 

@@ -92,6 +92,38 @@ void readRuntime(View node, const Flavour& distribution, NodeProfile& profile) {
   if (profile.dataDir.empty()) profile.dataDir = nodeArgument(node, "-d");
 }
 
+void readOffers(View node, const ProviderRows& providers, NodeProfile& profile) {
+  const View labels = labelsOf(node);
+  profile.allocatable = amountsOf(node.at("status.allocatable"));
+  profile.allocatableGpu = totalOf(profile.allocatable) > 0;
+  for (const auto& [resource, amount] : node.at("status.capacity").entries()) {
+    if (resource.starts_with("nvidia.com/") && wholeQuantity(amount) > profile.allocatable[resource])
+      profile.capacity[resource] = wholeQuantity(amount);
+    if (matchesAnyGlob(resource, providers.otherResources) && wholeQuantity(amount) > 0)
+      profile.sharedByScheduler = true;
+  }
+  profile.sharedByScheduler = profile.sharedByScheduler || annotationsOf(node)[kHamiAnnotation].present();
+
+  for (const auto& [key, value] : labels.entries()) {
+    if (key.starts_with("nvidia.com/mig-") && key.ends_with(".count")) profile.countedDevices += wholeQuantity(value);
+  }
+  if (profile.countedDevices == 0) profile.countedDevices = wholeQuantity(labels["nvidia.com/gpu.count"]);
+  profile.replicas = std::max<std::int64_t>(wholeQuantity(labels["nvidia.com/gpu.replicas"]), 1);
+  if (const auto strategy = labels["nvidia.com/gpu.sharing-strategy"].str(); strategy != "none")
+    profile.sharing = strategy;
+  profile.instance = providers.instanceType(labels[kInstanceTypeLabel].str());
+
+  const auto image = std::ranges::find_if(providers.nodeImages, [&](const NodeImage& row) {
+    return row.label.empty()
+               ? matchesGlob(lowercase(profile.osImage), row.osImage)
+               : std::ranges::any_of(labels.entries(), [&](const auto& label) {
+                   return label.first.starts_with(std::string_view(row.label).substr(0, row.label.find('*'))) &&
+                          matchesGlob(label.first, row.label);
+                 });
+  });
+  if (image != providers.nodeImages.end()) profile.image = &*image;
+}
+
 void readGpus(View node, NodeProfile& profile) {
   const View labels = labelsOf(node);
   for (const auto& [key, value] : labels.entries()) {
@@ -102,15 +134,9 @@ void readGpus(View node, NodeProfile& profile) {
   for (const auto* device : {"pci-10de.present", "pci-0300_10de.present", "pci-0302_10de.present"}) {
     if (nfdLabel(labels, device) == "true") profile.detectedByNfd = true;
   }
-  bool advertised = false;
-  for (const auto& [resource, amount] : node.at("status.allocatable").entries()) {
-    if (!resource.starts_with("nvidia.com/")) continue;
-    // A zero shows where GPUs are, but not that a driver works.
-    advertised = true;
-    if (!isOneOf(amount.text(), {"", "0"})) profile.allocatableGpu = true;
-  }
-  profile.gpu = profile.detectedByNfd || advertised || labels["nvidia.com/gpu.present"].text() == "true" ||
-                hasCloudAccelerator(labels);
+  // A zero shows where GPUs are, but not that a driver works.
+  profile.gpu = profile.detectedByNfd || !profile.allocatable.empty() || profile.instance != nullptr ||
+                labels["nvidia.com/gpu.present"].text() == "true" || hasCloudAccelerator(labels);
   profile.driverVersion = labels["nvidia.com/cuda.driver-version.full"].str();
   profile.gpuFamily = gpuFamilyOf(labels);
   profile.gpuProduct = labels["nvidia.com/gpu.product"].str();
@@ -145,6 +171,16 @@ std::vector<std::size_t> kernelLimitsOf(const OperatingSystem& os, std::string_v
 }
 
 }  // namespace
+
+bool isAutoscalerTaint(View taint) {
+  return taint["key"].str().ends_with("ClusterAutoscaler");
+}
+
+bool isReady(View node) {
+  return std::ranges::none_of(node.at("status.conditions").items(), [](View condition) {
+    return condition["type"].str() == "Ready" && condition["status"].str() != "True";
+  });
+}
 
 std::string kernelOf(View node) {
   const auto label = nfdLabel(labelsOf(node), "kernel-version.full");
@@ -208,7 +244,12 @@ NodeProfile NodeProfile::of(View node, const Catalog& catalog) {
   readRuntime(node, distribution, profile);
   profile.nvidiaHandler =
       has(profile.handlers, "nvidia") || (!cloud.handler.empty() && has(profile.handlers, cloud.handler));
+  readOffers(node, catalog.providers, profile);
   readGpus(node, profile);
+  profile.standIn = nameOf(node).starts_with(kStandInPrefix);
+  profile.autoscaled = labels[kNodePoolLabel].present() ||
+                       labels["cloud.google.com/gke-nodepool"].str().starts_with("nap-") ||
+                       std::ranges::any_of(node.at("spec.taints").items(), isAutoscalerTaint);
   const auto taints = lastingTaints(node);
   profile.taintedControlPlane = !taints.empty() && isControlPlane(node, taints);
   return profile;

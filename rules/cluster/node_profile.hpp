@@ -7,6 +7,7 @@
 
 #include "rules/base/operating_system.hpp"
 #include "rules/cluster/host.hpp"
+#include "rules/objects/pod.hpp"
 
 namespace preflight::rules {
 
@@ -63,6 +64,22 @@ struct NodeProfile {
   // Known only once GPU Feature Discovery has run.
   std::optional<bool> migCapable;
   bool allocatableGpu = false;
+  Amounts allocatable;
+  // Of the resources of which some are not allocatable.
+  Amounts capacity;
+  // It offers its GPUs through a sharing scheduler, such as HAMi or Volcano.
+  bool sharedByScheduler = false;
+  // What GPU Feature Discovery says: the GPUs or else the MIG devices, the shares of each, and how they are shared.
+  std::int64_t countedDevices = 0;
+  std::int64_t replicas = 1;
+  std::string sharing;
+  // Rows of the catalog. Null where none fits.
+  const InstanceType* instance = nullptr;
+  const NodeImage* image = nullptr;
+  // It stands in for the nodes of a pool that has none now.
+  bool standIn = false;
+  // It shows that an autoscaler is at work.
+  bool autoscaled = false;
   bool driverVersionLabel = false;
   // The driver that runs there, if that label gives it whole.
   std::string driverVersion;
@@ -86,6 +103,8 @@ struct NodeProfile {
   NodeProfile with(std::shared_ptr<const Host> facts) const;
 
   const Host& host() const;
+  // Also by signs that the operator would not go by.
+  bool hasGpu() const { return gpu || sharedByScheduler || (image != nullptr && image->showsGpu); }
   std::string_view deployLabel(std::string_view component) const;
   void setDeployLabel(const std::string& component, const std::string& value);
   bool wants(std::string_view component) const { return !has(optedOut, component) && !has(optedOut, "operands"); }
@@ -108,6 +127,15 @@ struct NodeProfile {
 inline constexpr const char* kFormerOsAnnotation = "gpu-preflight/former-os";
 inline constexpr const char* kFormerDriverAnnotation = "gpu-preflight/former-driver";
 
+// A stand-in is named after its pool, and no node can have such a name.
+inline constexpr std::string_view kStandInPrefix = "nodepool/";
+inline constexpr std::string_view kInstanceTypeLabel = "node.kubernetes.io/instance-type";
+inline constexpr std::string_view kNodePoolLabel = "karpenter.sh/nodepool";
+inline constexpr const char* kHamiAnnotation = "hami.io/node-nvidia-register";
+
+bool isAutoscalerTaint(View taint);
+// False if its Ready condition says so.
+bool isReady(View node);
 std::string kernelOf(View node);
 // Only those that keep pods away, and that nothing lifts by itself.
 std::vector<Taint> lastingTaints(View node);

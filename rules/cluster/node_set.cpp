@@ -8,6 +8,8 @@ constexpr std::size_t kNamedNodes = 5;
 }  // namespace
 
 std::string AffectedNodes::describe() const {
+  if (count == 1 && names.front().starts_with(kStandInPrefix))
+    return fmt::format("the future nodes of pool {}", names.front().substr(kStandInPrefix.size()));
   if (count == 1) return fmt::format("node {}", names.front());
   return fmt::format("{} nodes ({}{})", count, join(names), count > names.size() ? ", ..." : "");
 }

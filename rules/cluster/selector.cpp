@@ -20,20 +20,22 @@ NodeBits holdersWhere(const Holders& holders, const std::function<bool(std::stri
   return found;
 }
 
-NodeBits withLabels(const NodeIndex& index, View labels) {
+using LabelLookup = const Holders& (NodeIndex::*)(std::string_view) const;
+
+NodeBits withLabels(const NodeIndex& index, LabelLookup lookup, View labels) {
   std::optional<NodeBits> nodes;
   for (const auto& [key, value] : labels.entries()) {
-    const NodeBits& holders = index.label(key).of(value.text());
+    const NodeBits& holders = (index.*lookup)(key).of(value.text());
     nodes = nodes ? *nodes & holders : holders;
   }
   return nodes ? std::move(*nodes) : NodeBits(index.all());
 }
 
 // The only field that a requirement may name is the node's name, and only with In or NotIn.
-NodeBits meetingRequirement(const NodeIndex& index, View requirement, bool ofName) {
+NodeBits meetingRequirement(const NodeIndex& index, LabelLookup lookup, View requirement, bool ofName) {
   const auto relation = requirement["operator"].str();
   const auto values = requirement["values"].items();
-  const Holders& holders = index.label(requirement["key"].str());
+  const Holders& holders = (index.*lookup)(requirement["key"].str());
   if (isOneOf(relation, {"In", "NotIn"})) {
     NodeBits listed;
     for (const View value : values) {
@@ -50,13 +52,22 @@ NodeBits meetingRequirement(const NodeIndex& index, View requirement, bool ofNam
   });
 }
 
-NodeBits meetingTerm(const NodeIndex& index, View term) {
+NodeBits meetingTerm(const NodeIndex& index, LabelLookup lookup, View term) {
   const auto labels = term["matchExpressions"].items();
   const auto fields = term["matchFields"].items();
   NodeBits nodes = labels.empty() && fields.empty() ? NodeBits() : index.all();
-  for (const View label : labels) nodes = nodes & meetingRequirement(index, label, false);
-  for (const View field : fields) nodes = nodes & meetingRequirement(index, field, true);
+  for (const View label : labels) nodes = nodes & meetingRequirement(index, lookup, label, false);
+  for (const View field : fields) nodes = nodes & meetingRequirement(index, lookup, field, true);
   return nodes;
+}
+
+Selector selectorOfPod(View podSpec, LabelLookup lookup) {
+  return {[podSpec, lookup](const NodeIndex& index) {
+    const auto terms = affinityTermsOf(podSpec);
+    NodeBits allowed = terms.empty() ? index.all() : NodeBits();
+    for (const View term : terms) allowed |= meetingTerm(index, lookup, term);
+    return withLabels(index, lookup, podSpec["nodeSelector"]) & allowed;
+  }};
 }
 
 struct Toleration {
@@ -65,6 +76,10 @@ struct Toleration {
   // Nothing stands for any.
   std::optional<std::string> value;
 
+  static Toleration of(View item) {
+    return {item["key"].str(), item["effect"].str(),
+            item["operator"].str() == "Exists" ? std::nullopt : std::optional(item["value"].text())};
+  }
   bool concerns(std::string_view taintKey, std::string_view taintEffect) const {
     return (key == taintKey || (key.empty() && !value)) && (effect.empty() || effect == taintEffect);
   }
@@ -73,17 +88,15 @@ struct Toleration {
 }  // namespace
 
 Selector Selector::ofLabels(View labels) {
-  return {[labels](const NodeIndex& index) { return withLabels(index, labels); }};
+  return {[labels](const NodeIndex& index) { return withLabels(index, &NodeIndex::label, labels); }};
 }
 
 Selector Selector::ofPod(View podSpec) {
-  return {[podSpec](const NodeIndex& index) {
-    const auto terms =
-        podSpec.at("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms").items();
-    NodeBits allowed = terms.empty() ? index.all() : NodeBits();
-    for (const View term : terms) allowed |= meetingTerm(index, term);
-    return withLabels(index, podSpec["nodeSelector"]) & allowed;
-  }};
+  return selectorOfPod(podSpec, &NodeIndex::label);
+}
+
+Selector Selector::ofPodWithoutOperator(View podSpec) {
+  return selectorOfPod(podSpec, &NodeIndex::labelAsItIs);
 }
 
 Selector Selector::ofLabel(std::string_view key, std::function<bool(std::string_view)> test) {
@@ -105,12 +118,20 @@ Selector Selector::negated() const {
   return {[inner = select](const NodeIndex& index) { return index.all() - inner(index); }};
 }
 
+std::vector<View> affinityTermsOf(View podSpec) {
+  return podSpec.at("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms").items();
+}
+
+bool tolerates(View tolerations, const Taint& taint) {
+  return std::ranges::any_of(tolerations.items(), [&](View item) {
+    const auto toleration = Toleration::of(item);
+    return toleration.concerns(taint.key, taint.effect) && toleration.value.value_or(taint.value) == taint.value;
+  });
+}
+
 void forEachBarrier(const NodeIndex& index, View tolerations, const BarrierVisitor& visit) {
   std::vector<Toleration> given;
-  for (const View item : tolerations.items()) {
-    given.push_back({item["key"].str(), item["effect"].str(),
-                     item["operator"].str() == "Exists" ? std::nullopt : std::optional(item["value"].text())});
-  }
+  for (const View item : tolerations.items()) given.push_back(Toleration::of(item));
   for (const auto& [taint, holders] : index.taints()) {
     std::optional<NodeBits> left;
     for (const auto& toleration : given) {

@@ -5,8 +5,14 @@
 
 namespace preflight::rules {
 
-ClusterState::ClusterState() : nodes_(std::make_shared<const NodeIndex>()) {
+ClusterState::ClusterState()
+    : nodes_(std::make_shared<const NodeIndex>()), pools_(std::make_shared<const std::vector<Pool>>()) {
   objects_.fill(std::make_shared<Objects>());
+}
+
+bool ClusterState::autoscales() const {
+  return nodes_->autoscaled() || !objects(Kind::NodePool).empty() ||
+         find(Kind::ConfigMap, "kube-system", kAutoscalerStatus).present();
 }
 
 const StoredObject* ClusterState::entry(Kind kind, std::string_view ns, std::string_view name) const {
@@ -56,7 +62,8 @@ View ClusterState::activePolicy() const {
   return oldest != nullptr ? oldest->view() : View();
 }
 
-StateBuilder::StateBuilder(const Catalog& catalog, std::string_view whyUnknown) : reducer_(catalog), hosts_(catalog) {
+StateBuilder::StateBuilder(const Catalog& catalog, std::string_view whyUnknown)
+    : catalog_(&catalog), reducer_(catalog), hosts_(catalog) {
   for (const auto& info : kKinds) markUnknown(info.id, whyUnknown);
 }
 
@@ -160,7 +167,35 @@ Strings StateBuilder::doubtsOfHosts(Time now) const {
   return doubts;
 }
 
+void StateBuilder::updatePools() {
+  for (const auto& name : std::exchange(standIns_, {})) touch(Kind::Node, nodes_.erase(name) > 0);
+  std::vector<Pool> pools;
+  for (const auto& [key, stored] : objects_[indexOf(Kind::NodePool)]) {
+    auto pool = Pool::of(stored.view(), *catalog_);
+    if (!pool) continue;
+    pools.push_back(std::move(*pool));
+    const auto isItsOwn = [&](const auto& entry) { return entry.second->label(kNodePoolLabel) == pools.back().name; };
+    if (!pools.back().onlyGpus || std::ranges::any_of(nodes_, isItsOwn)) continue;
+
+    const View reference = stored.view().at("spec.template.spec.nodeClassRef");
+    View nodeClass;
+    if (const auto kind = kindOf(reference["group"].text() + "/v1", reference["kind"].str());
+        kind && isKarpenterKind(*kind)) {
+      const auto found = objects_[indexOf(*kind)].find("/" + reference["name"].text());
+      if (found != objects_[indexOf(*kind)].end()) nodeClass = found->second.view();
+    }
+    const Json node = pools.back().standIn(nodeClass, *catalog_);
+    standIns_.emplace(nameOf(node));
+    storeNode(reducer_.reduce(node));
+  }
+  state_.pools_ = std::make_shared<const std::vector<Pool>>(std::move(pools));
+}
+
 std::shared_ptr<const ClusterState> StateBuilder::snapshot() {
+  const auto changesPools = [&](const KindInfo& info) {
+    return dirty_[indexOf(info.id)] && (info.id == Kind::Node || isKarpenterKind(info.id));
+  };
+  if (std::ranges::any_of(kKinds, changesPools)) updatePools();
   for (const auto& info : kKinds) {
     const auto index = indexOf(info.id);
     if (!std::exchange(dirty_[index], false)) continue;

@@ -2,6 +2,7 @@
 
 #include "rules/base/json.hpp"
 #include "rules/cluster/host_records.hpp"
+#include "rules/cluster/pools.hpp"
 #include "rules/objects/kind.hpp"
 
 namespace preflight::rules {
@@ -24,6 +25,9 @@ struct StoredObject {
 // By "namespace/name"; a cluster-scoped object has an empty namespace.
 using Objects = std::map<std::string, StoredObject, std::less<>>;
 
+// cluster-autoscaler keeps its status in this ConfigMap of kube-system.
+inline constexpr std::string_view kAutoscalerStatus = "cluster-autoscaler-status";
+
 // An immutable snapshot of what is known about a cluster. An unknown kind is not an empty one.
 class ClusterState {
  public:
@@ -32,6 +36,11 @@ class ClusterState {
   bool known(Kind kind) const { return whyUnknown_[indexOf(kind)].empty(); }
   const std::string& whyUnknown(Kind kind) const { return whyUnknown_[indexOf(kind)]; }
   const NodeIndex& nodes() const { return *nodes_; }
+  const std::vector<Pool>& pools() const { return *pools_; }
+  // Something shows that nodes come and go by themselves.
+  bool autoscales() const;
+  // The checked input installs Node Feature Discovery, or sets up its rules.
+  bool expectsLabels() const { return expectsLabels_; }
   const Objects& objects(Kind kind) const { return *objects_[indexOf(kind)]; }
   const StoredObject* entry(Kind kind, std::string_view ns, std::string_view name) const;
   View find(Kind kind, std::string_view ns, std::string_view name) const;
@@ -56,6 +65,8 @@ class ClusterState {
   std::array<std::string, kKinds.size()> whyUnknown_;
   std::array<std::shared_ptr<Objects>, kKinds.size()> objects_;
   std::shared_ptr<const NodeIndex> nodes_;
+  std::shared_ptr<const std::vector<Pool>> pools_;
+  bool expectsLabels_ = false;
   std::string scope_;
   std::string installNamespace_;
 };
@@ -78,6 +89,7 @@ class StateBuilder {
   void plan(Kind kind, View object);
   // Before the node is put.
   void assumeOfHost(std::string_view node, HostRecords::Change change) { hosts_.assume(node, change); }
+  void expectLabels() { state_.expectsLabels_ = true; }
   void limitTo(std::string ns) { state_.scope_ = std::move(ns); }
   std::shared_ptr<const ClusterState> snapshot();
 
@@ -92,10 +104,15 @@ class StateBuilder {
   bool storeNode(Node node);
   // After its facts have changed.
   bool rejoin(std::string_view name);
+  // Gives each GPU pool that has no node a stand-in.
+  void updatePools();
 
+  const Catalog* catalog_;
   ClusterState state_;
   NodeReducer reducer_;
   NodesByName nodes_;
+  // Their names.
+  std::set<std::string> standIns_;
   HostRecords hosts_;
   std::array<Objects, kKinds.size()> objects_;
   std::array<bool, kKinds.size()> dirty_{};

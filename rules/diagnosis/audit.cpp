@@ -5,6 +5,7 @@
 #include "rules/diagnosis/node_health.hpp"
 #include "rules/diagnosis/operator_health.hpp"
 #include "rules/diagnosis/remedies.hpp"
+#include "rules/diagnosis/rollouts.hpp"
 #include "rules/diagnosis/stack_rules.hpp"
 #include "rules/diagnosis/stand_alone.hpp"
 #include "rules/diagnosis/workloads.hpp"
@@ -47,6 +48,8 @@ void addPodFindings(const Environment& environment, const Observations& seen, Au
     const Json object = pod->whole();
     for (auto& finding :
          judge({object, subjectOf(object)}, environment, {.skipped = &audit.skipped, .waived = &audit.waived})) {
+      // The diagnosis says why a pod that exists is Pending.
+      if (finding.rule == "gpu-request-unmet") continue;
       if (finding.nodes.count > 0) finding.nodes.add(otherNodes);
       const auto same = std::ranges::find_if(audit.findings, [&](const Finding& other) {
         return other.sameFaultAs(finding) && (other.isError() || !finding.isError());
@@ -138,10 +141,10 @@ std::set<std::string> setNodesApart(Scene& scene, Audit& audit) {
   std::set<std::string> apart;
   Faults waived;
   std::erase_if(scene.faults, [&](Fault& fault) {
-    const auto node = scene.seen.nodes.find(fault.node);
-    if (node == scene.seen.nodes.end()) return false;
-    const bool waives = node->second.waived.contains(fault.rule);
-    if (!waives && !(node->second.cordoned && fault.rule == kGpusNotOffered)) return false;
+    const Node* node = scene.context.node(fault.node);
+    if (node == nullptr) return false;
+    const bool waives = waiversIn(Json{{kIgnoreAnnotation, node->waivers}}).contains(fault.rule);
+    if (!waives && !(node->cordoned && fault.rule == kGpusNotOffered)) return false;
     apart.insert(fault.node);
     fault.severity = Severity::Warning;
     if (waives) waived.push_back(fault);
@@ -151,38 +154,50 @@ std::set<std::string> setNodesApart(Scene& scene, Audit& audit) {
   return apart;
 }
 
-void diagnoseStack(Scene& scene, Audit& audit) {
-  const bool operatorStopped = judgeOperator(scene);
-  auto nodes = nodesToJudge(scene);
-  std::set<std::string> serving;
-  std::map<std::pair<decltype(Chain::links), std::string>, Chain> chains;
-  for (const auto& name : nodes) {
+struct JudgedNode {
+  Chain chain;
+  bool serves = false;
+};
+
+std::map<std::string, JudgedNode> judgeNodes(Scene& scene, bool operatorStopped) {
+  std::map<std::string, JudgedNode> nodes;
+  std::map<std::string, bool> ofOperator;
+  for (const auto& name : nodesToJudge(scene)) {
     const NodeHealth health = judgeNode(scene, name, operatorStopped);
-    if (health.serves) serving.insert(name);
-    if (scene.operandPods(name).empty()) continue;
-    const Node* node = scene.context.node(name);
-    const Chain chain = chainOf(health);
-    chains
-        .try_emplace({chain.links, node != nullptr ? node->profile->os.tag() + node->profile->distribution : ""}, chain)
-        .first->second.nodes.add({{name}, 1});
+    ofOperator[name] = !health.leavesPluginToOthers;
+    nodes[name] = {scene.operandPods(name).empty() ? Chain() : chainOf(health),
+                   health.serves && !health.leavesPluginToOthers};
   }
-  const bool withOperator = !scene.seen.policies.empty() || !nodes.empty();
-  for (const auto& [name, links, serves] : judgeStandAloneNodes(scene, std::set(nodes))) {
-    nodes.insert(name);
-    if (serves) serving.insert(name);
-    if (!links.empty())
-      chains
-          .try_emplace({links, serves ? "" : "stopped"},
-                       Chain{.links = links, .stopsAt = serves ? "" : links.front().first})
-          .first->second.nodes.add({{name}, 1});
+  for (const auto& [name, links, serves] : judgeStandAloneNodes(scene, ofOperator, scene.showsOperator())) {
+    JudgedNode& node = nodes[name];
+    // The other plugin takes the place of the operator's.
+    if (!node.chain.links.empty() && !links.empty()) node.chain.links.pop_back();
+    node.chain.links.insert(node.chain.links.end(), links.begin(), links.end());
+    node.chain.stopsAt = serves || links.empty() ? "" : links.front().first;
+    node.serves = serves;
+  }
+  return nodes;
+}
+
+void diagnoseStack(Scene& scene, Audit& audit) {
+  noteRollouts(scene);
+  auto nodes = judgeNodes(scene, judgeOperator(scene));
+  std::set<std::string> serving;
+  std::map<std::tuple<decltype(Chain::links), std::string, std::string>, Chain> chains;
+  for (const auto& [name, judged] : nodes) {
+    if (judged.serves) serving.insert(name);
+    if (judged.chain.links.empty()) continue;
+    const Node* node = scene.context.node(name);
+    const auto system = node != nullptr ? node->profile->os.tag() + node->profile->distribution : "";
+    chains.try_emplace({judged.chain.links, system, judged.chain.stopsAt}, judged.chain)
+        .first->second.nodes.add({{name}, 1});
   }
   for (auto& [key, chain] : chains) audit.chains.push_back(std::move(chain));
   compareWithTwins(scene, serving);
-  const auto apart = std::erase_if(nodes, [&, setApart = setNodesApart(scene, audit)](const std::string& name) {
-    return setApart.contains(name) && !serving.contains(name);
+  const auto apart = std::erase_if(nodes, [&, setApart = setNodesApart(scene, audit)](const auto& node) {
+    return setApart.contains(node.first) && !node.second.serves;
   });
-  const bool reportedReady = (!withOperator && !nodes.empty()) || judgeReportedStates(scene);
-  noteUpgradesNotBegun(scene);
+  const bool reportedReady = (!scene.showsOperator() && !nodes.empty()) || judgeReportedStates(scene);
   audit.health = healthOf(scene, serving.size(), nodes.size(), reportedReady);
   if (apart > 0)
     audit.health.summary += fmt::format("; not counted, as cordoned or waived: {}", counted(apart, "node"));

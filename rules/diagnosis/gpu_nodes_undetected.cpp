@@ -6,6 +6,9 @@ namespace {
 void findNoDetectedNodes(const Context& context, Findings& findings) {
   const NodeSet nodes = context.allNodes();
   if (!context.policy().exists() || nodes.any([](const NodeProfile& node) { return node.detectedByNfd; })) return;
+  // Pools that have scaled to zero have no node to detect.
+  if (context.autoscales() && !nodes.any([](const NodeProfile& node) { return node.hasGpu() && !node.standIn; }))
+    return;
   const bool scanned = nodes.any([](const NodeProfile& node) { return node.scannedByNfd; });
   findings.push_back({
       .path = "spec",

@@ -113,6 +113,7 @@ class NodeJudge {
     // A DRA validator holds a claim on a GPU. Without the operator's plugin, what a node should offer is not known.
     health_.serves = mode_ == "dra" || state == LinkState::Off ? state != LinkState::Absent
                                                                : judgeOffers(scene_, *node_, pods_, *last);
+    health_.leavesPluginToOthers = mode_ == "container" && state == LinkState::Off;
     if (health_.serves && !failing) addFaultsOfReadyPods();
     return health_;
   }

@@ -10,6 +10,8 @@ struct NodeHealth {
   std::vector<std::pair<const OperandRow*, LinkState>> links;
   // It was shown to offer what it should.
   bool serves = false;
+  // The operator has done its part, and is set to run no device plugin there.
+  bool leavesPluginToOthers = false;
 };
 
 // Adds the node's faults to the scene. `operatorStopped` says that a fault of the operator explains any missing pod.
@@ -27,8 +29,5 @@ void compareWithTwins(Scene& scene, const std::set<std::string>& serving);
 
 // A node that is not Ready is starting, or else has a fault. Returns whether it is not Ready.
 bool judgeKubelet(Scene& scene, const std::string& name);
-
-inline constexpr std::string_view kInstanceTypeLabel = "node.kubernetes.io/instance-type";
-std::int64_t totalOf(const Amounts& amounts);
 
 }  // namespace preflight::rules

@@ -1,24 +1,10 @@
 #include <numeric>
 
 #include "rules/diagnosis/node_health.hpp"
+#include "rules/stack/offers.hpp"
 
 namespace preflight::rules {
 namespace {
-
-// The kubelet keeps the capacity of a plugin that has gone for five minutes.
-constexpr std::chrono::minutes kRegistering{6};
-
-// The GPUs, or else the MIG devices, that GPU Feature Discovery has counted.
-std::int64_t countedDevices(const Node& node) {
-  std::int64_t whole = 0;
-  std::int64_t slices = 0;
-  for (const auto& label : node.labels.all()) {
-    if (label->key == "nvidia.com/gpu.count") whole = wholeQuantity(Json(label->value));
-    if (label->key.starts_with("nvidia.com/mig-") && label->key.ends_with(".count"))
-      slices += wholeQuantity(Json(label->value));
-  }
-  return slices > 0 ? slices : whole;
-}
 
 struct Shortfall {
   std::string subject;
@@ -28,54 +14,53 @@ struct Shortfall {
   std::string_view witness;
 };
 
-std::optional<Shortfall> shortfallOf(const Scene& scene, const Node& node, const ObservedNode& status) {
+std::optional<Shortfall> shortfallOf(const Scene& scene, const Node& node) {
+  const NodeProfile& profile = *node.profile;
+  const Offers offers = Offers::of(scene.context, profile);
   const std::string checkKernel =
       "look for Xid errors with dmesg on {node}, and compare nvidia-smi -L with lspci -d 10de:";
-  if (node.label("nvidia.com/gpu.product").value_or("").ends_with("MIG-INVALID")) {
-    return Shortfall{
-        "invalid layout",
-        "the MIG layout on {nodes} does not fit the strategy single, so nvidia.com/gpu.product says MIG-INVALID",
-        "give all its GPUs one profile with the label nvidia.com/mig.config, which stops the GPU pods there, "
-        "or set mig.strategy=mixed, which renames the resources on every MIG node",
-        "GPU Feature Discovery"};
+  const auto fewerThan = [&](const std::string& what) {
+    return Shortfall{fmt::format("fewer {} {}", offers.present, what),
+                     fmt::format("only {} of the {} are on offer on {{nodes}}", offers.present, what), checkKernel};
+  };
+  switch (offers.shortfall) {
+    case Offers::Shortfall::InvalidLayout:
+      return Shortfall{
+          "invalid layout",
+          "the MIG layout on {nodes} does not fit the strategy single, so nvidia.com/gpu.product says MIG-INVALID",
+          scene.standsAlone()
+              ? "give all its GPUs one profile, or set the plugin's migStrategy to mixed, which renames the resources"
+              : "give all its GPUs one profile with the label nvidia.com/mig.config, which stops the GPU pods there, "
+                "or set mig.strategy=mixed, which renames the resources on every MIG node",
+          "GPU Feature Discovery"};
+    case Offers::Shortfall::Unhealthy: {
+      const auto& [resource, capacity] = *profile.capacity.begin();
+      const auto usable = profile.allocatable.contains(resource) ? profile.allocatable.at(resource) : 0;
+      return Shortfall{fmt::format("unhealthy {} {} {}", resource, usable, capacity),
+                       fmt::format("only {} of {} {} are allocatable on {{nodes}}", usable, capacity, clip(resource)),
+                       checkKernel + "; the plugin never takes a device back, so delete its pod once the GPU is sound"};
+    }
+    case Offers::Shortfall::Nothing:
+      return Shortfall{"none", "no nvidia.com/gpu, nor any other nvidia.com resource, is on offer on {nodes}"};
+    case Offers::Shortfall::FewerThanCounted:
+      return fewerThan(fmt::format("{} devices that GPU Feature Discovery counts", profile.countedDevices));
+    case Offers::Shortfall::FewerThanBuilt:
+      return fewerThan(fmt::format("{} GPUs of instance type {}", profile.instance->gpus,
+                                   clip(node.label(kInstanceTypeLabel).value_or(""))));
+    case Offers::Shortfall::FewerThanOnBus: {
+      Shortfall onBus = fewerThan(fmt::format("{} GPUs that host facts show on the PCI bus", profile.host().gpuCount));
+      onBus.advice += "; if one is not meant for pods, annotate the node gpu-preflight/ignore=gpus-not-offered";
+      return onBus;
+    }
+    case Offers::Shortfall::None:
+      break;
   }
-  for (const auto& [resource, capacity] : status.capacity) {
-    const auto usable = status.allocatable.contains(resource) ? status.allocatable.at(resource) : 0;
-    if (usable >= capacity) continue;
-    return Shortfall{fmt::format("unhealthy {} {} {}", resource, usable, capacity),
-                     fmt::format("only {} of {} {} are allocatable on {{nodes}}", usable, capacity, clip(resource)),
-                     checkKernel + "; the plugin never takes a device back, so delete its pod once the GPU is sound"};
-  }
-  const auto offered = totalOf(status.allocatable);
-  if (offered == 0)
-    return Shortfall{"none", "no nvidia.com/gpu, nor any other nvidia.com resource, is on offer on {nodes}"};
-  // Whoever gives the plugin a list of devices means it to offer fewer.
-  if (scene.context.policy().variable("devicePlugin", "NVIDIA_VISIBLE_DEVICES").present() ||
-      node.profile->workloadConfig.starts_with("vm-"))
-    return std::nullopt;
-  if (const auto counted = countedDevices(node); offered < counted) {
-    return Shortfall{
-        fmt::format("fewer {} {}", offered, counted),
-        fmt::format("only {} of the {} devices that GPU Feature Discovery counts are on offer on {{nodes}}", offered,
-                    counted),
-        checkKernel};
-  }
-  // A MIG layout may leave a GPU without any device.
-  const auto type = node.label(kInstanceTypeLabel).value_or("");
-  const auto built = scene.context.catalog().providers.gpusOf(type);
-  if (offered >= built || !isOneOf(node.profile->migConfig, {"", "all-disabled"})) return std::nullopt;
-  return Shortfall{
-      fmt::format("fewer {} {}", offered, type),
-      fmt::format("only {} of the {} GPUs of instance type {} are on offer on {{nodes}}", offered, built, clip(type)),
-      checkKernel};
+  return std::nullopt;
 }
 
 // Equal for nodes that should offer the same, and empty if nothing tells what a node is like.
-std::string likenessOf(const Node& node) {
-  std::string likeness = node.profile->gpuProduct;
-  for (const auto& label : node.labels.all()) {
-    if (matchesAnyGlob(label->key, {"*pool", "*nodegroup"})) likeness += " " + label->value;
-  }
+std::string likenessOf(const Catalog& catalog, const Node& node) {
+  std::string likeness = node.profile->gpuProduct + std::string(poolOf(catalog, node));
   if (likeness.empty()) return likeness;
   return fmt::format("{} {} {} {} {}", likeness, node.label(kInstanceTypeLabel).value_or(""), node.profile->migConfig,
                      node.profile->pluginConfig, node.profile->workloadConfig);
@@ -83,16 +68,12 @@ std::string likenessOf(const Node& node) {
 
 }  // namespace
 
-std::int64_t totalOf(const Amounts& amounts) {
-  return std::accumulate(amounts.begin(), amounts.end(), std::int64_t{0},
-                         [](std::int64_t sum, const auto& entry) { return sum + entry.second; });
-}
-
 void compareWithTwins(Scene& scene, const std::set<std::string>& serving) {
   std::map<std::string, std::map<std::int64_t, Strings>> groups;
   for (const auto& name : serving) {
-    const auto likeness = likenessOf(*scene.context.node(name));
-    const auto offered = scene.seen.nodes.contains(name) ? totalOf(scene.seen.nodes.at(name).allocatable) : 0;
+    const Node& node = *scene.context.node(name);
+    const auto likeness = likenessOf(scene.context.catalog(), node);
+    const auto offered = totalOf(node.profile->allocatable);
     if (!likeness.empty() && offered > 0) groups[likeness][offered].push_back(name);
   }
   for (const auto& [likeness, byCount] : groups) {
@@ -115,9 +96,8 @@ void compareWithTwins(Scene& scene, const std::set<std::string>& serving) {
 }
 
 bool judgeOffers(Scene& scene, const Node& node, const OperandPods& pods, const OperandRow& plugin) {
-  const auto status = scene.seen.nodes.find(node.name);
-  if (status == scene.seen.nodes.end()) return false;
-  const auto shortfall = shortfallOf(scene, node, status->second);
+  if (!scene.seen.nodes.contains(node.name)) return false;
+  const auto shortfall = shortfallOf(scene, node);
   if (!shortfall) return true;
 
   const ObservedPod* pod = pods.podOf(shortfall->witness.empty() ? &plugin : scene.model.operand(shortfall->witness));
@@ -134,7 +114,7 @@ bool judgeOffers(Scene& scene, const Node& node, const OperandPods& pods, const 
   const Moment since = scene.lastChange(node.name);
   const bool told =
       fault.reading.known != nullptr && fault.reading.known->whileReady && !fault.reading.known->transient;
-  if (!told && since && !scene.older(since, kRegistering)) {
+  if (!told && since && !scene.older(since, kPluginStart)) {
     scene.noteUnderWay("the " + plugin.name, node.name);
     return false;
   }

@@ -5,7 +5,6 @@
 #include "rules/base/secrets.hpp"
 #include "rules/cluster/essentials.hpp"
 #include "rules/cluster/withhold.hpp"
-#include "rules/engine/waivers.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -46,23 +45,31 @@ ContainerState containerStateOf(View status, bool init) {
           .last = exitOf(status.at("lastState.terminated"))};
 }
 
-Amounts amountsOf(View resources) {
-  Amounts amounts;
-  for (const auto& [name, quantity] : resources.entries()) {
-    if (name.starts_with("nvidia.com/")) amounts[name] = wholeQuantity(quantity);
-  }
-  return amounts;
-}
-
 ObservedNode observedNodeOf(View node) {
   const View ready = conditionOf(node, "Ready");
-  return {momentOf(node.at("metadata.creationTimestamp")),
-          momentOf(ready["lastTransitionTime"]),
-          ready.present() && ready["status"].str() != "True" ? reasonAndMessage(ready, "NotReady") : "",
-          node.at("spec.unschedulable").flag(),
-          amountsOf(node.at("status.capacity")),
-          amountsOf(node.at("status.allocatable")),
-          waiversIn(annotationsOf(node))};
+  return {momentOf(node.at("metadata.creationTimestamp")), momentOf(ready["lastTransitionTime"]),
+          ready.present() && ready["status"].str() != "True" ? reasonAndMessage(ready, "NotReady") : ""};
+}
+
+ObservedClaim observedClaimOf(View claim) {
+  ObservedClaim seen{labelsOf(claim)[kNodePoolLabel].text(), claim.at("status.nodeName").text(),
+                     momentOf(claim.at("metadata.creationTimestamp"))};
+  for (const auto* step : {"Initialized", "Registered", "Launched"}) {
+    if (const View condition = conditionOf(claim, step); condition["status"].str() != "True")
+      seen.awaits = reasonAndMessage(condition, "AwaitingReconciliation");
+  }
+  return seen;
+}
+
+ObservedDaemonSet observedDaemonSetOf(View daemonSet) {
+  const auto count = [&](const char* field) { return wholeQuantity(daemonSet["status"][field]); };
+  ObservedDaemonSet seen{count("desiredNumberScheduled"), count("currentNumberScheduled"), count("numberReady"),
+                         count("updatedNumberScheduled")};
+  seen.changed = daemonSet.at("status.observedGeneration").present() &&
+                 count("observedGeneration") < wholeQuantity(daemonSet.at("metadata.generation"));
+  seen.rolls = daemonSet.at("spec.updateStrategy.type").str() != "OnDelete";
+  seen.generation = wholeQuantity(annotationsOf(daemonSet)[kTemplateGeneration]);
+  return seen;
 }
 
 const OperandRow* operandOfApp(const FailureModel& model, std::string_view app) {
@@ -72,14 +79,6 @@ const OperandRow* operandOfApp(const FailureModel& model, std::string_view app) 
 }
 
 }  // namespace
-
-std::int64_t wholeQuantity(View quantity) {
-  const std::string text = quantity.text();
-  std::int32_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  // The API server writes a thousand shared replicas as 1k.
-  return std::int64_t{number} * (text.ends_with('k') ? 1000 : 1);
-}
 
 const OperandRow* operandRowOf(const FailureModel& model, View pod) {
   for (const View container : pod.at("spec.containers").items()) {
@@ -128,10 +127,9 @@ bool Observations::add(Kind kind, View object) {
       return addEvent(essentials(kind, object));
     case Kind::Node:
       nodes[std::string(nameOf(object))] = observedNodeOf(object);
-      for (const auto& [resource, amount] : object.at("status.capacity").entries()) {
-        if (matchesAnyGlob(resource, catalog_->providers.otherResources) && wholeQuantity(amount) > 0)
-          nodesWithOtherOffers.emplace(nameOf(object));
-      }
+      return true;
+    case Kind::NodeClaim:
+      claims[std::string(nameOf(object))] = observedClaimOf(object);
       return true;
     case Kind::ClusterPolicy:
     case Kind::NvidiaDriver:
@@ -140,18 +138,17 @@ bool Observations::add(Kind kind, View object) {
       return true;
     case Kind::ResourceSlice:
       if (object.at("spec.driver").str() != "gpu.nvidia.com" || object.at("spec.devices").empty()) return false;
-      nodesWithOtherOffers.emplace(object.at("spec.nodeName").str());
+      draDevices[object.at("spec.nodeName").text()] += static_cast<std::int64_t>(object.at("spec.devices").itemCount());
       return true;
     case Kind::DaemonSet: {
       if (const auto* provider = standAloneProviderOf(*catalog_, object.at("spec.template"))) {
         providerSets[ObjectName::of(object)] = {provider, momentOf(object.at("metadata.creationTimestamp")),
-                                                podShape(object.at("spec.template"), false)["spec"]};
+                                                podShape(object.at("spec.template"), false)["spec"],
+                                                observedDaemonSetOf(object)};
         return true;
       }
       if (operandRowOf(catalog_->failureModel(), object.at("spec.template")) == nullptr) return false;
-      const auto count = [&](const char* field) { return wholeQuantity(object["status"][field]); };
-      daemonSets[ObjectName::of(object)] = {count("desiredNumberScheduled"), count("currentNumberScheduled"),
-                                            count("numberReady"), count("updatedNumberScheduled")};
+      daemonSets[ObjectName::of(object)] = observedDaemonSetOf(object);
       return true;
     }
     default:
@@ -177,6 +174,7 @@ bool Observations::addPod(View object) {
   pod.uid = object.at("metadata.uid").str();
   pod.node = pod.operand != nullptr || pod.provider != nullptr ? nodeNameOf(object) : object.at("spec.nodeName").str();
   pod.owner = controllerOf(object)["name"].str();
+  pod.generation = wholeQuantity(labelsOf(object)["pod-template-generation"]);
   pod.created = momentOf(object.at("metadata.creationTimestamp"));
   pod.started = status["startTime"].isString() ? momentOf(status["startTime"]) : pod.created;
   pod.readyChanged = momentOf(ready["lastTransitionTime"]);
@@ -205,11 +203,18 @@ bool Observations::addEvent(View event) {
   const bool change =
       !node.empty() && isOneOf(reason, {"Killing", "GPUDriverUpgrade", "NodeNotSchedulable", "Rebooted"});
   if (change) lastChange[std::string(node)] = std::max(lastChange[std::string(node)], at);
-  if (event["type"].str() == "Normal") return change;
-
   const auto ns = ofNode ? "" : (about["namespace"].present() ? about["namespace"].str() : namespaceOf(event));
-  warnings[{about["kind"].text(), std::string(ns), about["name"].text()}][std::string(nameOf(event))] = {
-      std::string(reason), event["message"].text(), about["uid"].text(), at};
+  const ObjectName subject{about["kind"].text(), std::string(ns), about["name"].text()};
+  Warning warning{std::string(reason), event["message"].text(), about["uid"].text(), at};
+  // Karpenter uses the scheduler's reason for its own refusals.
+  if (isOneOf(reason, {"Nominated", "TriggeredScaleUp", "NotTriggerScaleUp", "FailedScaleUp"}) ||
+      (reason == "FailedScheduling" &&
+       matchesAnyGlob(event.at("source.component").str(), {"karpenter", "eks-auto-mode/*"}))) {
+    if (Warning& last = scaling[subject]; last.at <= at) last = std::move(warning);
+    return true;
+  }
+  if (event["type"].str() == "Normal") return change;
+  warnings[subject][std::string(nameOf(event))] = std::move(warning);
   return true;
 }
 

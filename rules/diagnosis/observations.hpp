@@ -40,6 +40,8 @@ struct ObservedPod {
   std::string uid;
   std::string node;
   std::string owner;
+  // Of the DaemonSet's template that it was made from, or 0.
+  std::int64_t generation = 0;
   // Null for a user's own pod.
   const OperandRow* operand = nullptr;
   // Set for a plugin or an exporter that runs without the operator.
@@ -73,18 +75,20 @@ struct Warning {
 // By the event's name.
 using Warnings = std::map<std::string, Warning>;
 
-// By the name of an nvidia.com resource.
-using Amounts = std::map<std::string, std::int64_t, std::less<>>;
-
 struct ObservedNode {
   Moment created;
   Moment readyChanged;
   // Empty while it is Ready, or if that is not known.
   std::string notReady;
-  bool cordoned = false;
-  Amounts capacity;
-  Amounts allocatable;
-  RuleIds waived;
+};
+
+// A node that Karpenter has asked the cloud for.
+struct ObservedClaim {
+  std::string pool;
+  std::string node;
+  Moment created;
+  // The reason and the message of the first step that it has not passed. Empty once it is initialised.
+  std::string awaits;
 };
 
 // A ClusterPolicy, an NVIDIADriver or a GPUCluster, as the operator reports on it.
@@ -97,11 +101,20 @@ struct ObservedPolicy {
   Moment since;
 };
 
+// The API server counts the changes of a DaemonSet's template in this annotation.
+inline constexpr const char* kTemplateGeneration = "deprecated.daemonset.template.generation";
+
 struct ObservedDaemonSet {
   std::int64_t desired = 0;
   std::int64_t current = 0;
   std::int64_t ready = 0;
   std::int64_t updated = 0;
+  // Its controller has not yet seen its latest change.
+  bool changed = false;
+  // It replaces its pods by itself.
+  bool rolls = false;
+  // Of its template.
+  std::int64_t generation = 0;
 };
 
 struct ProviderDaemonSet {
@@ -109,6 +122,7 @@ struct ProviderDaemonSet {
   Moment created;
   // What decides where its pods go, as a pod's spec.
   Json placement;
+  ObservedDaemonSet status;
 };
 
 // One run of one container. A node's kernel log has the node for its pod, and no container.
@@ -136,9 +150,12 @@ class Observations {
   std::map<ObjectName, ObservedPolicy> policies;
   std::map<ObjectName, ObservedDaemonSet> daemonSets;
   std::map<ObjectName, ProviderDaemonSet> providerSets;
-  // The nodes whose GPUs are on offer in a ResourceSlice, or under a name that is not NVIDIA's.
-  std::set<std::string, std::less<>> nodesWithOtherOffers;
+  // By node: the GPUs that are on offer in ResourceSlices.
+  std::map<std::string, std::int64_t, std::less<>> draDevices;
   std::map<ObjectName, Warnings> warnings;
+  // By pod: the last word of an autoscaler.
+  std::map<ObjectName, Warning> scaling;
+  std::map<std::string, ObservedClaim, std::less<>> claims;
   // By node: the last event that shows a manager or the kubelet changing something there.
   std::map<std::string, Moment, std::less<>> lastChange;
   std::map<LogName, std::string> logs;
@@ -156,8 +173,6 @@ class Observations {
   std::unordered_map<std::string, std::shared_ptr<const Json>> shapes_;
 };
 
-// Of an extended resource, or any count that may have been saved as text.
-std::int64_t wholeQuantity(View quantity);
 // Takes a Pod or a pod template. Null if it is not the operator's.
 const OperandRow* operandRowOf(const FailureModel& model, View pod);
 // The same, for a program that runs without the operator.

@@ -112,6 +112,7 @@ class PodJudge {
 
   LinkState stateOf(const ObservedPod& pod) {
     if (pod.deleted) return fail(pod, nullptr, fmt::format("has been terminating for {}", scene_.age(pod.deleted)));
+    if (!pod.ready && scene_.beingReplaced.contains(&pod)) return LinkState::Starting;
     if (pod.ready) {
       const ContainerState* flapping = flappingContainer(scene_, pod);
       return flapping != nullptr ? fail(pod, flapping, "is Ready only between crashes") : LinkState::Ready;

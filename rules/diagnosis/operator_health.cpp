@@ -133,24 +133,6 @@ bool judgeOperator(Scene& scene) {
   return anyError(scene);
 }
 
-void noteUpgradesNotBegun(Scene& scene) {
-  const Policy& policy = scene.context.policy();
-  const auto status = scene.seen.policies.find(ObjectName::of(policy.object()));
-  if (status == scene.seen.policies.end() || status->second.state != "ready") return;
-  for (const auto& [name, pod] : scene.seen.pods) {
-    if (pod.operand == nullptr || pod.operand->section.empty() || !policy.on(pod.operand->section)) continue;
-    const auto wanted = policy.at(pod.operand->section)["version"].text();
-    if (wanted.empty() || (pod.operand->label == kDriver && policy.usesDriverResource())) continue;
-    // A mirror may change the rest of an image's name, and the operator adds the OS to the driver's tag.
-    const auto image = policy.at(pod.operand->section)["image"].text() + ":";
-    const auto isOld = [&](View container) {
-      return contains(container["image"].str(), image) && !contains(container["image"].str(), wanted);
-    };
-    if (image.size() > 1 && std::ranges::any_of(pod.spec()["containers"].items(), isOld))
-      scene.noteUnderWay(fmt::format("the {} of version {}", pod.operand->name, clip(wanted)), pod.node);
-  }
-}
-
 bool judgeReportedStates(Scene& scene) {
   const bool podsKnown = scene.context.known(Kind::Pod);
   if (!anyError(scene) && scene.underWay.empty()) judgeDaemonSets(scene);

@@ -10,7 +10,4 @@ bool judgeOperator(Scene& scene);
 // Its verdict on each policy, once all that could explain one is known. Returns whether all are ready.
 bool judgeReportedStates(Scene& scene);
 
-// For some seconds after an upgrade, the policy is new while its status and its pods are still the old ones.
-void noteUpgradesNotBegun(Scene& scene);
-
 }  // namespace preflight::rules

@@ -62,6 +62,9 @@ class Scene {
   // Why health cannot be shown.
   std::set<std::string> doubts;
 
+  // The pods that a change is about to replace. How they fare is history.
+  std::set<const ObservedPod*> beingReplaced;
+
   void noteUnderWay(const std::string& what, const std::string& node);
   // Whether that long has passed. Not if the time is unknown.
   bool older(Moment since, std::chrono::seconds limit) const { return since && context.now() - *since >= limit; }
@@ -74,8 +77,14 @@ class Scene {
   const std::vector<const ObservedPod*>& operandPods(std::string_view node) const;
   const auto& operandPodsByNode() const { return operandPods_; }
 
+  // By a policy, or by its pods on some node.
+  bool showsOperator() const { return !seen.policies.empty() || operandPods_.size() > operandPods_.count(""); }
   // Nothing shows the operator, and another provider's DaemonSet is there.
   bool standsAlone() const { return seen.policies.empty() && !seen.providerSets.empty(); }
+  // By a resource of NVIDIA's or of a sharing scheduler, or in a ResourceSlice.
+  bool offersGpus(const Node& node) const {
+    return node.profile->allocatableGpu || node.profile->sharedByScheduler || seen.draDevices.contains(node.name);
+  }
   Facts factsOf(std::string_view node) const;
   // Latest first, and not those of an earlier object of that name.
   std::vector<const Warning*> warningsAbout(const ObjectName& object, std::string_view uid = "") const;

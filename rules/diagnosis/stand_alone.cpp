@@ -2,29 +2,15 @@
 
 #include "rules/diagnosis/node_health.hpp"
 #include "rules/diagnosis/pod_health.hpp"
+#include "rules/stack/offers.hpp"
 
 namespace preflight::rules {
 namespace {
 
-// Long enough for a plugin's image to be pulled, and for the plugin to register.
-constexpr std::chrono::minutes kPluginStart{6};
-
 using ProviderPods = std::vector<const ObservedPod*>;
 
-const NodeImage* imageOf(const Scene& scene, const Node& node) {
-  const auto& rows = scene.context.catalog().providers.nodeImages;
-  const auto found = std::ranges::find_if(rows, [&](const NodeImage& row) {
-    return row.label.empty() ? matchesGlob(lowercase(node.profile->osImage), row.osImage)
-                             : std::ranges::any_of(node.labels.all(), [&](const auto& label) {
-                                 return matchesGlob(label->key, row.label);
-                               });
-  });
-  return found != rows.end() ? &*found : nullptr;
-}
-
-bool offersGpus(const Scene& scene, const std::string& name) {
-  return totalOf(scene.seen.nodes.at(name).allocatable) > 0 || scene.seen.nodesWithOtherOffers.contains(name);
-}
+// How near a DaemonSet comes to having a pod on a node.
+enum class Nearness { None, NotSelected, Tainted, Placed };
 
 // The pod of a program that finds no driver library. The node and the pod show which of three causes it is.
 std::string adviceWithoutDriver(const Node& node, const ObservedPod& pod) {
@@ -49,15 +35,14 @@ class StandAloneJudge {
       : scene_(scene),
         node_(node),
         pods_(std::move(pods)),
-        image_(imageOf(scene, node)),
+        image_(node.profile->image),
         anyNodeOffers_(anyNodeOffers),
-        offers_(offersGpus(scene, node.name)),
+        offers_(scene.offersGpus(node)),
         result_{node.name} {}
 
   // Nothing if the node shows no GPU, or too little is known to judge it.
   std::optional<StandAloneNode> run() {
-    const bool hasGpu = offers_ || node_.profile->gpu || (image_ != nullptr && image_->showsGpu) ||
-                        scene_.context.catalog().providers.gpusOf(node_.label(kInstanceTypeLabel).value_or("")) > 0;
+    const bool hasGpu = offers_ || node_.profile->hasGpu();
     if (hasGpu && judgeKubelet(scene_, node_.name)) return result_;
     if (!scene_.seen.nodes.at(node_.name).notReady.empty()) return std::nullopt;
     bool pluginsReady = true;
@@ -74,6 +59,13 @@ class StandAloneJudge {
       explainIdlePlugin(*pods_.front());
     }
     return result_;
+  }
+
+  // On a node of the operator, which judges the rest.
+  void judgeHelpers() {
+    for (const auto* pod : pods_) {
+      if (pod->provider->role == Provider::Role::Helper && node_.ready) judgePod(*pod, true);
+    }
   }
 
  private:
@@ -97,7 +89,9 @@ class StandAloneJudge {
     const bool seesNoDriver = known != nullptr && isOneOf(known->id, {"plugin-sees-no-driver", "plugin-no-devices"});
     const bool namesLibrary = known == nullptr && std::ranges::any_of(fault.reading.quotes, lacksLibrary);
     if (pod.provider->bringsRuntime || (!seesNoDriver && !namesLibrary)) return;
-    fault.what += ", where it cannot load the driver's library NVML";
+    fault.what += known != nullptr && known->id == "plugin-no-devices"
+                      ? ", where it sees no GPU"
+                      : ", where it cannot load the driver's library NVML";
     fault.reading = {.quotes = std::move(fault.reading.quotes)};
     fault.onlySymptom = true;
     fault.advice = adviceWithoutDriver(node_, pod);
@@ -111,7 +105,7 @@ class StandAloneJudge {
     const bool sound = pod.ready && container == nullptr;
     const bool crashes =
         troubleOf(scene_, pod) == Trouble::Crashes && (container == nullptr || container->restarts >= 2);
-    const bool starting = !sound && !pod.ready && !crashes && isStarting();
+    const bool starting = !sound && (scene_.beingReplaced.contains(&pod) || (!pod.ready && !crashes && isStarting()));
     if (pod.provider->role != Provider::Role::Helper)
       result_.links.emplace_back(name, sound ? "ready" : (starting ? "starting" : "failing"));
     if (starting && (hasGpu || !anyNodeOffers_)) scene_.noteUnderWay("the " + name, node_.name);
@@ -131,7 +125,7 @@ class StandAloneJudge {
   }
 
   void judgeWhatItOffers(bool pluginsReady) {
-    const bool byResource = totalOf(scene_.seen.nodes.at(node_.name).allocatable) > 0;
+    const bool byResource = node_.profile->allocatableGpu;
     if (pods_.empty())
       result_.links.emplace_back("device plugin",
                                  image_ != nullptr && image_->pluginOnHost ? "on the host" : "no pod seen");
@@ -166,21 +160,21 @@ class StandAloneJudge {
   }
 
   // Says what keeps a DaemonSet's pod off the node, and returns how near the pod came to being there.
-  int explainAbsence(const ObjectName& name, const ProviderDaemonSet& daemonSet, Fault& fault) const {
+  Nearness explainAbsence(const ObjectName& name, const ProviderDaemonSet& daemonSet, Fault& fault) const {
     const NodeSet own = scene_.context.allNodes().among(scene_.context.environment().cluster.nodes().named(node_.name));
     const View placement = daemonSet.placement;
     fault = {.rule = kOperandStalled, .subject = name.describe(), .object = name};
     const auto start = fmt::format("no GPU is on offer on {{nodes}}, as {} has no pod there", name.describe());
-    if (own.selectedBy(Selector::ofPod(placement)).empty()) {
+    if (own.selectedBy(scene_.context.placing(placement)).empty()) {
       fault.what = start + "; its affinity or nodeSelector does not match";
       fault.advice = daemonSet.provider->toSelect;
-      return 1;
+      return Nearness::NotSelected;
     }
     if (const auto barriers = own.barriers(placement["tolerations"], 1); !barriers.empty()) {
       const Taint& taint = barriers.front().first;
       fault.what = fmt::format("{}; it does not tolerate the taint {}:{}", start, clip(taint.key), taint.effect);
       fault.advice = fmt::format("add the key {} to its tolerations, and keep those that it has", clip(taint.key));
-      return 2;
+      return Nearness::Tainted;
     }
     const auto warnings = scene_.warningsAbout(name);
     fault.what =
@@ -191,42 +185,48 @@ class StandAloneJudge {
       fault.reading = readClues(scene_.model, {clueOf(*warnings.front(), name)}, scene_.factsOf(node_.name));
     fault.advice = "see how its pods fare: kubectl describe daemonset";
     fault.arguments = {"-n", name.ns, name.name};
-    return 3;
+    return Nearness::Placed;
   }
 
   // Returns whether enough is known to say so.
   bool explainMissingPlugin() {
     Fault nearest;
-    int nearness = 0;
+    Nearness nearness = Nearness::None;
     bool young = isStarting();
     for (const auto& [name, daemonSet] : scene_.seen.providerSets) {
       Fault fault;
-      const int near = daemonSet.provider->role == Provider::Role::Helper ? 0 : explainAbsence(name, daemonSet, fault);
+      const Nearness near =
+          daemonSet.provider->role == Provider::Role::Helper ? Nearness::None : explainAbsence(name, daemonSet, fault);
       if (near <= nearness) continue;
       nearness = near;
       nearest = std::move(fault);
       young = young || (daemonSet.created && !scene_.older(daemonSet.created, kPluginStart));
     }
-    if (nearness == 0 && !scene_.context.known(Kind::DaemonSet)) {
+    if (nearness == Nearness::None && !scene_.context.known(Kind::DaemonSet)) {
       scene_.doubts.insert(scene_.context.environment().cluster.whyUnknown(Kind::DaemonSet));
       return false;
     }
     result_.links.emplace_back("device plugin", "no pod");
     // A new node may still get the label that the DaemonSet selects, but a taint stays.
-    if (young && nearness != 2) {
+    if (young && nearness != Nearness::Tainted) {
       scene_.noteUnderWay("the device plugin", node_.name);
       return true;
     }
-    if (nearness == 0) {
+    // Whoever labels the plugin away means the node to offer nothing.
+    if (!node_.profile->wants(kDevicePlugin)) return false;
+    if (nearness == Nearness::None) {
       const bool onHost = image_ != nullptr && image_->pluginOnHost;
       nearest = {
           .rule = kOperandStalled,
           .subject = fmt::format("no plugin {}", image_ != nullptr ? image_->fix : ""),
-          .what = fmt::format("no GPU is on offer on {{nodes}}{}", onHost ? "" : ", and no device plugin is installed"),
+          .what = fmt::format("no GPU is on offer on {{nodes}}{}",
+                              onHost ? "" : ", and no DaemonSet runs a device plugin that gpu-preflight knows"),
           .advice =
               image_ != nullptr
                   ? image_->fix
                   : "install the NVIDIA device plugin, or the GPU Operator with the values from gpu-preflight plan"};
+      if (scene_.context.policy().exists() && !onHost)
+        nearest.advice = "set devicePlugin.enabled=true, or install a device plugin of your own";
     }
     addFault(std::move(nearest));
     return true;
@@ -243,27 +243,30 @@ class StandAloneJudge {
 
 // The operator has let go of it, since Node Feature Discovery no longer finds a GPU there.
 bool hasLostItsGpus(const Scene& scene, const Node& node) {
-  const ObservedNode& status = scene.seen.nodes.at(node.name);
-  return !status.allocatable.empty() && !offersGpus(scene, node.name) && node.profile->scannedByNfd &&
+  return !node.profile->allocatable.empty() && !scene.offersGpus(node) && node.profile->scannedByNfd &&
          !node.profile->detectedByNfd;
 }
 
 }  // namespace
 
-std::vector<StandAloneNode> judgeStandAloneNodes(Scene& scene, const std::set<std::string>& ofOperator) {
+std::vector<StandAloneNode> judgeStandAloneNodes(Scene& scene, const std::map<std::string, bool>& ofOperator,
+                                                 bool withOperator) {
   std::map<std::string, ProviderPods> podsByNode;
   for (const auto& [name, pod] : scene.seen.pods) {
     if (pod.provider != nullptr && !pod.deleted && pod.failure.empty()) podsByNode[pod.node].push_back(&pod);
   }
-  const bool anyOffers =
-      std::ranges::any_of(scene.seen.nodes, [&](const auto& entry) { return offersGpus(scene, entry.first); });
-  const bool withOperator = !scene.seen.policies.empty() || !ofOperator.empty();
+  const bool anyOffers = std::ranges::any_of(scene.seen.nodes, [&](const auto& entry) {
+    const Node* node = scene.context.node(entry.first);
+    return node != nullptr && scene.offersGpus(*node);
+  });
 
   std::vector<StandAloneNode> nodes;
   for (const auto& [name, status] : scene.seen.nodes) {
     const Node* node = scene.context.node(name);
-    if (node == nullptr || ofOperator.contains(name)) continue;
-    if (!withOperator || podsByNode.contains(name)) {
+    if (node == nullptr) continue;
+    if (ofOperator.contains(name) && ofOperator.at(name)) {
+      if (podsByNode.contains(name)) StandAloneJudge(scene, *node, podsByNode[name], anyOffers).judgeHelpers();
+    } else if (!withOperator || ofOperator.contains(name) || podsByNode.contains(name)) {
       if (auto judged = StandAloneJudge(scene, *node, podsByNode[name], anyOffers).run())
         nodes.push_back(std::move(*judged));
     } else if (hasLostItsGpus(scene, *node) && !has(node->profile->optedOut, "operands")) {

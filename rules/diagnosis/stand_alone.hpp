@@ -12,7 +12,9 @@ struct StandAloneNode {
   bool serves = false;
 };
 
-// Judges every node but those that the operator serves, and adds their faults to the scene.
-std::vector<StandAloneNode> judgeStandAloneNodes(Scene& scene, const std::set<std::string>& ofOperator);
+// Judges every node but those that the operator serves, and adds their faults to the scene. `ofOperator` says for each
+// of the operator's nodes whether it serves it wholly, with a plugin of its own.
+std::vector<StandAloneNode> judgeStandAloneNodes(Scene& scene, const std::map<std::string, bool>& ofOperator,
+                                                 bool withOperator);
 
 }  // namespace preflight::rules

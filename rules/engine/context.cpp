@@ -1,4 +1,5 @@
 #include "rules/engine/context.hpp"
+#include "rules/install/install.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -8,18 +9,32 @@ View governingPolicy(const Environment& environment, View object, Subject subjec
 }
 
 NodeSet nodesOf(const Environment& environment) {
-  return environment.nodes != nullptr ? *environment.nodes : NodeSet(environment.cluster.nodes());
+  const NodeSet nodes = environment.nodes != nullptr ? *environment.nodes : NodeSet(environment.cluster.nodes());
+  return environment.withoutStandIns ? nodes.where([](const NodeProfile& node) { return !node.standIn; }) : nodes;
 }
 
 NodeSet findGpuNodes(const Environment& environment) {
   const NodeSet all = nodesOf(environment);
-  if (environment.cluster.nodes().anyGpuNode())
+  // An autoscaler's GPU nodes need not be like the nodes that run now.
+  if (environment.cluster.nodes().anyGpuNode() || environment.cluster.autoscales())
     return all.where([](const NodeProfile& node) { return node.gpu && node.isLinux && !node.hiddenFromOperator(); });
   return all
       .where([](const NodeProfile& node) {
         return node.isLinux && !node.taintedControlPlane && node.host().fact("gpuOnBus") != "no";
       })
       .asGuess();
+}
+
+Release releaseOf(const Environment& environment, View object, Subject subject) {
+  const Catalog& catalog = environment.configuration.catalog;
+  const Install* install = environment.install.get();
+  if (subject == Subject::HelmValues && install->chart->ofPlugin)
+    return {&catalog, Chart(*install->chart, install->release).version(), install->release.known(), install->release};
+  // The version labels of a workload or a plugin are its own, not the operator's.
+  return detectRelease(catalog, environment.cluster,
+                       environment.release.known() ? environment.release : environment.configuration.operatorVersion,
+                       subject == Subject::Workload || subject == Subject::DevicePlugin ? View() : object,
+                       governingPolicy(environment, object, subject));
 }
 
 }  // namespace
@@ -35,11 +50,14 @@ Subject subjectOf(View object) {
   if (operandOf(pod) != Operand::None || groupOf(controllerOf(object)["apiVersion"].str()) == "nvidia.com") {
     return kind == Kind::Pod ? Subject::OperatorPod : Subject::None;
   }
+  if (kind == Kind::DaemonSet && contains(pluginContainerOf(pod["spec"]).spec["image"].str(), "k8s-device-plugin"))
+    return Subject::DevicePlugin;
   // Whose devices a claim asks for is not in the pod, so the engine settles that.
   return namesNvidia(pod["spec"]) || !pod.at("spec.resourceClaims").empty() ? Subject::Workload : Subject::None;
 }
 
 bool madeByChart(View object, Subject subject, View policy) {
+  if (subject == Subject::DevicePlugin) return showsHelm(object);
   if (subject != Subject::NvidiaDriver)
     return subject == Subject::ClusterPolicy || subject == Subject::GpuCluster || subject == Subject::HelmValues;
   // The chart's NVIDIADriver has no labels of its own, so it is known by its name and by the policy beside it.
@@ -58,11 +76,7 @@ Context::Context(const Environment& environment, View object, Subject subject, V
       object_(object),
       old_(old),
       subject_(subject),
-      // A workload's version labels are its own, not the operator's.
-      release_(
-          detectRelease(catalog(), environment.cluster,
-                        environment.release.known() ? environment.release : environment.configuration.operatorVersion,
-                        subject == Subject::Workload ? View() : object, governingPolicy(environment, object, subject))),
+      release_(releaseOf(environment, object, subject)),
       policy_(governingPolicy(environment, object, subject), release_),
       gpuNodes_(findGpuNodes(environment)) {}
 
@@ -74,6 +88,21 @@ const ClusterState& Context::reading(Kind kind) const {
 const Policy& Context::policy() const {
   if (subject_ != Subject::ClusterPolicy) reading(Kind::ClusterPolicy);
   return policy_;
+}
+
+bool Context::judgesPluginChart() const {
+  return environment_.install && environment_.install->chart->ofPlugin;
+}
+
+std::string Context::operatorNamespace() const {
+  return subject_ == Subject::DevicePlugin ? std::string(namespaceOf(object_))
+                                           : rules::operatorNamespace(environment_.cluster, policy_.object());
+}
+
+Selector Context::placing(View podSpec) const {
+  return policy_.exists() || !environment_.cluster.objects(Kind::GpuCluster).empty()
+             ? Selector::ofPod(podSpec)
+             : Selector::ofPodWithoutOperator(podSpec);
 }
 
 NodeSet Context::allNodes() const {

@@ -25,6 +25,8 @@ struct Configuration {
   YamlParser parseYaml;
   // This is the webhook, and it repairs toolkit pods as they are made.
   bool repairsPods = false;
+  // This is the webhook, and it gives this RuntimeClass to GPU pods that name none.
+  std::string injectedClass;
 };
 
 struct Install;
@@ -42,6 +44,8 @@ struct Environment {
   Version release;
   // The install that is being judged, if any.
   std::shared_ptr<const Install> install;
+  // Leaves out the nodes that only stand in for a pool.
+  bool withoutStandIns = false;
 };
 
 using Kinds = std::bitset<kKinds.size()>;
@@ -73,7 +77,9 @@ class Context {
   bool madeByChart() const { return rules::madeByChart(object_, subject_, policy_.object()); }
   const Release& release() const { return release_; }
   Version toolkitVersion() const { return policy().versionOf("toolkit"); }
-  std::string operatorNamespace() const { return rules::operatorNamespace(environment_.cluster, policy_.object()); }
+  // Or the namespace of the device plugin that is being judged.
+  std::string operatorNamespace() const;
+  bool judgesPluginChart() const;
   // Absent if none is known.
   View operatorDeployment() const { return rules::operatorDeployment(reading(Kind::Deployment)); }
   bool waived(std::string_view rule) const { return waived_.contains(rule); }
@@ -83,6 +89,10 @@ class Context {
   View find(Kind kind, std::string_view ns, std::string_view name) const { return reading(kind).find(kind, ns, name); }
   View activePolicy() const { return reading(Kind::ClusterPolicy).activePolicy(); }
   NodeSet allNodes() const;
+  const std::vector<Pool>& pools() const { return reading(Kind::Node).pools(); }
+  bool autoscales() const { return reading(Kind::Node).autoscales(); }
+  // The nodes that a pod's nodeSelector and affinity allow.
+  Selector placing(View podSpec) const;
   const Node* node(std::string_view name) const { return reading(Kind::Node).nodes().find(name); }
   // The GPU nodes, or a guess at them when none is known.
   const NodeSet& gpuNodes() const;

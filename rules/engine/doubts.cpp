@@ -55,8 +55,36 @@ void weighGuesses(const Context& context, Findings& findings) {
   }
 }
 
+void weighStandIns(const Check& check, const Context& context, Findings& findings) {
+  const auto acts = [](const Finding& finding) {
+    return finding.isError() || finding.strict || std::ranges::any_of(finding.candidates, &Candidate::unasked);
+  };
+  if (!context.behindApiServer() || !context.environment().cluster.nodes().anyStandIn() ||
+      std::ranges::none_of(findings, acts))
+    return;
+  Environment ofRealNodes = context.environment();
+  ofRealNodes.withoutStandIns = true;
+  Findings certain;
+  check.run(Context(ofRealNodes, context.object(), context.subject(), context.oldObject()), certain);
+  for (auto& finding : findings) {
+    if (!acts(finding)) continue;
+    const auto same = std::ranges::find_if(certain, [&](const Finding& other) {
+      return other.subject == finding.subject && other.path == finding.path && acts(other);
+    });
+    if (same != certain.end()) {
+      finding = *same;
+      continue;
+    }
+    finding.strict = false;
+    finding.onlyAdvise();
+    if (finding.isError()) finding.demote("it rests on a pool that has no node yet");
+  }
+}
+
 void weighReleases(const Check& check, const Context& context, Findings& findings) {
-  if (context.release().known || std::ranges::none_of(findings, &Finding::isError)) return;
+  if (context.release().known || context.subject() == Subject::DevicePlugin ||
+      std::ranges::none_of(findings, &Finding::isError))
+    return;
   Context other = context;
   for (const auto& version : context.catalog().distinctReleases) {
     other.assume(version);

@@ -51,10 +51,12 @@ class Evaluation {
   bool usable(const Rule& rule, Kind kind) {
     if (!cluster_.known(kind)) {
       if (scope_.skipped != nullptr) skip(rule.id, cluster_.whyUnknown(kind), Skipped::Gap::Kind);
-      return false;
+      // The pools of the checked input are judged even so.
+      return kind == Kind::Node && cluster_.nodes().anyStandIn();
     }
     const bool scoped = kind == Kind::ConfigMap || kind == Kind::ResourceQuota;
-    if (!scoped || cluster_.scope().empty() || cluster_.scope() == context_.operatorNamespace()) return true;
+    if (!scoped || cluster_.scope().empty() || isOneOf(context_.operatorNamespace(), {"", cluster_.scope()}))
+      return true;
     skip(rule.id,
          fmt::format("{} were read from namespace {}, not {}", infoOf(kind).plural, cluster_.scope(),
                      context_.operatorNamespace()),
@@ -68,7 +70,13 @@ class Evaluation {
       skip(rule.id, "the operator's release is unknown (state it with --operator-version)");
     if (!has(check.required, Kind::Node) || context_.subject() == Subject::Stack) return;
     if (context_.subject() != Subject::OperatorPod) {
-      if (context_.gpuNodes().empty()) skip(rule.id, "the cluster has no node that the operator would run on");
+      if (context_.gpuNodes().empty()) {
+        skip(rule.id, cluster_.autoscales() ? "the cluster scales by itself and has no GPU node now (describe its GPU "
+                                              "pool with --assume gpu=MODEL --assume os=SYSTEM)"
+                                            : "the cluster has no node that the operator would run on");
+      }
+      if (context_.gpuNodes().any([](const NodeProfile& node) { return node.standIn && node.os.id.empty(); }))
+        skip(rule.id, "the image of a pool's node class is not known");
     } else if (context_.ownNode().empty()) {
       skip(rule.id, "an operator pod's node is not among the Nodes");
     }
@@ -91,6 +99,7 @@ class Evaluation {
           finding.demote("other NVIDIADrivers are unknown, and may take those nodes");
       }
     }
+    weighStandIns(check, context_, findings);
     weighGuesses(context_, findings);
     if (context_.subject() != Subject::Stack && findings.size() > kMostFindingsPerCheck) {
       sortErrorsFirst(findings);

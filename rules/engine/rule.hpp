@@ -6,7 +6,17 @@
 namespace preflight::rules {
 
 // What a checked object is, to the rules.
-enum class Subject { None, ClusterPolicy, NvidiaDriver, GpuCluster, OperatorPod, Workload, HelmValues, Stack };
+enum class Subject {
+  None,
+  ClusterPolicy,
+  NvidiaDriver,
+  GpuCluster,
+  OperatorPod,
+  DevicePlugin,
+  Workload,
+  HelmValues,
+  Stack
+};
 Subject subjectOf(View object);
 
 class Context;

@@ -1,4 +1,5 @@
 #include "rules/engine/waivers.hpp"
+#include "rules/install/install.hpp"
 
 namespace preflight::rules {
 
@@ -24,6 +25,7 @@ RuleIds effectiveWaivers(const Context& context) {
   // An update may drop the annotation that was set for it.
   rules.merge(waiversIn(annotationsOf(context.runningObject())));
 
+  if (context.judgesPluginChart()) rules.merge(waiversIn(View(context.install().values)["podAnnotations"]));
   if (!has(std::array{Subject::OperatorPod, Subject::Stack, Subject::HelmValues}, context.subject())) return rules;
 
   rules.merge(waiversOf(context.policy().object()));

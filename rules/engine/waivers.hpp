@@ -4,8 +4,6 @@
 
 namespace preflight::rules {
 
-inline constexpr std::string_view kIgnoreAnnotation = "gpu-preflight/ignore";
-
 // The rules named in a map of annotations.
 RuleIds waiversIn(View annotations);
 // Those that an object carries, in its metadata or where the operator's chart can put them.

@@ -215,7 +215,8 @@ class Investigation {
     if (const Json other = withOtherPlaceholders(install.values, install.unknown); other != install.values)
       compare(suspects_, install.unknown.front().key, Test::SameWords,
               [&] { return findingsWith(other, install.release); });
-    for (const auto& release : environment_.configuration.catalog.distinctReleases) {
+    for (const auto& release :
+         install.chart->ofPlugin ? install.chart->releases : environment_.configuration.catalog.distinctReleases) {
       if (!install.releaseKnown && release >= install.chart->releases.front())
         compare(
             suspects_, "the chart's version", Test::StillFound, [&] { return findingsWith(install.values, release); },

@@ -1,4 +1,5 @@
 #include "rules/install/what_if.hpp"
+#include "rules/base/path.hpp"
 #include "rules/engine/waivers.hpp"
 
 namespace preflight::rules {
@@ -28,9 +29,22 @@ void applyEdit(const Edit& edit, Json& value) {
   value = std::move(list);
 }
 
+// "env[MIG_STRATEGY].value" for "env[2].value", as the model of the plugin's chart spells its fields.
+std::string withItemNames(View value, std::string_view path) {
+  std::string named;
+  while (!path.empty()) {
+    const PathStep step = takeStep(path, Strings(), std::identity());
+    value = step.index ? value.item(*step.index) : value[step.key];
+    named = step.index ? fmt::format("{}[{}]", named,
+                                     value["name"].isString() ? value["name"].text() : std::to_string(*step.index))
+                       : joinPath(named, step.key);
+  }
+  return named;
+}
+
 Environment movedTo(const ClusterState& cluster, const Environment& from) {
-  return {from.configuration,   cluster,    from.now,     from.images,
-          from.behindApiServer, from.nodes, from.release, from.install};
+  return {from.configuration, cluster,      from.now,     from.images,         from.behindApiServer,
+          from.nodes,         from.release, from.install, from.withoutStandIns};
 }
 
 }  // namespace
@@ -53,8 +67,10 @@ WhatIf::WhatIf(const Environment& environment, Scope scope, const std::vector<Do
   for (const auto& document : documents) entries_.push_back({document});
   if (!install) return;
   scope_.alsoWaived.insert(install->waived.begin(), install->waived.end());
-  environment_.release = install->release;
-  if (install->source != Install::Source::Manifests) cluster_.supposeInstallIn(install->ns);
+  if (!install->chart->ofPlugin) {
+    environment_.release = install->release;
+    if (install->source != Install::Source::Manifests) cluster_.supposeInstallIn(install->ns);
+  }
   const Chart chart(*install->chart, install->release);
   const bool modelled = install->source == Install::Source::Model && !install->failure;
   render(std::move(*install), modelled ? &chart : nullptr);
@@ -114,6 +130,7 @@ RuleIds WhatIf::rulesThatFire(Severity severity) const {
 
 bool WhatIf::isCharts(std::size_t index) const {
   const JudgedDocument& entry = entries_[index];
+  if (entry.document.subject == Subject::DevicePlugin) return entry.rendered && entry.valuesKey.empty();
   if (isModelled() && (!entry.rendered || !entry.valuesKey.empty())) return false;
   return madeByChart(entry.document.object, entry.document.subject, cluster_.activePolicy());
 }
@@ -126,10 +143,11 @@ std::optional<std::size_t> WhatIf::find(Subject subject) const {
 }
 
 bool WhatIf::unrendered() const {
-  return isModelled() && !find(Subject::ClusterPolicy) && !find(Subject::GpuCluster);
+  return isModelled() && !find(Subject::ClusterPolicy) && !find(Subject::GpuCluster) && !find(Subject::DevicePlugin);
 }
 
 Chart WhatIf::chartAt(const Version& release) const {
+  if (install() != nullptr && install()->chart->ofPlugin) return {*install()->chart, install()->release};
   return {install() != nullptr ? *install()->chart : environment_.configuration.catalog.chart(), release};
 }
 
@@ -139,7 +157,10 @@ std::string WhatIf::keyOf(std::size_t index, std::string_view path) const {
   if (install() == nullptr || (!entry.rendered && install()->source != Install::Source::Manifests)) return {};
   if (!entry.valuesKey.empty()) return fmt::format("{}.{}", entry.valuesKey, path);
   if (path == "metadata" || !isCharts(index)) return {};
-  return chartAt(contextOf(index).release().version).keyOf(entry.document.object["kind"].str(), path);
+  return chartAt(contextOf(index).release().version)
+      .keyOf(entry.document.object["kind"].str(), entry.document.subject == Subject::DevicePlugin
+                                                      ? withItemNames(entry.document.object, path)
+                                                      : std::string(path));
 }
 
 std::string WhatIf::ownFieldOf(std::size_t index, std::string_view key) const {

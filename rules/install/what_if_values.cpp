@@ -6,7 +6,8 @@
 namespace preflight::rules {
 namespace {
 
-constexpr std::array kChartSubjects{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster};
+constexpr std::array kChartSubjects{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster,
+                                    Subject::DevicePlugin};
 
 // A field that holds one chart's default is taken not to be the user's, and so moves on with the chart.
 void followDefaults(const Chart& from, const Chart& to, Json& object) {
@@ -43,7 +44,8 @@ void WhatIf::render(Install install, const Chart* model) {
 void WhatIf::placeRendered(const Strings& origins, bool again) {
   const auto isPolicy = [](View object) { return kindOf(object) == Kind::ClusterPolicy; };
   // A fix has made the chart render, and it makes a GPUCluster in place of the stored policy.
-  if (find(Subject::HelmValues) && unrendered() && std::ranges::none_of(*rendered_, isPolicy))
+  if (find(Subject::HelmValues) && !install()->chart->ofPlugin && unrendered() &&
+      std::ranges::none_of(*rendered_, isPolicy))
     cluster_.supposeGone(Kind::ClusterPolicy, nameOf(cluster_.activePolicy()));
 
   std::map<Subject, std::size_t> earlier;
@@ -120,6 +122,8 @@ bool WhatIf::assign(const Chart& from, const Chart& to, const Assignments& assig
 }
 
 bool WhatIf::patchChartObjects(const Chart& from, const Chart& to, const Assignments& assignments) {
+  // Its model is too partial to change what Helm has made.
+  if (from.model().ofPlugin) return false;
   const auto before = [&](std::string_view key) { return valueOf(from, key); };
   const auto afterwards = [&](std::string_view key) {
     const auto found = assignments.find(std::string(key));

@@ -28,6 +28,11 @@ enum class Kind {
   ClaimTemplate,
   Claim,
   ResourceSlice,
+  NodePool,
+  NodeClaim,
+  Ec2NodeClass,
+  AksNodeClass,
+  AutoModeNodeClass,
   // No resource of the API server: the probe writes them, and they become part of their nodes.
   HostFacts,
 };
@@ -42,7 +47,7 @@ struct KindInfo {
   bool namespaced = false;
 };
 
-inline constexpr std::array<KindInfo, 19> kKinds{{
+inline constexpr std::array<KindInfo, 24> kKinds{{
     {Kind::Node, "v1", "Node", "nodes", "Nodes"},
     {Kind::RuntimeClass, "node.k8s.io/v1", "RuntimeClass", "runtimeclasses", "RuntimeClasses"},
     {Kind::Namespace, "v1", "Namespace", "namespaces", "Namespaces"},
@@ -63,13 +68,19 @@ inline constexpr std::array<KindInfo, 19> kKinds{{
      "ResourceClaimTemplates", true},
     {Kind::Claim, "resource.k8s.io/v1", "ResourceClaim", "resourceclaims", "ResourceClaims", true},
     {Kind::ResourceSlice, "resource.k8s.io/v1", "ResourceSlice", "resourceslices", "ResourceSlices"},
+    {Kind::NodePool, "karpenter.sh/v1", "NodePool", "nodepools", "NodePools"},
+    {Kind::NodeClaim, "karpenter.sh/v1", "NodeClaim", "nodeclaims", "NodeClaims"},
+    {Kind::Ec2NodeClass, "karpenter.k8s.aws/v1", "EC2NodeClass", "ec2nodeclasses", "EC2NodeClasses"},
+    {Kind::AksNodeClass, "karpenter.azure.com/v1beta1", "AKSNodeClass", "aksnodeclasses", "AKSNodeClasses"},
+    {Kind::AutoModeNodeClass, "eks.amazonaws.com/v1", "NodeClass", "nodeclasses", "NodeClasses"},
     {Kind::HostFacts, "gpu-preflight/v1", "HostFacts", "", "HostFacts"},
 }};
 
 // All that the webhook may read, and so all that it watches.
-inline constexpr std::array kWatchedKinds{Kind::Node,          Kind::RuntimeClass,  Kind::Namespace,
-                                          Kind::ClusterPolicy, Kind::NvidiaDriver,  Kind::GpuCluster,
-                                          Kind::DeviceClass,   Kind::ClaimTemplate, Kind::Claim};
+inline constexpr std::array kWatchedKinds{
+    Kind::Node,         Kind::RuntimeClass, Kind::Namespace,        Kind::ClusterPolicy, Kind::NvidiaDriver,
+    Kind::GpuCluster,   Kind::DeviceClass,  Kind::ClaimTemplate,    Kind::Claim,         Kind::NodePool,
+    Kind::Ec2NodeClass, Kind::AksNodeClass, Kind::AutoModeNodeClass};
 
 constexpr std::size_t indexOf(Kind kind) {
   return static_cast<std::size_t>(kind);
@@ -83,10 +94,20 @@ constexpr bool isDraKind(Kind kind) {
   return infoOf(kind).apiVersion == "resource.k8s.io/v1";
 }
 
+constexpr bool isKarpenterKind(Kind kind) {
+  return kind >= Kind::NodePool && kind <= Kind::AutoModeNodeClass;
+}
+// No denial rests on these, so the webhook works without them.
+constexpr bool isOptionalKind(Kind kind) {
+  return isDraKind(kind) || isKarpenterKind(kind);
+}
+
 std::string_view groupOf(std::string_view apiVersion);
 // Goes by group and kind together: Kyverno has a ClusterPolicy too.
 std::optional<Kind> kindOf(std::string_view apiVersion, std::string_view name);
 std::optional<Kind> kindOf(View object);
+
+inline constexpr std::string_view kIgnoreAnnotation = "gpu-preflight/ignore";
 
 inline std::string_view nameOf(View object) {
   return object["metadata"]["name"].str();

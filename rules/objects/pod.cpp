@@ -1,5 +1,7 @@
 #include "rules/objects/pod.hpp"
 
+#include <charconv>
+#include <numeric>
 #include "rules/base/image.hpp"
 #include "rules/objects/kind.hpp"
 
@@ -48,6 +50,46 @@ std::vector<Container> containersOf(View podSpec) {
       containers.push_back({container, fmt::format("{}[{}]", list, index++)});
   }
   return containers;
+}
+
+std::int64_t wholeQuantity(View quantity) {
+  const std::string text = quantity.text();
+  std::int32_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  // The API server writes a thousand shared replicas as 1k.
+  return text.ends_with('m') ? number / 1000 : std::int64_t{number} * (text.ends_with('k') ? 1000 : 1);
+}
+
+Amounts amountsOf(View resources) {
+  Amounts amounts;
+  for (const auto& [name, quantity] : resources.entries()) {
+    if (name.starts_with("nvidia.com/")) amounts[name] = wholeQuantity(quantity);
+  }
+  return amounts;
+}
+
+std::int64_t totalOf(const Amounts& amounts) {
+  return std::accumulate(amounts.begin(), amounts.end(), std::int64_t{0},
+                         [](std::int64_t sum, const auto& entry) { return sum + entry.second; });
+}
+
+// Init containers run one at a time, and before the others.
+Amounts requestsOf(View podSpec) {
+  Amounts total;
+  for (const std::string_view list : {"containers", "initContainers"}) {
+    for (const View container : podSpec[list].items()) {
+      Amounts own = amountsOf(container["resources"]["limits"]);
+      own.merge(amountsOf(container["resources"]["requests"]));
+      for (const auto& [name, amount] : own) {
+        if (amount > 0) total[name] = list == "containers" ? total[name] + amount : std::max(total[name], amount);
+      }
+    }
+  }
+  return total;
+}
+
+bool isPluginResource(std::string_view name) {
+  return isOneOf(name, {"nvidia.com/gpu", "nvidia.com/gpu.shared"}) || name.starts_with("nvidia.com/mig-");
 }
 
 bool asksForGpu(View podSpec) {
@@ -121,12 +163,35 @@ bool isForeignDevicePlugin(View daemonSet) {
   if (groupOf(controllerOf(daemonSet)["apiVersion"].str()) == "nvidia.com") return false;
   const View pod = daemonSet.at("spec.template");
   if (operandOf(pod) != Operand::None) return false;
-  return std::ranges::any_of(pod.at("spec.containers").items(), [](View container) {
-    const auto path = ImageReference::parse(container["image"].str()).path;
+  return pluginContainerOf(pod["spec"]).spec.present();
+}
+
+Container pluginContainerOf(View podSpec) {
+  for (auto& container : containersOf(podSpec)) {
+    const auto image = container.spec["image"].str();
     // GFD and the MPS daemon ship in the plugin's image under other container names.
-    const auto name = container["name"].str();
-    if (contains(name, "feature-discovery") || contains(name, "mps") || contains(name, "sidecar")) return false;
-    return contains(path, "device-plugin") && (contains(path, "nvidia") || contains(name, "nvidia"));
+    const auto name = container.spec["name"].str();
+    if (container.path.starts_with("init") || !contains(image, "device-plugin") ||
+        contains(name, "feature-discovery") || contains(name, "mps") || contains(name, "sidecar") ||
+        name == "config-manager")
+      continue;
+    const auto path = ImageReference::parse(image).path;
+    if (contains(path, "device-plugin") && (contains(path, "nvidia") || contains(name, "nvidia")))
+      return std::move(container);
+  }
+  return {};
+}
+
+bool runsGpuDiscovery(View daemonSet) {
+  return std::ranges::any_of(daemonSet.at("spec.template.spec.containers").items(), [](View container) {
+    return contains(container["name"].str(), "gpu-feature-discovery") ||
+           contains(container["image"].str(), "/gpu-feature-discovery");
+  });
+}
+
+bool runsNodeDiscovery(View daemonSet) {
+  return std::ranges::any_of(daemonSet.at("spec.template.spec.containers").items(), [](View container) {
+    return contains(container["image"].str(), "node-feature-discovery");
   });
 }
 

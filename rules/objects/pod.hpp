@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include "rules/base/text.hpp"
 #include "rules/base/view.hpp"
 
@@ -21,6 +23,17 @@ struct PodTemplate {
 };
 PodTemplate podTemplateOf(View object);
 
+// By the name of an nvidia.com resource.
+using Amounts = std::map<std::string, std::int64_t, std::less<>>;
+
+// Of an extended resource, or any count that may have been saved as text.
+std::int64_t wholeQuantity(View quantity);
+Amounts amountsOf(View resources);
+std::int64_t totalOf(const Amounts& amounts);
+// What the scheduler must find for the pod.
+Amounts requestsOf(View podSpec);
+// Whether NVIDIA's device plugin may offer it. Other nvidia.com resources are for virtual machines or schedulers.
+bool isPluginResource(std::string_view name);
 bool asksForGpu(View podSpec);
 // By a resource, or by its RuntimeClass.
 bool namesNvidia(View podSpec);
@@ -43,5 +56,10 @@ Strings deviceClassesOf(View claim);
 bool isForeignDraDriver(View daemonSet);
 // Whether a DaemonSet runs an NVIDIA device plugin that the operator does not manage.
 bool isForeignDevicePlugin(View daemonSet);
+// The plugin's own container in such a DaemonSet's pod. Its spec is absent if there is none.
+Container pluginContainerOf(View podSpec);
+// Whether a DaemonSet runs GPU Feature Discovery, or Node Feature Discovery.
+bool runsGpuDiscovery(View daemonSet);
+bool runsNodeDiscovery(View daemonSet);
 
 }  // namespace preflight::rules

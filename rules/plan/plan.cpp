@@ -5,6 +5,7 @@
 #include "rules/predict/issue_table.hpp"
 #include "rules/predict/support.hpp"
 #include "rules/remedy/judgement.hpp"
+#include "rules/stack/plugin_setup.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -40,7 +41,15 @@ class Planner {
     if (asItIs_.allNodes().empty()) throw std::invalid_argument("the cluster has no node to plan for");
     if (asItIs_.gpuNodes().empty())
       plan_.assumptions.emplace_back(
-          "GPU nodes are yet to come, as no node shows a GPU; plan again when one has joined");
+          cluster_->autoscales() ? "the chart's defaults suit the GPU nodes that the autoscaler will bring, of which "
+                                   "nothing is known; describe them with --assume gpu=MODEL --assume os=SYSTEM"
+                                 : "GPU nodes are yet to come, as no node shows a GPU; plan again when one has joined");
+    for (const View plugin : otherPlugins(asItIs_)) {
+      plan_.assumptions.push_back(
+          fmt::format("you want the GPU Operator, which is all that plan is for, although {} already runs a device "
+                      "plugin; remove that one once the operator's runs, or keep it and judge it with check and audit",
+                      ObjectName::of(plugin).describe()));
+    }
     if (!cluster_->objects(Kind::GpuCluster).empty())
       throw std::invalid_argument("the cluster has a GPUCluster, and plan knows only installs with a ClusterPolicy");
     if (wish_.to.known() && (wish_.to.count < 3 || !hasChartOfSeries(wish_.to))) {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <functional>
-
-#include "rules/engine/context.hpp"
+#include "rules/stack/plugin_setup.hpp"
 
 // What the device plugin and the MIG manager make of the configs that they load.
 namespace preflight::rules {
@@ -18,15 +17,16 @@ struct ConfigFault {
 };
 using ConfigFaults = std::vector<ConfigFault>;
 
-ConfigFaults pluginConfigFaults(const Context& context, View config);
+ConfigFaults pluginConfigFaults(const Catalog& catalog, const PluginSetup& setup, View config);
 ConfigFaults migConfigFaults(View config);
 
-// The device plugin's version, or while that is unknown the default of the release's chart.
-Version pluginVersionOf(const Context& context);
+// Both programs read only the first document of a config. Null if it does not parse.
+Json parsedConfig(const Context& context, std::string_view text);
 
-// One entry of the ConfigMap that a policy's field names, and the program that reads it.
+// One entry of the ConfigMap that a field names, and the program that reads it.
 struct ConfigEntry {
-  std::string_view field;
+  std::string_view path;
+  std::string_view configMap;
   std::string_view key;
   std::string_view program;
   // What follows when the program refuses it.

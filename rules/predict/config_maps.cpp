@@ -1,4 +1,5 @@
 #include "rules/predict/config_maps.hpp"
+#include "rules/stack/plugin_setup.hpp"
 
 namespace preflight::rules {
 
@@ -11,6 +12,11 @@ std::vector<ConfigMapReference> configMapsOf(const Context& context) {
       if (!name.empty()) references.push_back({fmt::format("{}.{}", section, field), std::string(name)});
     }
   };
+  if (context.subject() == Subject::DevicePlugin) {
+    const auto setup = PluginSetup::of(context);
+    if (!setup->configMap.empty()) references.push_back({setup->configPath, setup->configMap});
+    return references;
+  }
   if (kindOf(object) == Kind::NvidiaDriver) {
     add("spec", {"repoConfig.name", "certConfig.name", "kernelModuleConfig.name", "licensingConfig.name",
                  "virtualTopologyConfig.name"});
@@ -38,22 +44,12 @@ std::vector<ConfigMapReference> configMapsOf(const Context& context) {
   return references;
 }
 
-View configMapData(const Context& context, std::string_view field) {
+View configMapData(const Context& context, std::string_view name) {
   static const Json empty = Json::object();
-  const auto name = context.policy().at(field).str();
   if (name.empty()) return {};
   const View map = context.find(Kind::ConfigMap, context.operatorNamespace(), name);
   if (!map.present() || map["unread"].present()) return {};
   return map["data"].present() ? map["data"] : View(empty);
-}
-
-bool isLoadedByPlugin(const Context& context, std::string_view key) {
-  const auto byDefault = context.policy().at("devicePlugin.config.default").str();
-  const NodeSet& nodes = context.targets(kDevicePlugin);
-  if (nodes.empty())
-    return key == byDefault && !context.runsNowhere(kDevicePlugin) && !context.mayRunNowhere(kDevicePlugin);
-  return nodes.any(
-      [&](const NodeProfile& node) { return key == (node.pluginConfig.empty() ? byDefault : node.pluginConfig); });
 }
 
 bool isGpuSetting(std::string_view text) {

@@ -13,11 +13,8 @@ struct ConfigMapReference {
 // Those of enabled components, in a ClusterPolicy or an NVIDIADriver.
 std::vector<ConfigMapReference> configMapsOf(const Context& context);
 
-// The `data` of the ConfigMap that a policy's field names; absent if the map or its content is not known.
-View configMapData(const Context& context, std::string_view field);
-
-// Whether some node would load this entry of the device plugin's ConfigMap: by its label, or else by default.
-bool isLoadedByPlugin(const Context& context, std::string_view key);
+// The `data` of a ConfigMap in that namespace; absent if the map or its content is not known.
+View configMapData(const Context& context, std::string_view name);
 
 // Whether a ConfigMap looks like device plugin or MIG settings, the only content that rules read.
 // Of any other, a snapshot keeps just the stableHash of its name: enough to tell that it exists.

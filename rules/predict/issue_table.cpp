@@ -62,7 +62,7 @@ class RowSubject {
   }
 
   bool isJudgedBy(const Issue& issue) const {
-    if (context_.subject() == Subject::HelmValues) return issue.judgesValues();
+    if (context_.subject() == Subject::HelmValues) return issue.judgesValues() && !context_.judgesPluginChart();
     const auto ofDriver = [&] {
       return issue.path.starts_with("spec.") && isDriverField(std::string_view(issue.path).substr(5));
     };

@@ -1,6 +1,5 @@
 // Follows NVIDIA/k8s-device-plugin's api/config/v1. plugin-settings.json has the keys, by release.
 #include "rules/base/path.hpp"
-#include "rules/chart/chart.hpp"
 #include "rules/predict/config_faults.hpp"
 
 namespace preflight::rules {
@@ -8,16 +7,18 @@ namespace {
 
 class PluginConfigReader {
  public:
-  explicit PluginConfigReader(const Context& context) : context_(context), version_(pluginVersionOf(context)) {}
+  PluginConfigReader(const Catalog& catalog, const PluginSetup& setup)
+      : settings_(catalog.pluginSettings), setup_(setup) {}
 
   ConfigFaults read(View config) {
     readSection(config, "", "");
     if (!mps_.empty() && !timeSlicing_.empty())
       ignore(timeSlicing_, "time-slicing stands beside MPS, which wins", "keep one of the two");
-    const View strategy = context_.policy().variable("devicePlugin", "MIG_STRATEGY")["value"];
-    if (!mps_.empty() && (strategy.present() ? strategy : context_.policy().at("mig.strategy")).str() == "mixed")
+    const auto strategy = setup_.migStrategy.empty() ? config.at("flags.migStrategy").text() : setup_.migStrategy;
+    if (!mps_.empty() && strategy == "mixed")
       refuse(mps_, "MPS is on, which does not work with the mixed MIG strategy",
-             "use time-slicing, or set mig.strategy to single or none");
+             fmt::format("use time-slicing, or set {} to single or none",
+                         setup_.ofOperator ? "mig.strategy" : "migStrategy"));
     return std::move(faults_);
   }
 
@@ -41,14 +42,14 @@ class PluginConfigReader {
 
   void noteUnknownKey(const std::string& path, const std::string& name, const Strings& known) {
     const auto meant = nearMiss(name, known);
-    const auto& rows = context_.catalog().pluginSettings;
-    const auto elsewhere = std::ranges::find_if(rows, [&](const PluginSetting& row) {
+    const auto elsewhere = std::ranges::find_if(settings_, [&](const PluginSetting& row) {
       return ("." + row.key + ".").find("." + name + ".") != std::string::npos;
     });
     std::string fix = meant ? "rename it to " + *meant : fmt::format("remove it; the keys there are {}", join(known));
-    if (!meant && elsewhere != rows.end()) {
+    if (!meant && elsewhere != settings_.end()) {
       const auto place = elsewhere->key.substr(0, (elsewhere->key + ".").find(name + ".") + name.size());
-      fix = place == path ? fmt::format("use a later device plugin than v{}", version_.str()) : "move it to " + place;
+      fix = place == path ? fmt::format("use a later device plugin than v{}", setup_.version.str())
+                          : "move it to " + place;
     }
     ignore(path, fmt::format("{} is an unknown key{}", clip(path), meant ? fmt::format(" (meant as {}?)", *meant) : ""),
            fix);
@@ -59,8 +60,9 @@ class PluginConfigReader {
     if (!section.present() || !expect(section.isObject(), path, "a map of settings")) return;
     Strings names;
     std::map<std::string, const PluginSetting*> settings;
-    for (const auto& row : context_.catalog().pluginSettings) {
-      if ((row.plugin && !row.plugin->contains(version_)) || (!key.empty() && !isWithinPath(row.key, key))) continue;
+    for (const auto& row : settings_) {
+      if ((row.plugin && !row.plugin->contains(setup_.version)) || (!key.empty() && !isWithinPath(row.key, key)))
+        continue;
       const auto rest = row.key.substr(key.empty() ? 0 : key.size() + 1);
       addOnce(names, rest.substr(0, rest.find('.')));
       settings[rest] = &row;
@@ -93,8 +95,8 @@ class PluginConfigReader {
     for (const View item : value.isArray() ? value.items() : std::vector{value}) {
       if (has(row.allowed, item.text()) || (row.key == "version" && item.text().empty())) continue;
       // A variable wins over the config, whose value is then never looked at.
-      const bool overridden = row.setByOperator || (!row.variable.empty() &&
-                                                    context_.policy().variable("devicePlugin", row.variable).present());
+      const bool overridden = (row.setByOperator && setup_.ofOperator) ||
+                              (!row.variable.empty() && setup_.env.named(row.variable).present());
       faults_.push_back({path,
                          fmt::format("{} has the unknown value \"{}\"{}", clip(path), clip(item.text()),
                                      overridden ? fmt::format(", which the variable {} overrides", row.variable) : ""),
@@ -160,8 +162,8 @@ class PluginConfigReader {
              "remove it");
   }
 
-  const Context& context_;
-  Version version_;
+  const std::vector<PluginSetting>& settings_;
+  const PluginSetup& setup_;
   // The paths of the sharing blocks that the config has.
   std::string timeSlicing_;
   std::string mps_;
@@ -170,15 +172,8 @@ class PluginConfigReader {
 
 }  // namespace
 
-Version pluginVersionOf(const Context& context) {
-  const Version own = context.policy().versionOf("devicePlugin");
-  return own.known() ? own
-                     : Version::parse(
-                           Chart(context.catalog(), context.release().version).defaultOf("devicePlugin.version").str());
-}
-
-ConfigFaults pluginConfigFaults(const Context& context, View config) {
-  return PluginConfigReader(context).read(config);
+ConfigFaults pluginConfigFaults(const Catalog& catalog, const PluginSetup& setup, View config) {
+  return PluginConfigReader(catalog, setup).read(config);
 }
 
 }  // namespace preflight::rules

@@ -34,6 +34,9 @@ const std::vector<Rule>& allRules() {
     ADD_RULE(platformOwnsStack);
     ADD_RULE(runtimeMixed);
     ADD_RULE(runtimeClassUnset);
+    ADD_RULE(gpuRequestInvalid);
+    ADD_RULE(gpuRequestUnmet);
+    ADD_RULE(cudaTooNew);
     ADD_RULE(cdiConflict);
     ADD_RULE(imageReferenceInvalid);
     ADD_RULE(imageMissing);
@@ -46,6 +49,8 @@ const std::vector<Rule>& allRules() {
     ADD_RULE(taintNotTolerated);
     ADD_RULE(namespaceBlocksOperands);
     ADD_RULE(devicePluginDuplicate);
+    ADD_RULE(pluginSelectsNoNode);
+    ADD_RULE(mpsDaemonMissing);
     ADD_RULE(toolkitVulnerable);
     ADD_RULE(fieldIgnored);
     ADD_RULE(fieldInvalid);

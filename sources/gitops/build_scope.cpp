@@ -45,7 +45,7 @@ SourcedValue dataOf(Repository& repository, const SourcedValue& object, const st
 
 void Directory::add(SourcedValue object) {
   const View view = object.view();
-  if (view["apiVersion"].str().starts_with("source.toolkit.") && contains(dump(view["spec"]), "gpu-operator"))
+  if (view["apiVersion"].str().starts_with("source.toolkit.") && mentionsChart(dump(view["spec"])))
     operatorSources_.emplace(rules::nameOf(view));
   objects_[fmt::format("{}/{}", view["kind"].str(), rules::nameOf(view))].push_back(std::move(object));
 }

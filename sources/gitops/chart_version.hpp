@@ -14,6 +14,6 @@ struct ChartVersion {
 };
 
 // Takes a version or a range as Helm does, for which an empty one is any. --operator-version settles a range.
-ChartVersion resolveVersion(std::string_view wanted, const rules::Configuration& configuration);
+ChartVersion resolveVersion(std::string_view wanted, const rules::Configuration& configuration, bool ofPlugin);
 
 }  // namespace preflight::gitops

@@ -33,8 +33,8 @@ struct Touch {
 
 std::optional<Touch> touchOf(const Build& build, const std::vector<SourcedValue>& concerned) {
   const auto bringsChart = [](const SourcedValue::Writer& writer) {
-    return namesOperatorChart(writer.value.at("spec.chart.spec.chart").str()) ||
-           namesOperatorChart(writer.value.at("spec.source.chart").str());
+    return namesChart(writer.value.at("spec.chart.spec.chart").str()) ||
+           namesChart(writer.value.at("spec.source.chart").str());
   };
   std::optional<Touch> touch;
   for (const auto& entry : build.patches) {
@@ -72,6 +72,8 @@ class Discoverer {
     }
     for (const auto& file : repo_.repository.files()) {
       for (const auto& object : objectsOf(file)) repo_.everything.add(object);
+      result_.labelsNodes = result_.labelsNodes || contains(file.source.text, "node-feature-discovery") ||
+                            contains(file.source.text, "NodeFeatureRule");
     }
     for (std::size_t index = 0; index < builds.size(); ++index) readBuild(index);
     // A chart is judged by itself only once no release is found to install it.

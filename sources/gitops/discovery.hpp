@@ -19,6 +19,9 @@ struct Manifest {
 struct Unit {
   std::optional<FoundInstall> install;
   std::vector<const Manifest*> manifests;
+  // The places of the units that seem to share its cluster: the plugin's installs for any other unit, and one of those
+  // others for a plugin's. Their objects count as about to exist.
+  std::vector<std::size_t> companions;
 };
 
 struct Discovery {
@@ -32,6 +35,8 @@ struct Discovery {
   std::set<std::string> used;
   // The texts of the variables from Secrets that were filled in.
   std::set<std::string> usedSecrets;
+  // A file installs or sets up Node Feature Discovery.
+  bool labelsNodes = false;
 };
 
 Discovery discover(Repository& repository, const rules::Configuration& configuration, Variables given);

@@ -24,8 +24,8 @@ class ApplicationReader {
     chart.values = helm["valuesObject"].view();
     // A folder of that name may as well hold plain manifests or a kustomization.
     if (fromGit && repository_.beside(written.file(), chart.folder + "/Chart.yaml").empty()) {
-      if (!chart.folder.empty() || !namesOperatorChart(chart.name)) return;
-      if (!contains(lowercase(url), "nvidia/gpu-operator")) {
+      if (!chart.folder.empty() || !namesChart(chart.name)) return;
+      if (!matchesAnyGlob(lowercase(url), {"*nvidia/gpu-operator*", "*nvidia/k8s-device-plugin*"})) {
         scope_.skipped.push_back(skippedAt(written.location(), Gap::UnsupportedInstall,
                                            fmt::format("{} takes {} from a repository that is not at hand",
                                                        labelOf(application_, scope_), clip(path.text)),

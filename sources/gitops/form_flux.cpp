@@ -21,7 +21,7 @@ ChartReference fromChartSpec(const SourcedValue& release, const SourcedValue& sp
   chart.folder = scope.repo.repository.fromTop(release.file(), chart.name);
   const auto files = spec["valuesFiles"].items();
   chart.takesOwnValues = files.empty();
-  if (!namesOperatorChart(chart.name)) return chart;
+  if (!namesChart(chart.name)) return chart;
   chart.version = sourceNamed(release, spec["sourceRef"], scope).at("spec.ref.tag");
   if (!chart.version.present()) chart.whyNoVersion = "the chart comes from a branch";
   return chart;
@@ -96,7 +96,7 @@ void readHelmRelease(const SourcedValue& release, BuildScope& scope, Installs& f
   ChartReference chart = fromChartSpec(release, chartSpec, scope);
   if (const SourcedValue reference = spec["chartRef"]; reference.present()) {
     const auto name = scope.known(reference["name"]);
-    const bool suggestive = namesOperatorChart(name);
+    const bool suggestive = namesChart(name);
     if (!suggestive && !scope.own.isOperatorSource(name) && !scope.repo.everything.isOperatorSource(name)) return;
     const SourcedValue source = sourceNamed(release, reference, scope);
     if (source["kind"].str() == "OCIRepository") {
@@ -104,7 +104,7 @@ void readHelmRelease(const SourcedValue& release, BuildScope& scope, Installs& f
     } else if (source["kind"].str() == "HelmChart") {
       chart = fromChartSpec(release, chartSpec = source["spec"], scope);
     } else {
-      chart = {.name = "gpu-operator",
+      chart = {.name = std::string(contains(name, kPluginChart) ? kPluginChart : kOperatorChart),
                .whyNoVersion = fmt::format("{} {} is not at hand", clip(reference["kind"].str()), clip(name))};
     }
   }

@@ -12,9 +12,8 @@ void mergeFileAndInline(FoundInstall& install, const SourcedValue& entry, BuildS
   const bool inlined = !entry["valuesInline"].view().empty();
   if (how == "merge") scope.mergeMap(install, entry["valuesInline"]);
   if (how == "merge" && !file.present()) {
-    const rules::Catalog& catalog = scope.repo.configuration.catalog;
-    const rules::Chart chart(
-        catalog, install.version.release.known() ? install.version.release : catalog.releases.back().version);
+    const rules::ChartModel& model = install.model(scope.repo.configuration.catalog);
+    const rules::Chart chart(model, install.version.release.known() ? install.version.release : model.releases.back());
     install.values.forget([&](const std::string& key, View) { return chart.defaultOf(key).present(); });
     if (inlined) install.remarks.emplace_back("under valuesMerge: merge, the chart's defaults beat valuesInline");
   }

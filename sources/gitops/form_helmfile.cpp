@@ -20,7 +20,7 @@ class HelmfileRelease {
                                local ? scope_.repo.repository.beside(helmfile_.file(), name) : ""};
     const auto label = "helmfile release " + clip(scope_.text(field("name")).text);
     Installs installs = startInstalls(chart, label, parts_.back().first, scope_);
-    if (installs.empty() && namesOperatorChart(field("name").str()))
+    if (installs.empty() && namesChart(field("name").str()))
       noteOtherChart(label, parts_.back().first, field("chart"), scope_);
     for (auto& install : installs) {
       if (scope_.known(field("installed")) == "false" || isOffEverywhere(field("condition").str())) {
@@ -145,7 +145,7 @@ class HelmfileRelease {
 
 void readHelmfile(const SourcedValue& helmfile, BuildScope& scope, Installs& found) {
   Repository& repository = scope.repo.repository;
-  if (!contains(helmfile.file()->source.text, "gpu-operator")) return;
+  if (!mentionsChart(helmfile.file()->source.text)) return;
   // Templates and environments may stand in an earlier document, or in a base.
   SourcedValue whole;
   for (const auto& document : repository.documentsOf(*helmfile.file())) {

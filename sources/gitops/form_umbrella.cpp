@@ -1,4 +1,4 @@
-// Charts in the repository: one that depends on the operator's, or a copy of that.
+// Charts in the repository: one that depends on the operator's or the plugin's, or a copy of either.
 #include "rules/chart/chart.hpp"
 #include "sources/gitops/forms.hpp"
 #include "sources/gitops/relevance.hpp"
@@ -14,20 +14,32 @@ SourcedValue documentBeside(const SourcedValue& chart, std::string_view name, Re
 // Where a range is written, the lock file or the copy under charts/ has the real version.
 SourcedValue realVersion(const SourcedValue& chart, const SourcedValue& dependency, BuildScope& scope) {
   SourcedValue wanted = dependency["version"];
-  if (resolveVersion(wanted.view().text(), scope.repo.configuration).remark.empty()) return wanted;
+  const auto name = dependency["name"].str();
+  if (resolveVersion(wanted.view().text(), scope.repo.configuration, name == kPluginChart).remark.empty())
+    return wanted;
   for (const auto& locked : documentBeside(chart, "Chart.lock", scope.repo.repository)["dependencies"].items()) {
-    if (locked["name"].str() == "gpu-operator") return locked["version"];
+    if (locked["name"].str() == name) return locked["version"];
   }
-  const SourcedValue copy = documentBeside(chart, "charts/gpu-operator/Chart.yaml", scope.repo.repository);
+  const SourcedValue copy = documentBeside(chart, fmt::format("charts/{}/Chart.yaml", name), scope.repo.repository);
   return copy.present() ? copy["version"] : wanted;
 }
 
-Strings deadKeysOf(const SourcedValue& chart, const std::vector<SourcedValue>& dependencies,
+// Whether the folder holds the templates of NVIDIA's own chart.
+bool isCopyOfChart(const SourcedValue& chart, const Repository& repository) {
+  const auto holds = [&](const char* file) { return !repository.beside(chart.file(), file).empty(); };
+  return chart["name"].str() == kPluginChart
+             ? holds("templates/validation.yml")
+             : chart["name"].str() == kOperatorChart && holds("templates/clusterpolicy.yaml");
+}
+
+Strings deadKeysOf(const SourcedValue& chart, const std::string& name, const std::vector<SourcedValue>& dependencies,
                    const Repository& repository) {
+  Strings keys = name == kPluginChart
+                     ? Strings{"config", "gfd", "runtimeClassName"}
+                     : Strings{"driver", "toolkit", "devicePlugin", "dcgmExporter", "migManager", "cdi", "daemonsets"};
   // The chart's own templates may read any key.
-  Strings keys{"gpu-operator"};
-  if (repository.beside(chart.file(), "templates").empty())
-    keys.insert(keys.end(), {"driver", "toolkit", "devicePlugin", "dcgmExporter", "migManager", "cdi", "daemonsets"});
+  if (!repository.beside(chart.file(), "templates").empty()) keys.clear();
+  keys.insert(keys.begin(), name);
   for (const auto& dependency : dependencies) {
     std::erase(keys, dependency[dependency["alias"].present() ? "alias" : "name"].str());
     std::erase_if(keys, [&](const auto& key) { return isWithinPath(dependency["condition"].str(), key); });
@@ -44,20 +56,23 @@ Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, Buil
     dependencies = documentBeside(chart, "requirements.yaml", repository)["dependencies"].items();
   Installs installs;
   for (const auto& dependency : dependencies) {
-    if (dependency["name"].str() != "gpu-operator" || contains(dependency["repository"].str(), "rocm")) continue;
+    if (!isOneOf(dependency["name"].str(), {kOperatorChart, kPluginChart}) ||
+        contains(dependency["repository"].str(), "rocm"))
+      continue;
     FoundInstall& install = installs.emplace_back(
         FoundInstall{.location = dependency.location(),
                      .values = Values(dependency[dependency["alias"].present() ? "alias" : "name"].view().text()),
                      .dependency = dependency.view(),
-                     .deadKeys = deadKeysOf(chart, dependencies, repository)});
+                     .deadKeys = deadKeysOf(chart, dependency["name"].view().text(), dependencies, repository),
+                     .ofPlugin = dependency["name"].str() == kPluginChart});
     setVersion(install, realVersion(chart, dependency, scope), scope);
     const bool copied = dependency["repository"].str().starts_with("file:") || dependency["repository"].str().empty();
     if (install.version.foreign || (copied && dependency["repository"].present()))
       install.values.markUnknown(fmt::format("the dependency{} is not NVIDIA's own chart", dependency.location().at()));
   }
-  if (installs.empty() && chart["name"].str() == "gpu-operator" &&
-      !repository.beside(chart.file(), "templates/clusterpolicy.yaml").empty()) {
-    FoundInstall& install = installs.emplace_back(FoundInstall{.location = chart["name"].location(), .copied = true});
+  if (installs.empty() && isCopyOfChart(chart, repository)) {
+    FoundInstall& install = installs.emplace_back(FoundInstall{
+        .location = chart["name"].location(), .copied = true, .ofPlugin = chart["name"].str() == kPluginChart});
     setVersion(install, chart[chart["appVersion"].present() ? "appVersion" : "version"], scope);
     install.remarks.emplace_back("it is a copy of the chart; if its templates were edited, give it with --chart");
   }
@@ -70,24 +85,26 @@ Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, Buil
 void readLocalChart(const SourcedValue& chart, BuildScope& scope, Installs& found) {
   // Helm and kustomize keep what they download under charts/, which says nothing of how it is installed.
   const auto folder = chart.file()->folder();
-  const auto charts = folder.rfind("/charts/gpu-operator");
+  const auto charts = folder.rfind("/charts/" + chart["name"].view().text());
   const auto owns = [&](const char* name) {
     return !scope.repo.repository.beside(chart.file(), fmt::format("{}/{}", folder.substr(0, charts), name)).empty();
   };
   if (charts != std::string::npos && (owns("Chart.yaml") || owns("kustomization.yaml")) &&
-      !scope.repo.repository.beside(chart.file(), "templates/clusterpolicy.yaml").empty())
+      isCopyOfChart(chart, scope.repo.repository))
     return;
   for (auto& install : startLocalInstalls(chart, false, scope)) {
     // Whatever installs a copy has values of its own, so only what was edited in it tells anything.
     if (install.copied) install.values.markUnknown("no release that installs this copy was found");
     scope.mergeFile(install, scope.repo.repository.beside(chart.file(), "values.yaml"), chart);
     if (install.copied && install.version.release.known()) {
-      const Json stock = rules::Chart(scope.repo.configuration.catalog, install.version.release).defaults();
+      const Json stock =
+          rules::Chart(install.model(scope.repo.configuration.catalog), install.version.release).defaults();
       install.values.forget([&](const std::string& key, View value) { return View(stock).at(key) == value; });
     }
     const auto& alias = install.values.prefix();
-    install.label = fmt::format("chart {}{}", clip(chart["name"].str()),
-                                isOneOf(alias, {"", "gpu-operator"}) ? "" : fmt::format(" ({})", clip(alias)));
+    install.label =
+        fmt::format("chart {}{}", clip(chart["name"].str()),
+                    isOneOf(alias, {"", kOperatorChart, kPluginChart}) ? "" : fmt::format(" ({})", clip(alias)));
     found.push_back(std::move(install));
   }
 }

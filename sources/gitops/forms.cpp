@@ -20,7 +20,8 @@ constexpr std::array<FormOfKind, 6> kFormsByKind{{{"helm.toolkit.fluxcd.io", "He
 
 // Of gpu-operator-v25.3.0.tgz or gpu-operator:v25.3.0.
 std::string_view versionInName(std::string_view name) {
-  name = name.substr(name.rfind("gpu-operator") + std::string_view("gpu-operator").size());
+  const auto chart = namesPluginChart(name) ? kPluginChart : kOperatorChart;
+  name = name.substr(name.rfind(chart) + chart.size());
   return name.starts_with('-') || name.starts_with(':') ? name.substr(1, name.find(".tgz") - 1) : "";
 }
 
@@ -46,12 +47,12 @@ Installs installsIn(const SourcedValue& document, BuildScope& scope) {
   // An Application of that name often holds the manifests or the kustomization that install it.
   const bool release = isOneOf(document["kind"].str(), {"HelmRelease", "HelmChart"}) &&
                        !document["apiVersion"].str().starts_with("source.");
-  if (release && found.empty() && namesOperatorChart(rules::nameOf(document.view())))
+  if (release && found.empty() && namesChart(rules::nameOf(document.view())))
     noteOtherChart(labelOf(document, scope), document,
                    document.at(document["kind"].str() == "HelmChart" ? "spec.chart" : "spec.chart.spec.chart"), scope);
   std::erase_if(found, [&](const FoundInstall& install) {
     if (!isSwitchedOff(install)) return false;
-    scope.skipped.push_back(skippedAt(install.location, Gap::Part, install.label + " switches the operator off"));
+    scope.skipped.push_back(skippedAt(install.location, Gap::Part, install.label + " switches that chart off"));
     return true;
   });
   for (auto& install : found) {
@@ -64,19 +65,19 @@ Installs installsIn(const SourcedValue& document, BuildScope& scope) {
 void noteOtherChart(const std::string& label, const SourcedValue& release, const SourcedValue& chart,
                     BuildScope& scope) {
   const Expansion name = scope.text(chart);
-  scope.skipped.push_back(name.unknown.empty()
-                              ? skippedAt(release.location(), Gap::Part,
-                                          label + " is not judged, because its chart is not the GPU Operator's")
-                              : skippedAt(release.location(), Gap::UnsupportedInstall,
-                                          fmt::format("{} is not judged, because the files do not tell its chart: {}",
-                                                      label, explainPlaceholder(name.unknown, chart.location()))));
+  scope.skipped.push_back(
+      name.unknown.empty()
+          ? skippedAt(release.location(), Gap::Part, label + " is not judged, because its chart is not NVIDIA's own")
+          : skippedAt(release.location(), Gap::UnsupportedInstall,
+                      fmt::format("{} is not judged, because the files do not tell its chart: {}", label,
+                                  explainPlaceholder(name.unknown, chart.location()))));
 }
 
 void setVersion(FoundInstall& install, const SourcedValue& version, BuildScope& scope) {
   const Expansion wanted = scope.text(version);
   install.versionLocation = version.location();
   install.version = wanted.unknown.empty()
-                        ? resolveVersion(wanted.text, scope.repo.configuration)
+                        ? resolveVersion(wanted.text, scope.repo.configuration, install.ofPlugin)
                         : ChartVersion{.remark = explainPlaceholder(wanted.unknown, version.location())};
 }
 
@@ -86,19 +87,23 @@ Installs startInstalls(const ChartReference& chart, const std::string& label, co
   Installs installs;
   if (const File* local =
           chart.folder.empty() ? nullptr : repository.open(chart.folder + "/Chart.yaml", *anchor.file())) {
-    if (!contains(local->source.text, "gpu-operator")) return {};
+    if (!mentionsChart(local->source.text)) return {};
     scope.repo.used.insert(local->path);
     installs = startLocalInstalls(repository.documentOf(*local), chart.takesOwnValues, scope);
-  } else if (namesOperatorChart(chart.name)) {
-    const bool wrapped = chart.values["gpu-operator"].isObject();
-    FoundInstall& install = installs.emplace_back(FoundInstall{.values = Values(wrapped ? "gpu-operator" : "")});
+  } else if (namesChart(chart.name)) {
+    const bool plugin = namesPluginChart(chart.name);
+    const std::string own(plugin ? kPluginChart : kOperatorChart);
+    const bool wrapped = chart.values[own].isObject();
+    FoundInstall& install =
+        installs.emplace_back(FoundInstall{.values = Values(wrapped ? own : ""), .ofPlugin = plugin});
     setVersion(install, chart.version, scope);
     if (const auto version = versionInName(chart.name); !version.empty()) {
-      install.version = resolveVersion(version, scope.repo.configuration);
+      install.version = resolveVersion(version, scope.repo.configuration, install.ofPlugin);
     } else if (!chart.whyNoVersion.empty()) {
       install.version = {.remark = chart.whyNoVersion};
     }
-    if (install.version.foreign || (wrapped && !contains(chart.name, "nvidia.com"))) {
+    if (install.version.foreign ||
+        (wrapped && !contains(chart.name, "nvidia.com") && !contains(chart.name, "nvidia.github.io"))) {
       install.version = {.remark = install.version.foreign ? install.version.remark : "the chart wraps NVIDIA's"};
       install.values.markUnknown("the chart seems not to be NVIDIA's own, so its defaults are not known");
       install.copied = true;

@@ -5,7 +5,7 @@
 
 namespace preflight::gitops {
 
-// One release of the operator's chart, with the places where its parts are written.
+// One release of the operator's chart or the device plugin's, with the places where its parts are written.
 struct FoundInstall {
   // "HelmRelease gpu-operator".
   std::string label;
@@ -28,6 +28,11 @@ struct FoundInstall {
   // nothing reads.
   View dependency;
   Strings deadKeys;
+  bool ofPlugin = false;
+
+  const rules::ChartModel& model(const rules::Catalog& catalog) const {
+    return ofPlugin ? rules::pluginChartModel() : catalog.chart();
+  }
 };
 
 }  // namespace preflight::gitops

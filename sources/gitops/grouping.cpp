@@ -8,6 +8,15 @@ bool foundsUnit(const Manifest& manifest) {
   return kind == rules::Kind::ClusterPolicy || kind == rules::Kind::GpuCluster;
 }
 
+// As clusters/home/apps and clusters/work/apps are.
+bool areOfTwoClusters(std::string_view folder, std::string_view other) {
+  const auto names = split(folder, '/');
+  // Nearness counts the root too.
+  const auto shared = std::max<std::size_t>(nearness(folder, other), 1) - 1;
+  return shared > 0 && shared < names.size() &&
+         isOneOf(names[shared - 1], {"clusters", "environments", "envs", "overlays", "sites"});
+}
+
 }  // namespace
 
 void Grouping::place(std::size_t unit, std::string folder, std::optional<std::size_t> build) {
@@ -21,6 +30,11 @@ void Grouping::addInstall(FoundInstall install, const std::string& folder, std::
                    dump(install.values.ofRelease())};
   for (const auto& unknown : install.values.unknowns()) identity.push_back(unknown.reason);
   for (const auto& patched : install.patched) identity.push_back(patched.reason);
+  if (install.ofPlugin) {
+    auto& plugin = plugins_.try_emplace(join(identity, "\n"), PluginInstall{std::move(install), folder}).first->second;
+    if (build) plugin.builds.insert(*build);
+    return;
+  }
   const auto [known, isNew] = byIdentity_.emplace(join(identity, "\n"), units_.size());
   if (isNew) units_.push_back({std::move(install)});
   place(known->second, folder, build);
@@ -43,6 +57,31 @@ void Grouping::placePolicy(const Waiting& policy) {
        policy.builds.empty() ? std::nullopt : std::optional(*policy.builds.begin()));
 }
 
+std::set<std::size_t> Grouping::ownersOf(const std::set<std::size_t>& builds) {
+  std::set<std::size_t> owners;
+  for (const auto build : builds) owners.insert(byBuild_[build].begin(), byBuild_[build].end());
+  return owners;
+}
+
+std::set<std::size_t> Grouping::nearestTo(std::string folder) {
+  while (!byFolder_.contains(folder)) folder.erase(folder.rfind('/'));
+  return byFolder_[folder];
+}
+
+void Grouping::addPluginUnits() {
+  for (auto& [identity, plugin] : plugins_) {
+    auto others = ownersOf(plugin.builds);
+    if (others.empty()) others = nearestTo(plugin.folder);
+    std::erase_if(others, [&, &folder = plugin.folder](std::size_t other) {
+      const auto& install = units_[other].install;
+      return install && install->location.file != nullptr && areOfTwoClusters(folder, install->location.file->folder());
+    });
+    for (const auto other : others) units_[other].companions.push_back(units_.size());
+    Unit& unit = units_.emplace_back(Unit{std::move(plugin.install)});
+    if (!others.empty()) unit.companions = {*others.begin()};
+  }
+}
+
 void Grouping::finish(Discovery& discovery) {
   for (const auto& item : waiting_) {
     if (foundsUnit(*item.manifest)) placePolicy(item);
@@ -54,16 +93,15 @@ void Grouping::finish(Discovery& discovery) {
   const auto named = byIdentity_.find("folder ");
   for (auto& [manifest, folder, builds] : waiting_) {
     if (foundsUnit(*manifest)) continue;
-    std::set<std::size_t> owners;
-    for (const auto build : builds) owners.insert(byBuild_[build].begin(), byBuild_[build].end());
+    auto owners = ownersOf(builds);
     if (owners.empty() && folder.empty() && named != byIdentity_.end()) owners = {named->second};
     if (owners.empty()) {
-      while (!byFolder_.contains(folder)) folder.erase(folder.rfind('/'));
-      owners = byFolder_[folder];
+      owners = nearestTo(folder);
       if (owners.size() > 1) discovery.contested[manifest] = owners.size();
     }
     for (const auto owner : owners) units_[owner].manifests.push_back(manifest);
   }
+  addPluginUnits();
   discovery.units = std::move(units_);
 }
 

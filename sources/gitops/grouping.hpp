@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include "sources/gitops/discovery.hpp"
 
 namespace preflight::gitops {
@@ -22,8 +23,19 @@ class Grouping {
 
   void place(std::size_t unit, std::string folder, std::optional<std::size_t> build);
   void placePolicy(const Waiting& policy);
+  std::set<std::size_t> ownersOf(const std::set<std::size_t>& builds);
+  std::set<std::size_t> nearestTo(std::string folder);
+  void addPluginUnits();
+
+  struct PluginInstall {
+    FoundInstall install;
+    std::string folder;
+    std::set<std::size_t> builds;
+  };
 
   std::vector<Unit> units_;
+  // No manifest is judged with one of these, so they become units last.
+  std::map<std::string, PluginInstall> plugins_;
   std::vector<Waiting> waiting_;
   std::map<std::string, std::size_t> byIdentity_;
   std::map<std::size_t, std::set<std::size_t>> byBuild_;

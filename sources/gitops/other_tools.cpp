@@ -136,7 +136,7 @@ bool isHelmInstall(std::span<const Statement> statements, bool yaml) {
   if (verb == words.end() || !isOneOf(*verb, {"install", "upgrade"}) || has(words, "--dry-run")) return false;
   return anyPair(words, [&](std::string_view before, std::string_view word) {
     const bool isChart = contains(word, "/") || word.ends_with(".tgz") || has(words, "--repo");
-    return isChart && namesOperatorChart(word) && !isOneOf(before, {"-f", "--values", "-n", "--namespace"});
+    return isChart && namesChart(word) && !isOneOf(before, {"-f", "--values", "-n", "--namespace"});
   });
 }
 
@@ -175,7 +175,7 @@ std::string_view signOf(std::span<const Statement> statements, bool yaml, bool h
   // Go wraps a string in a call.
   std::erase(words, "pulumi.string");
   const bool names = anyPair(words, [](std::string_view key, std::string_view value) {
-    return (has(kChartKeys, key) && namesOperatorChart(value)) || (has(kOperatorSwitches, key) && value == "true");
+    return (has(kChartKeys, key) && namesChart(value)) || (has(kOperatorSwitches, key) && value == "true");
   });
   return names ? "this setting" : "";
 }
@@ -212,7 +212,7 @@ std::string asciiTextOf(const File& file) {
 }
 
 bool mentionsOperator(std::string_view text) {
-  return contains(text, "gpu-operator") || contains(text, "gpu_operator") || contains(text, "GpuOperator");
+  return mentionsChart(text) || contains(text, "gpu_operator") || contains(text, "GpuOperator");
 }
 
 std::vector<InstallSign> installSignsIn(const File& file) {
@@ -250,8 +250,7 @@ Concern concernOf(const File& file) {
     const bool ownName =
         key == "name" &&
         (listsCharts || isOneOf(words[index - 2], {"metadata", "chartRef", "OCIRepository", "HelmChart"}));
-    if ((ownName || isOneOf(key, {"chart", "url", "repo", "repoURL", "releaseName"})) &&
-        namesOperatorChart(words[index]))
+    if ((ownName || isOneOf(key, {"chart", "url", "repo", "repoURL", "releaseName"})) && namesChart(words[index]))
       return Concern::Install;
   }
   return Concern::None;

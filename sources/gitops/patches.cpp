@@ -157,6 +157,12 @@ std::vector<Patch> patchesOf(const SourcedValue& holder, Repository& repository)
 void notePatches(FoundInstall& install, const std::vector<Patch>& patches) {
   for (const auto& patch : patches) {
     if (patch.fault) throw UserError(*patch.fault);
+    if (install.ofPlugin) {
+      if (isOneOf(patch.kind, {"", "DaemonSet", "ConfigMap"}))
+        install.patched.push_back(
+            {"", "spec", fmt::format("the patch{} changes it after rendering", patch.location.at())});
+      continue;
+    }
     for (const auto& [kind, name] :
          {std::pair{"ClusterPolicy", "cluster-policy"}, {"NVIDIADriver", "default"}, {"GPUCluster", "gpu-cluster"}}) {
       if (!patch.aimsAt(kind, name)) continue;

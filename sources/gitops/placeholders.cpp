@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/hex.hpp>
 #include <charconv>
+#include "sources/gitops/relevance.hpp"
 
 namespace preflight::gitops {
 namespace {
@@ -115,8 +116,7 @@ class CodeLines {
     parents_.push_back({column, number_});
     awaitsValue_ = words.ends_with(':') || words.ends_with('|') || words.ends_with("|-");
     // A condition on the whole install says nothing against its values.
-    if (line.starts_with("kind:") || (contains(words, "chart:") && contains(words, "gpu-operator")))
-      std::ranges::fill(blocks_, 0);
+    if (line.starts_with("kind:") || (contains(words, "chart:") && mentionsChart(words))) std::ranges::fill(blocks_, 0);
   }
 
   void takeCode(std::string_view code, std::size_t indent) {

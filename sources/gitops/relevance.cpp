@@ -19,11 +19,20 @@ void collectPodSpecs(View value, const std::string& path, std::vector<std::pair<
   for (const View item : value.items()) collectPodSpecs(item, fmt::format("{}[{}]", path, index++), found);
 }
 
+bool endsInChart(std::string_view reference, std::string_view chart) {
+  reference = reference.substr(0, std::min(reference.find_last_not_of('/') + 1, reference.find('?')));
+  const auto name = reference.substr(reference.rfind('/') + 1);
+  if (!name.starts_with(chart)) return false;
+  const auto rest = name.substr(chart.size());
+  return rest.empty() || rest == ".tgz" || rest.starts_with(':') || rest.starts_with('@') ||
+         (rest.ends_with(".tgz") && Version::parse(rest.substr(1)).known());
+}
+
 bool hasChartField(View value) {
   return std::ranges::any_of(value.items(), hasChartField) ||
          std::ranges::any_of(value.entries(), [](const auto& entry) {
            const View name = entry.second.isObject() ? entry.second["name"] : entry.second;
-           return (isOneOf(entry.first, {"chart", "chartName"}) && namesOperatorChart(name.str())) ||
+           return (isOneOf(entry.first, {"chart", "chartName"}) && namesChart(name.str())) ||
                   hasChartField(entry.second);
          });
 }
@@ -36,17 +45,21 @@ bool isUnreadRelease(View object) {
 }
 
 bool namesOperatorChart(std::string_view reference) {
-  constexpr std::string_view chart = "gpu-operator";
-  // AMD's operator has the same name.
-  if (contains(lowercase(reference), "rocm")) return false;
-  reference = reference.substr(0, std::min(reference.find_last_not_of('/') + 1, reference.find('?')));
-  auto name = reference.substr(reference.rfind('/') + 1);
-  // Mirrors of many vendors' charts add this.
-  if (name.starts_with("nvidia-")) name.remove_prefix(7);
-  if (!name.starts_with(chart)) return false;
-  const auto rest = name.substr(chart.size());
-  return rest.empty() || rest == ".tgz" || rest.starts_with(':') || rest.starts_with('@') ||
-         (rest.ends_with(".tgz") && Version::parse(rest.substr(1)).known());
+  // AMD's operator has the same name, and mirrors of many vendors' charts put the vendor in front.
+  return !contains(lowercase(reference), "rocm") &&
+         (endsInChart(reference, kOperatorChart) || endsInChart(reference, "nvidia-gpu-operator"));
+}
+
+bool namesPluginChart(std::string_view reference) {
+  return endsInChart(reference, kPluginChart);
+}
+
+bool namesChart(std::string_view reference) {
+  return namesOperatorChart(reference) || namesPluginChart(reference);
+}
+
+bool mentionsChart(std::string_view text) {
+  return contains(text, kOperatorChart) || contains(text, kPluginChart);
 }
 
 bool isA(View object, std::string_view group, std::string_view kind) {

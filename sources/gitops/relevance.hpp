@@ -5,8 +5,16 @@
 // Which of a repository's files and objects have to do with the operator.
 namespace preflight::gitops {
 
+inline constexpr std::string_view kOperatorChart = "gpu-operator";
+inline constexpr std::string_view kPluginChart = "nvidia-device-plugin";
+
 // Whether a chart's name, path or URL ends in gpu-operator, nvidia-gpu-operator or an archive of those.
 bool namesOperatorChart(std::string_view reference);
+// The same for nvidia-device-plugin, and for either.
+bool namesPluginChart(std::string_view reference);
+bool namesChart(std::string_view reference);
+// Whether a text has the name of either chart in it.
+bool mentionsChart(std::string_view text);
 // Whether it is of this kind, in a group that ends in `group`.
 bool isA(View object, std::string_view group, std::string_view kind);
 bool isKustomization(const File& file);

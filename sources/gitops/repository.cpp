@@ -136,7 +136,7 @@ const File* Repository::read(const std::string& name, const std::string& path, b
     file.fault = error;
     file.objects.clear();
   }
-  if (!contains(file.source.text, "gpu-operator")) return &file;
+  if (!mentionsChart(file.source.text)) return &file;
   Masked masked = maskTemplates(file.source.text);
   file.templated = std::make_shared<const TemplateLines>(std::move(masked.lines));
   try {

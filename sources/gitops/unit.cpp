@@ -96,13 +96,14 @@ void placeInConfig(Placed& placed, const Unit& unit) {
     const SourcedValue text = manifest->object["data"][place.entry];
     placed.location = locationInText(text.location(), text.str(), place.path);
   }
-  if (!unit.install || !placed.key.ends_with(".config.name")) return;
+  if (!unit.install || !placed.key.ends_with("config.name")) return;
   const Values& values = unit.install->values;
   const auto placeIn = [&](View data, const std::string& key) {
     if (data[place.entry].present())
       placed.location =
           locationInText(values.locationOf(joinPath(key, place.entry)), data[place.entry].str(), place.path);
   };
+  placeIn(values.ofChart().at("config.map"), "config.map");
   const std::string section = placed.key.substr(0, placed.key.rfind('.'));
   if (values.ofChart().at(section)["create"].flag()) placeIn(values.ofChart().at(section)["data"], section + ".data");
   const View extra = values.ofChart()["extraObjects"];
@@ -114,8 +115,9 @@ void placeInConfig(Placed& placed, const Unit& unit) {
 }  // namespace
 
 Version modelledRelease(const FoundInstall& found, const rules::Catalog& catalog) {
-  const Version release = found.version.release.known() ? found.version.release : catalog.releases.back().version;
-  const Version& oldest = catalog.chart().releases.front();
+  const Version& newest = found.ofPlugin ? found.model(catalog).releases.back() : catalog.releases.back().version;
+  const Version release = found.version.release.known() ? found.version.release : newest;
+  const Version& oldest = found.model(catalog).releases.front();
   if (release >= oldest) return release;
   const auto cause = fmt::format(
       "the chart is built in only from v{}; give an older one with --chart, or pipe helm "
@@ -128,7 +130,7 @@ Version modelledRelease(const FoundInstall& found, const rules::Catalog& catalog
 rules::Install toInstall(const FoundInstall& found, const rules::Catalog& catalog, rules::Install::Source source) {
   const Values& values = found.values;
   rules::Install install{
-      .chart = &catalog.chart(),
+      .chart = &found.model(catalog),
       .release = source == rules::Install::Source::Model ? modelledRelease(found, catalog) : found.version.release,
       .releaseKnown = found.version.release.known(),
       .ns = found.ns,
@@ -150,6 +152,19 @@ rules::Install toInstall(const FoundInstall& found, const rules::Catalog& catalo
                        [&](const std::string& key) { return !values.ofRelease()[key].empty(); });
   replacePlaceholders(install);
   return install;
+}
+
+std::vector<Json> objectsOf(const FoundInstall& found, const rules::Configuration& configuration) {
+  if (found.version.release.known() && found.version.release < found.model(configuration.catalog).releases.front())
+    return {};
+  const rules::Install install = toInstall(found, configuration.catalog);
+  auto objects =
+      rules::render({*install.chart, install.release}, install.values, install.ns, configuration.parseYaml).objects;
+  // It may have any config.
+  if (isUnknown(install.unknown, found.ofPlugin ? "config" : "devicePlugin.config"))
+    objects.push_back(
+        {{"apiVersion", "v1"}, {"kind", "ConfigMap"}, {"metadata", {{"name", "unknown"}}}, {"unread", true}});
+  return objects;
 }
 
 Outcome judgeUnit(const Unit& unit, std::optional<rules::Install> install, const rules::Environment& environment,

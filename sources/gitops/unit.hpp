@@ -31,6 +31,9 @@ Version modelledRelease(const FoundInstall& found, const rules::Catalog& catalog
 rules::Install toInstall(const FoundInstall& found, const rules::Catalog& catalog,
                          rules::Install::Source source = rules::Install::Source::Model);
 
+// What the model makes of an install, for the sake of another that shares its cluster.
+std::vector<Json> objectsOf(const FoundInstall& found, const rules::Configuration& configuration);
+
 // `install` is made from the unit's own. The environment's cluster must count the manifests as about to exist.
 Outcome judgeUnit(const Unit& unit, std::optional<rules::Install> install, const rules::Environment& environment,
                   rules::Scope scope);

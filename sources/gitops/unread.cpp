@@ -25,8 +25,8 @@ class Accountant {
         addSigns(file);
       }
       for (const auto& object : file.objects) {
-        if (isA(object.view(), "helm.cattle.io", "HelmChartConfig") &&
-            namesOperatorChart(rules::nameOf(object.view())) && !repo_.used.contains(file.path))
+        if (isA(object.view(), "helm.cattle.io", "HelmChartConfig") && namesChart(rules::nameOf(object.view())) &&
+            !repo_.used.contains(file.path))
           skipped_.insert(
               skippedAt({&file, {object.line()}}, Gap::UnsupportedInstall,
                         "this HelmChartConfig is not judged, because no HelmChart has its name and namespace",
@@ -40,10 +40,11 @@ class Accountant {
   bool addSigns(const File& file) {
     const auto signs = installSignsIn(file);
     for (const auto& [line, what, version] : signs) {
-      skipped_.insert(
-          skippedAt({&file, {line}}, Gap::UnsupportedInstall,
-                    fmt::format("{} installs the GPU Operator, but check does not read this kind of file", what),
-                    adviceToGiveValues(file, version)));
+      skipped_.insert(skippedAt(
+          {&file, {line}}, Gap::UnsupportedInstall,
+          fmt::format("{} installs the GPU Operator or the device plugin, but check does not read this kind of file",
+                      what),
+          adviceToGiveValues(file, version)));
     }
     return !signs.empty();
   }
@@ -55,14 +56,15 @@ class Accountant {
     const auto chart = file.path.substr(0, file.path.rfind("/templates/")) + "/Chart.yaml";
     if (concern == Concern::Policy && (repo_.used.contains(chart) || contains(file.path, "/gpu-operator/templates/")))
       return true;
-    skipped_.insert({.reason = fmt::format("is a template of {}, and check does not run its code",
-                                           concern == Concern::Policy ? "one of the operator's policies"
-                                                                      : "a release of the GPU Operator"),
-                     .gap = Gap::UnsupportedInstall,
-                     .file = file.source.name,
-                     .fix = fmt::format("render it, as with helm template, and pipe that into gpu-preflight check -; "
-                                        "or leave it out with --exclude {}",
-                                        shellCommand({file.source.name}))});
+    skipped_.insert(
+        {.reason = fmt::format("is a template of {}, and check does not run its code",
+                               concern == Concern::Policy ? "one of the operator's policies"
+                                                          : "a release of the GPU Operator or the device plugin"),
+         .gap = Gap::UnsupportedInstall,
+         .file = file.source.name,
+         .fix = fmt::format("render it, as with helm template, and pipe that into gpu-preflight check -; "
+                            "or leave it out with --exclude {}",
+                            shellCommand({file.source.name}))});
     return true;
   }
 
@@ -106,8 +108,9 @@ std::set<rules::Skipped> accountForOtherFiles(const RepoIndex& repo, const Kusto
 
 std::string adviceToGiveValues(const File& file, std::string_view version) {
   return fmt::format(
-      "put its Helm values in a file and run gpu-preflight check --values FILE --operator-version {}, or leave it out "
-      "with --exclude {}",
+      "put its Helm values in a file and run gpu-preflight check --values FILE --{}-version {}, or leave it out with "
+      "--exclude {}",
+      mentionsOperator(replaceAll(file.source.text, kPluginChart, "")) ? "operator" : "plugin",
       version.empty() ? "VERSION" : version, shellCommand({file.source.name}));
 }
 

@@ -3,7 +3,6 @@
 #include "rules/base/secrets.hpp"
 #include "rules/cluster/essentials.hpp"
 #include "rules/cluster/withhold.hpp"
-#include "rules/engine/waivers.hpp"
 
 namespace preflight::kube {
 namespace {
@@ -29,6 +28,7 @@ Json recordOfPod(const rules::Catalog& catalog, View pod) {
        {"metadata.name", "metadata.uid", "metadata.ownerReferences", "metadata.creationTimestamp",
         "metadata.deletionTimestamp", "status.phase", "status.reason", "status.message", "status.startTime",
         "status.conditions"});
+  keep(pod, record, {"metadata.labels.pod-template-generation"});
   for (const auto* list : {"initContainerStatuses", "containerStatuses"}) {
     for (const View status : pod["status"][list].items())
       keep(status, record["status"][list].emplace_back(), {"name", "ready", "restartCount", "state", "lastState"});
@@ -39,7 +39,7 @@ Json recordOfPod(const rules::Catalog& catalog, View pod) {
 Json recordOf(const rules::Catalog& catalog, Kind kind, View object) {
   if (kind == Kind::Pod) return recordOfPod(catalog, object);
   Json record = rules::essentials(kind, object);
-  if (kind == Kind::Event || kind == Kind::ResourceSlice) return record;
+  if (kind == Kind::Event || kind == Kind::ResourceSlice || kind == Kind::NodeClaim) return record;
   if (record.is_null()) record = {{"apiVersion", rules::infoOf(kind).apiVersion}, {"kind", rules::infoOf(kind).name}};
   if (rules::standAloneProviderOf(catalog, object.at("spec.template")) != nullptr)
     record["spec"]["template"]["spec"] = rules::podShape(object.at("spec.template"), false)["spec"];
@@ -48,10 +48,10 @@ Json recordOf(const rules::Catalog& catalog, Kind kind, View object) {
        {"metadata.name", "metadata.namespace", "metadata.creationTimestamp", "metadata.deletionTimestamp"});
   if (kind == Kind::Node) {
     keep(object, record, {"spec.unschedulable", "status.capacity", "status.conditions"});
-    if (const View waiver = rules::annotationsOf(object)[rules::kIgnoreAnnotation]; waiver.present())
-      record["metadata"]["annotations"][std::string(rules::kIgnoreAnnotation)] = copyOf(waiver);
   } else {
-    keep(object, record, {"status"});
+    keep(object, record, {"status", "metadata.generation", "spec.updateStrategy.type"});
+    if (const View generation = rules::annotationsOf(object)[rules::kTemplateGeneration]; generation.present())
+      record["metadata"]["annotations"][rules::kTemplateGeneration] = copyOf(generation);
     for (const auto* label : {"app", "app.kubernetes.io/name", "app.kubernetes.io/managed-by"}) {
       const View value = rules::labelsOf(object.at("spec.template"))[label];
       if (value.present()) record["spec"]["template"]["metadata"]["labels"][label] = copyOf(value);

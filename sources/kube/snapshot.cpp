@@ -26,6 +26,7 @@ Json snapshotHeader(const Survey& survey) {
                  {"operatorNamespace", survey.ns},
                  {"otherConfigMaps", survey.otherConfigMaps}};
   for (const auto& [kind, why] : survey.unreadable) header["unreadable"][std::string(rules::infoOf(kind).name)] = why;
+  if (survey.autoscaled) header["autoscaled"] = true;
   if (survey.time) header["time"] = formatTime(*survey.time);
   return header;
 }
@@ -51,6 +52,9 @@ void applySnapshotHeader(View header, rules::StateBuilder& builder) {
     builder.put(rules::Kind::ConfigMap,
                 Json{{"metadata", {{"name", hash.text()}, {"namespace", header["operatorNamespace"].text()}}}});
   }
+  if (header["autoscaled"].flag())
+    builder.put(rules::Kind::ConfigMap,
+                Json{{"metadata", {{"name", rules::kAutoscalerStatus}, {"namespace", "kube-system"}}}});
   for (const auto& info : rules::kKinds) {
     if (const View why = header["unreadable"][info.name]; why.present()) builder.markUnknown(info.id, clip(why.str()));
   }

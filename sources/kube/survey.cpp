@@ -31,7 +31,7 @@ std::string listKind(Api& api, Kind kind, std::string_view ns, std::string_view 
       if (error.status() == 410 && attempt < mostAttempts) continue;
       if (error.status() == 404 && group == "resource.k8s.io") return "are not served as resource.k8s.io/v1";
       // Without its CRD there is none of a kind; any other 404 means that this is no API server.
-      if (error.status() != 404 || group != "nvidia.com") throw;
+      if (error.status() != 404 || (group != "nvidia.com" && !rules::isKarpenterKind(kind))) throw;
       return {};
     }
   }
@@ -87,6 +87,22 @@ void setUnrelatedConfigMapsAside(Survey& survey, View policy) {
   });
 }
 
+// Most clusters have none of these kinds, and a login that may not list them loses nothing there.
+void surveyPools(Api& api, const SurveyScope& scope, Survey& survey) {
+  surveyKind(api, Kind::NodePool, "", scope, survey);
+  const bool anyPool = survey.objects.contains(Kind::NodePool) && !survey.objects.at(Kind::NodePool).empty();
+  const auto isOfPool = [](View node) { return rules::labelsOf(node)[rules::kNodePoolLabel].present(); };
+  if (!anyPool) {
+    survey.objects.erase(Kind::NodePool);
+    if (!survey.objects.contains(Kind::Node) || std::ranges::none_of(survey.objects.at(Kind::Node), isOfPool))
+      survey.unreadable.erase(Kind::NodePool);
+    return;
+  }
+  for (const Kind kind : {Kind::Ec2NodeClass, Kind::AksNodeClass, Kind::AutoModeNodeClass})
+    surveyKind(api, kind, "", scope, survey);
+  if (scope.observe) surveyKind(api, Kind::NodeClaim, "", scope, survey);
+}
+
 void surveyAll(Api& api, const rules::Catalog& catalog, const SurveyScope& scope, Survey& survey) {
   for (const Kind kind : {Kind::ClusterPolicy, Kind::Deployment}) surveyKind(api, kind, "", scope, survey);
   const auto operatorState = survey.toState(catalog).snapshot();
@@ -97,8 +113,12 @@ void surveyAll(Api& api, const rules::Catalog& catalog, const SurveyScope& scope
                           Kind::DaemonSet, Kind::PriorityClass, Kind::DeviceClass, Kind::ClaimTemplate, Kind::Claim}) {
     surveyKind(api, kind, "", scope, survey);
   }
+  surveyPools(api, scope, survey);
   for (const Kind kind : {Kind::ConfigMap, Kind::ResourceQuota}) surveyKind(api, kind, survey.ns, scope, survey);
   setUnrelatedConfigMapsAside(survey, policy);
+  // It is only a sign, so it is no fault if it may not be read.
+  listKind(api, Kind::ConfigMap, "kube-system", fmt::format("metadata.name={}", rules::kAutoscalerStatus),
+           [&](View) { survey.autoscaled = true; });
   if (!scope.observe) return;
 
   surveyKind(api, Kind::ResourceSlice, "", scope, survey);

@@ -17,6 +17,8 @@ struct Survey {
   std::string ns;
   // Hashes of the names of its other ConfigMaps.
   Strings otherConfigMaps;
+  // cluster-autoscaler has left its status.
+  bool autoscaled = false;
   // When it was made, if it holds statuses, which are judged by their age then.
   std::optional<Time> time;
 

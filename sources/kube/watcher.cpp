@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 
 // We are installed before the operator, so its CRDs are looked for again this often.
 constexpr auto kCrdPoll = 2s;
-// Only an upgrade of the cluster brings a built-in kind.
+// No denial rests on the other kinds that a cluster may lack.
 constexpr auto kApiPoll = 1min;
 // Past this, the last state is no longer evidence.
 constexpr auto kStaleAfter = 15min;
@@ -56,7 +56,7 @@ Clock::duration Watcher::afterRefusal(const ApiError& error) {
     const bool builtIn = rules::isDraKind(kind_);
     forget(builtIn ? "are not served as resource.k8s.io/v1" : "are not installed");
     lastContact_ = Clock::now();
-    return builtIn ? Clock::duration(kApiPoll) : kCrdPoll;
+    return rules::isOptionalKind(kind_) ? Clock::duration(kApiPoll) : kCrdPoll;
   }
   // An API server that has just started refuses everyone for a moment, so a state that we have is kept.
   if (error.status() == 403 && !listed_) forget("may not be listed");

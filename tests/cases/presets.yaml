@@ -224,3 +224,19 @@ microk8s-host:
   sockets: {/run/k3s/containerd/containerd.sock: missing}
   config: /var/snap/microk8s/8511/args/containerd.toml
 microk8s-docker-host: {base: microk8s-host, containerdOnPath: /usr/bin/containerd, docker: true, stockConfigDisablesCri: true}
+
+# Without the operator.
+serving: {base: ubuntu, allocatable: {nvidia.com/gpu: "2"}}
+plugin:
+  apiVersion: apps/v1
+  kind: DaemonSet
+  metadata: {name: plugin, namespace: gpu}
+  spec: {template: {spec: {containers: [{name: nvidia-device-plugin-ctr, image: "nvcr.io/nvidia/k8s-device-plugin:v0.18.0"}]}}}
+configured-plugin:
+  base: plugin
+  spec:
+    template:
+      spec:
+        initContainers: [{name: init, env: [{name: DEFAULT_CONFIG, value: any}]}]
+        volumes: [{name: available-configs, configMap: {name: settings}}]
+plugin-settings: {base: settings, metadata: {namespace: gpu}}

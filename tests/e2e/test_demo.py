@@ -41,6 +41,7 @@ def test_the_demo_can_be_kept_and_run_again(demo, tmp_path):
     assert "Error from server (Forbidden)" in shown["Rejected"] and "550.90.07-debian12" in shown["Rejected"]
     assert "Warning: containerd-socket" in shown["Repaired"] and f'"value":"{K3S_SOCKET}"' in shown["Repaired"]
     assert "cluster-policy created" in shown["Accepted"] and "Warning" not in shown["Accepted"]
+    assert "ask for nvidia.com/gpu" in shown["Warned"] and "trainer created" in shown["Warned"]
     assert "refused" in try_the_rejected_policy().stderr
 
 

@@ -59,8 +59,8 @@ def test_a_stack_without_the_operator_is_ready(audit, stored):
 
 
 @pytest.mark.parametrize("stored, rule, words", [
-    ([node()], "operand-stalled", "no device plugin is installed"),
-    ([node(gpu=False, labels={"node.kubernetes.io/instance-type": "g5.xlarge"})], "operand-stalled", "no device"),
+    ([node()], "operand-stalled", "no DaemonSet runs a device plugin"),
+    ([node(gpu=False, labels={"node.kubernetes.io/instance-type": "g5.xlarge"})], "operand-stalled", "no DaemonSet"),
     ([node(), daemon_set(nodeSelector={"gpu": "yes"})], "operand-stalled", "nvidia.com/gpu.present=true"),
     ([node(spec={"taints": [{"key": "sku", "effect": "NoSchedule"}]}), daemon_set()], "operand-stalled", "taint sku"),
     ([node(), daemon_set(), pod(ready=False), log("Incompatible strategy detected auto", True)],
@@ -104,3 +104,41 @@ def test_a_node_that_has_lost_its_gpus_fails_unless_it_is_set_apart(audit, chang
     found = audit(objects.cluster_policy(release="v26.7.0"), lost)
     assert ("gpus-not-offered" in errors(found)) == failing
     assert ("cordoned or waived: 1 node" in found["health"]["summary"]) != failing
+
+
+def test_shares_do_not_hide_a_missing_gpu(audit):
+    shared = {"nvidia.com/gpu.count": "2", "nvidia.com/gpu.replicas": "4"}
+    assert rules(audit(node(gpus=8, labels=shared), daemon_set(), pod())) == []
+    assert "1 of the 2" in only(audit(node(gpus=4, labels=shared), daemon_set(), pod()), "gpus-not-offered")["message"]
+
+
+def test_a_plugin_that_is_given_a_list_of_devices_may_offer_fewer(audit):
+    choosy = {**PLUGIN, "env": objects.env(NVIDIA_VISIBLE_DEVICES="0")}
+    assert rules(audit(node(gpus=1, labels={"nvidia.com/gpu.count": "2"}), daemon_set(choosy), pod(choosy))) == []
+
+
+@pytest.mark.parametrize("generation, state", [("1", "starting"), ("2", "failing")])
+def test_a_crash_is_history_once_its_daemon_set_has_changed(audit, generation, state):
+    changed = objects.merged(daemon_set(), {
+        "metadata": {"annotations": {"deprecated.daemonset.template.generation": "2"}}})
+    crashing = objects.merged(pod(ready=False), {"metadata": {"labels": {"pod-template-generation": generation}}})
+    assert audit(node(), changed, crashing)["health"]["state"] == state
+
+
+@pytest.mark.parametrize("version, state", [("v0.18.1", "starting"), ("v0.18.0", "failing")])
+def test_a_crash_is_history_once_the_policy_asks_for_another_image(audit, version, state):
+    plugin = {"enabled": True, "repository": "mirror.example/nvidia", "image": "k8s-device-plugin", "version": version}
+    policy = objects.merged(objects.cluster_policy(release="v26.7.0", devicePlugin=plugin, driver={"enabled": False},
+                                                   toolkit={"enabled": False}), {"status": {"state": "notReady"}})
+    crashing = objects.merged(pod(ready=False), {"metadata": {"labels": {"app": "nvidia-device-plugin-daemonset"}}})
+    assert audit(node(), policy, crashing)["health"]["state"] == state
+
+
+@pytest.mark.parametrize("more, state", [([node(gpus=1), daemon_set(), pod()], "ready"), ([node()], "failing")])
+def test_an_operator_without_its_plugin_needs_another(audit, more, state):
+    off = {"enabled": False}
+    policy = objects.merged(objects.cluster_policy(release="v26.7.0", devicePlugin=off, driver=off, toolkit=off),
+                            {"status": {"state": "ready"}})
+    validator = objects.merged(pod({"name": "validator"}, owner="validator"),
+                               {"metadata": {"labels": {"app": "nvidia-operator-validator"}}})
+    assert audit(policy, validator, *more)["health"]["state"] == state

@@ -90,7 +90,7 @@ std::string denialText(const Review& review, const Verdict& verdict, const rules
   }
   if (blocking.size() > kMostInDenial)
     text += fmt::format("\nRun gpu-preflight check on it to see the other {}.\n", blocking.size() - kMostInDenial);
-  if (isRelease(review.object())) {
+  if (isRelease(review.object()) && !installsPlugin(review.object())) {
     text +=
         "\n" +
         paragraph(fmt::format("Only its inline values were read{}. A waiver below holds for this {} alone; one in its "
@@ -147,9 +147,12 @@ Strings repairWarnings(const rules::Findings& repairs) {
               "repaired by adding {}={} to toolkit.env. Put it in your Helm values or manifest too, so that it lasts",
               variable.name, View(variable.value).str())));
     }
-    if (repair.repair.empty())
+    if (repair.fix.empty()) {
+      warnings.push_back(warningLine(repair.rule, repair.message));
+    } else if (repair.repair.empty()) {
       warnings.push_back(warningLine(repair.rule, fmt::format("repaired the socket mount for {}. To make it last, {}",
                                                               repair.nodes.describe(), repair.fix)));
+    }
   }
   return warnings;
 }

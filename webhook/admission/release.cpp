@@ -41,7 +41,9 @@ rules::Findings judgeInstalls(View release, View config, const rules::Environmen
 
   rules::Findings findings;
   for (auto& found : gitops::installsIn(gitops::SourcedValue(release), build)) {
-    if (found.ns.empty()) found.ns = rules::operatorNamespace(environment.cluster, environment.cluster.activePolicy());
+    if (found.ns.empty())
+      found.ns = found.ofPlugin ? gitops::kPluginChart
+                                : rules::operatorNamespace(environment.cluster, environment.cluster.activePolicy());
     const gitops::Unit unit{std::move(found)};
     rules::Install install = toInstall(*unit.install, environment.configuration.catalog);
     const Version version = install.release;
@@ -71,6 +73,11 @@ rules::Findings judgeUnreadable(rules::Install::Failure failure, const rules::En
 
 bool startsHelmJob(View object) {
   return gitops::isA(object, "helm.cattle.io", "HelmChart");
+}
+
+bool installsPlugin(View release) {
+  const auto chart = release.at("spec.chart").str();
+  return gitops::namesPluginChart(chart.empty() ? rules::nameOf(release) : chart);
 }
 
 bool isRelease(View object) {

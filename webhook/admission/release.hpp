@@ -3,10 +3,11 @@
 #include "rules/engine/context.hpp"
 #include "webhook/admission/review.hpp"
 
-// A HelmChart, HelmRelease or Application that installs the operator's chart.
+// A HelmChart, HelmRelease or Application that installs the operator's chart or the device plugin's.
 namespace preflight::admission {
 
 bool isRelease(View object);
+bool installsPlugin(View release);
 // Only k3s's HelmChart is followed by a job that nobody watches. Denying the others would stop a whole sync.
 bool startsHelmJob(View object);
 

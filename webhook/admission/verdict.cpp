@@ -12,6 +12,8 @@ using rules::Finding;
 using rules::Findings;
 using rules::Subject;
 
+constexpr std::string_view kClassRule = "runtime-class-unset";
+
 class Judgement {
  public:
   Judgement(const Review& review, const rules::Environment& environment, const Policy& policy)
@@ -31,6 +33,7 @@ class Judgement {
       verdict.patch = rules::combinedPatch(verdict.repairs);
     }
     if (newPod && madeByController()) annotateWithFindings(verdict);
+    if (lacksClassToInject()) verdict = injectClass();
     return verdict;
   }
 
@@ -56,6 +59,28 @@ class Judgement {
                                    {.alsoWaived = waived_, .budget = std::make_shared<rules::Budget>()});
   }
 
+  bool lacksClassToInject() const {
+    const auto& name = environment_.configuration.injectedClass;
+    const View pod = review_.object();
+    if (name.empty() || subject_ != Subject::Workload || review_.isUpdate() || rules::kindOf(pod) != rules::Kind::Pod ||
+        !pod.at("spec.runtimeClassName").str().empty())
+      return false;
+    const auto isPlugins = [](const auto& request) { return rules::isPluginResource(request.first); };
+    return std::ranges::any_of(rules::requestsOf(pod["spec"]), isPlugins) &&
+           environment_.cluster.find(rules::Kind::RuntimeClass, "", name).present() &&
+           !rules::waiversOf(pod).contains(kClassRule);
+  }
+
+  Verdict injectClass() const {
+    const auto& name = environment_.configuration.injectedClass;
+    Finding repair{.path = "spec.runtimeClassName",
+                   .message = fmt::format("set runtimeClassName: {}, as this GPU pod named none", name),
+                   .rule = std::string(kClassRule),
+                   .object = rules::ObjectName::of(review_.object())};
+    return {.patch = Json::array({{{"op", "add"}, {"path", "/spec/runtimeClassName"}, {"value", name}}}),
+            .repairs = {std::move(repair)}};
+  }
+
   bool madeByController() const { return rules::controllerOf(review_.object()).present(); }
 
   // A controller's denial shows only as an event, where nobody looks.
@@ -63,7 +88,9 @@ class Judgement {
     const bool strict = policy_.mode == Mode::Strict;
     const bool spared =
         madeByController() && (subject_ == Subject::Workload || (subject_ == Subject::OperatorPod && !strict));
-    if (release_ && !strict && !startsHelmJob(review_.object())) return false;
+    if (!strict && (subject_ == Subject::DevicePlugin ||
+                    (release_ && (!startsHelmJob(review_.object()) || installsPlugin(review_.object())))))
+      return false;
     return policy_.mode != Mode::Warn && !spared && (finding.isError() || (strict && finding.strict));
   }
 

@@ -175,9 +175,9 @@ class Service {
     const Time now = keeper_ ? keeper_->serverTime() : currentTime();
     if ((keeper_ && !keeper_->ready()) || expiry_.load() <= now) return "no valid certificate yet; see the log";
     if (validFrom_.load() > now) return "the certificate is not yet valid; check the clock";
-    // No denial needs claims, so trouble with them must not keep us from the policies.
+    // No denial needs claims or pools, so trouble with them must not keep us from the policies.
     const auto awaited = [](const kube::Watcher& watcher) {
-      return !watcher.synced() && !rules::isDraKind(watcher.kind());
+      return !watcher.synced() && !rules::isOptionalKind(watcher.kind());
     };
     return std::ranges::any_of(watchers_, awaited) ? "the cluster state has not been read yet; see the log" : "";
   }
@@ -195,7 +195,7 @@ class Service {
     if (request.path != "/metrics" || !withMetrics) return {404, "gpu-preflight: no such route\n"};
     Clock::duration age{};
     for (const auto& watcher : watchers_) {
-      if (!rules::isDraKind(watcher.kind())) age = std::max(age, watcher.age());
+      if (!rules::isOptionalKind(watcher.kind())) age = std::max(age, watcher.age());
     }
     return {200, metrics_.render(*state_.current(), age), "text/plain; version=0.0.4; charset=utf-8"};
   }

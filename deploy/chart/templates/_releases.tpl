@@ -1,7 +1,7 @@
-{{/* Takes the path of a string. As sources/gitops/relevance.cpp tells the operator's chart. */}}
+{{/* Takes the path of a string. As sources/gitops/relevance.cpp tells the two charts. */}}
 {{- define "preflight.namesChart" -}}
 ({{ include "preflight.present" . | indent 1 | trim }} && type({{ . }}) == string &&
- {{ . }}.matches("(^|/)(nvidia-)?gpu-operator([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$"))
+ {{ . }}.matches("(^|/)((nvidia-)?gpu-operator|nvidia-device-plugin)([.]tgz|-v?[0-9][^/]*[.]tgz|[:@][^/]*)?/?([?].*)?$"))
 {{- end }}
 
 {{- define "preflight.installs.helmcharts" -}}
@@ -31,7 +31,7 @@ has(object.spec) &&
     - name: changes-the-spec
       expression: |-
         request.operation != "UPDATE" || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
-    - name: installs-the-operator
+    - name: installs-the-operator-or-the-plugin
       expression: |-
         {{- include (printf "preflight.installs.%s" .resource) . | nindent 8 }}
 {{- end }}

@@ -90,9 +90,9 @@ namespaceSelector:
 {{- end }}
 {{- end }}
 
-{{/* Takes root, name, resources by API group, and spec: the path of the pod spec in those kinds. */}}
+{{/* Takes root, name, resources by API group, spec (the path of the pod spec in those kinds), and optionally path. */}}
 {{- define "preflight.workloadEntry" -}}
-{{ include "preflight.entry" (merge (dict "path" "/validate") .) }}
+{{ include "preflight.entry" (merge (dict "path" (.path | default "/validate")) .) }}
   rules:
     {{- range $group, $resources := .resources }}
     - apiGroups: [{{ quote $group }}]

@@ -79,6 +79,9 @@ spec:
             {{- if not .Values.repair }}
             - --no-repair
             {{- end }}
+            {{- with .Values.injectRuntimeClass }}
+            - --inject-runtime-class={{ . }}
+            {{- end }}
             {{- if not .Values.events }}
             - --no-events
             {{- end }}

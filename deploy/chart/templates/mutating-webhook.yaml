@@ -29,3 +29,13 @@ webhooks:
       {{- end }}
   {{- end }}
   {{- include "preflight.operatorPodEntries" $call | trim | nindent 2 }}
+  {{- if .Values.injectRuntimeClass }}
+  {{- if not (include "preflight.hasMatchConditions" .) }}
+  {{- fail "injectRuntimeClass needs Kubernetes 1.28 or later, which can send GPU pods alone to a webhook" }}
+  {{- end }}
+  {{- include "preflight.workloadEntry" (dict "root" . "name" "gpu-pods" "path" "/mutate" "spec" "object.spec"
+        "resources" (dict "" (list "pods"))) | nindent 2 }}
+      - name: names-no-runtime-class
+        expression: |-
+          !has(object.spec.runtimeClassName)
+  {{- end }}

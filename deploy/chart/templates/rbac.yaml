@@ -21,6 +21,12 @@ rules:
   - apiGroups: [nvidia.com]
     resources: [clusterpolicies, nvidiadrivers, gpuclusters]
     verbs: [list, watch]
+  - apiGroups: [karpenter.sh]
+    resources: [nodepools]
+    verbs: [list, watch]
+  - apiGroups: [karpenter.k8s.aws, karpenter.azure.com, eks.amazonaws.com]
+    resources: [ec2nodeclasses, aksnodeclasses, nodeclasses]
+    verbs: [list, watch]
   # Read only before a HelmChart of the operator is denied.
   - apiGroups: [helm.cattle.io]
     resources: [helmchartconfigs]

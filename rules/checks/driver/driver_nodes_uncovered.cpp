@@ -10,7 +10,7 @@ void findUncoveredNodes(const Context& context, Findings& findings) {
   NodeSet left = context.targets(dra ? kDraDriver : kDriver).where([](const NodeProfile& node) {
     // Until NFD has run, a node that only its facts show lacks the labels that selectors name.
     return (node.scannedByNfd || !node.host().probed) && !node.showsHostStack() && !node.allocatableGpu &&
-           !node.driverVersionLabel && !node.closedSystem && node.wants(kDriver);
+           !node.driverVersionLabel && !node.closedSystem && node.wants(kDriver) && !node.standIn;
   });
   if (left.empty() || left.guessed()) return;
   const Objects& drivers = context.objects(Kind::NvidiaDriver);

@@ -30,7 +30,7 @@ void findMissingSystemLabels(const Context& context, Findings& findings) {
   const bool stopsAll = !resource && context.release().has(Trait::NeedsOsLabels);
   if (!stopsAll && (!request || request->byDigest())) return;
   const auto lacking = [&](const NodeProfile& node) -> std::string_view {
-    if (!node.detectedByNfd || node.works()) return {};
+    if (!node.detectedByNfd || node.works() || node.standIn) return {};
     if (!node.osIdLabel) return "system-os_release.ID";
     if (!node.osVersionLabel) return "system-os_release.VERSION_ID";
     const bool byMajor =

@@ -1,5 +1,6 @@
 #include "rules/engine/context.hpp"
 #include "rules/predict/driver.hpp"
+#include "rules/stack/plugin_setup.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -57,22 +58,44 @@ void findUntoleratedTaints(const Context& context, Findings& findings) {
   }
 }
 
+void findTaintsOfPlugin(const Context& context, Findings& findings) {
+  const View podSpec = context.object().at("spec.template.spec");
+  const NodeSet served = nodesOfDaemonSet(context, context.object());
+  const NodeSet wanted = unservedGpuNodes(context).selectedBy(context.placing(podSpec));
+  for (const auto& [taint, nodes] : wanted.barriers(podSpec["tolerations"], kMostTaintsNamed)) {
+    const Json toleration = {{"key", taint.key}, {"operator", "Exists"}, {"effect", taint.effect}};
+    Finding& finding = findings.emplace_back(Finding{
+        .severity = errorIf(served.empty()),
+        .path = "spec.template.spec.tolerations",
+        .subject = fmt::format("{}:{}", taint.key, taint.effect),
+        .message = fmt::format("the taint {}:{} keeps the device plugin off {}, so the GPUs there would stay unusable",
+                               clip(taint.key), taint.effect, nodes.describe()),
+        .nodes = nodes.affected()});
+    if (context.judgesPluginChart()) finding.candidates = {{.edits = {appendTo("tolerations", toleration)}}};
+    finding.advice = context.judgesPluginChart()
+                         ? "lift the taint"
+                         : fmt::format("add {} to its tolerations, and keep those that it has", clip(dump(toleration)));
+  }
+}
+
 }  // namespace
 
 Rule taintNotTolerated() {
   return {
       .id = "taint-not-tolerated",
-      .summary = "A GPU node's taint keeps the operator's pods off it",
-      .severity = "warning",
+      .summary = "A GPU node's taint keeps the operator's pods or the device plugin off it",
+      .severity = "warning; an error for a stand-alone plugin that could run on no GPU node",
       .details =
           "The chart tolerates only nvidia.com/gpu. Taints that Kubernetes and autoscalers lift by themselves are "
           "ignored. More than five different taints make one finding.",
       .symptoms = {"the operator's DaemonSets show DESIRED 0"},
-      .fix = "Add the taint to daemonsets.tolerations, or to the NVIDIADriver's.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster},
-                  findUntoleratedTaints,
-                  {Kind::Node},
-                  {Kind::NvidiaDriver}}},
+      .fix = "Add the taint to the tolerations of the chart, the NVIDIADriver or the plugin's DaemonSet.",
+      .checks =
+          {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster},
+            findUntoleratedTaints,
+            {Kind::Node},
+            {Kind::NvidiaDriver}},
+           {{Subject::DevicePlugin}, findTaintsOfPlugin, {Kind::Node}, {}, {Kind::DaemonSet, Kind::ClusterPolicy}}},
   };
 }
 

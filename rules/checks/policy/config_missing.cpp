@@ -1,5 +1,6 @@
 #include "rules/engine/context.hpp"
 #include "rules/predict/config_maps.hpp"
+#include "rules/stack/plugin_setup.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -9,14 +10,13 @@ void findMissingConfigMaps(const Context& context, Findings& findings) {
     const auto ns = context.operatorNamespace();
     const auto exists = [&](std::string_view key) { return context.find(Kind::ConfigMap, ns, key).present(); };
     // A snapshot has only a hash of the name, unless it keeps the content.
-    if (exists(name) || exists(stableHash(name))) continue;
+    if (exists(name) || exists(stableHash(name)) || ns.empty()) continue;
     findings.push_back({
         .path = path,
         .subject = name,
-        .message = fmt::format(
-            "ConfigMap {} is not in the operator's namespace, {}; until it is, the pods that mount it would "
-            "not start",
-            clip(name), ns),
+        .message = fmt::format("ConfigMap {} is not in namespace {}; until it is, the pods that mount it would "
+                               "not start",
+                               clip(name), ns),
         .advice =
             fmt::format("create it there ({}), or correct the name",
                         shellCommand({"kubectl", "create", "configmap", clip(name), "-n", ns, "--from-file=..."})),
@@ -25,33 +25,35 @@ void findMissingConfigMaps(const Context& context, Findings& findings) {
 }
 
 void findMissingConfigKeys(const Context& context, Findings& findings) {
-  const Policy& policy = context.policy();
-  const auto require = [&](std::string_view field, std::string_view key, std::string path, const NodeSet& nodes) {
-    const View data = configMapData(context, field);
+  const auto require = [&](std::string_view map, std::string_view key, std::string path, const NodeSet& nodes,
+                           bool loaded) {
+    const View data = configMapData(context, map);
     if (!data.present() || key.empty() || data[key].present()) return;
     Strings keys;
     for (const auto& entry : data.entries()) keys.push_back(entry.first);
     findings.push_back({
-        .severity = errorIf(field.starts_with("devicePlugin.") && isLoadedByPlugin(context, key)),
+        .severity = errorIf(loaded),
         .path = std::move(path),
         .subject = std::string(key),
-        .message = fmt::format("ConfigMap {} has no key {}{}; the pods that read it would crash-loop",
-                               clip(policy.at(field).str()), clip(key),
-                               nodes.empty() ? "" : fmt::format(", which a label on {} selects", nodes.describe())),
+        .message =
+            fmt::format("ConfigMap {} has no key {}{}; the pods that read it would crash-loop", clip(map), clip(key),
+                        nodes.empty() ? "" : fmt::format(", which a label on {} selects", nodes.describe())),
         .advice =
             keys.empty() ? "add that key" : fmt::format("add that key, or name one that it has: {}", clip(join(keys))),
         .nodes = nodes.affected(),
     });
   };
-  if (policy.on("devicePlugin") && !policy.at("devicePlugin.config.name").str().empty()) {
-    require("devicePlugin.config.name", policy.at("devicePlugin.config.default").str(),
-            "spec.devicePlugin.config.default", {});
+
+  if (const auto setup = PluginSetup::of(context); setup && !setup->configMap.empty()) {
+    require(setup->configMap, setup->defaultEntry, setup->defaultPath, {},
+            setup->loads(context, setup->defaultEntry, {}));
     for (const auto& [key, nodes] :
-         context.targets(kDevicePlugin).by([](const NodeProfile& node) { return node.pluginConfig; })) {
-      require("devicePlugin.config.name", key, "spec.devicePlugin.config.name", nodes);
-    }
+         setup->nodes.by([&](const NodeProfile& node) { return setup->readsLabel ? node.pluginConfig : ""; }))
+      require(setup->configMap, key, setup->configPath, nodes, true);
   }
-  if (policy.on("migManager")) require("migManager.config.name", "config.yaml", "spec.migManager.config.name", {});
+  if (context.subject() == Subject::ClusterPolicy && context.policy().on("migManager"))
+    require(context.policy().at("migManager.config.name").str(), "config.yaml", "spec.migManager.config.name", {},
+            false);
 }
 
 }  // namespace
@@ -67,10 +69,12 @@ Rule configMissing() {
           "and audit.",
       .symptoms = {"MountVolume.SetUp failed for volume: configmap \"time-slicing-config\" not found"},
       .fix = "Create the ConfigMap in the operator's namespace, or correct the name or key.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster},
-                  findMissingConfigMaps,
-                  {Kind::ConfigMap}},
-                 {{Subject::ClusterPolicy}, findMissingConfigKeys, {}, {Kind::Node, Kind::ConfigMap}}},
+      .checks =
+          {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster},
+            findMissingConfigMaps,
+            {Kind::ConfigMap}},
+           {{Subject::DevicePlugin}, findMissingConfigMaps, {Kind::ConfigMap}, {}, {Kind::Node}},
+           {{Subject::ClusterPolicy, Subject::DevicePlugin}, findMissingConfigKeys, {}, {Kind::Node, Kind::ConfigMap}}},
   };
 }
 

@@ -5,10 +5,11 @@ namespace {
 
 void findInvalidMigConfig(const Context& context, Findings& findings) {
   if (!context.policy().on("migManager")) return;
-  findings = judgeConfig(context,
-                         {"migManager.config.name", "config.yaml", "the MIG manager",
-                          "refuse the whole file, and no node would get its MIG layout"},
-                         migConfigFaults);
+  findings =
+      judgeConfig(context,
+                  {"spec.migManager.config.name", context.policy().at("migManager.config.name").str(), "config.yaml",
+                   "the MIG manager", "refuse the whole file, and no node would get its MIG layout"},
+                  migConfigFaults);
   if (!context.runsNowhere(kMigManager)) return;
   for (auto& finding : findings) finding.demote("no node runs the MIG manager now");
 }

@@ -16,7 +16,7 @@ bool isUneven(View profile) {
 }
 
 Json migProfiles(const Context& context) {
-  const View text = configMapData(context, "migManager.config.name")["config.yaml"];
+  const View text = configMapData(context, context.policy().at("migManager.config.name").str())["config.yaml"];
   if (!text.present() || !context.configuration().parseYaml) return nullptr;
   try {
     const Json config = context.configuration().parseYaml(text.str());

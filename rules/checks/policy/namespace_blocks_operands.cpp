@@ -10,12 +10,16 @@ void findRestrictedNamespace(const Context& context, Findings& findings) {
   const auto ns = context.operatorNamespace();
   const View stored = context.find(Kind::Namespace, "", ns);
   const auto level = labelsOf(stored)[kPodSecurityLabel].str();
+  const bool plugin = context.subject() == Subject::DevicePlugin;
   // Where the operator works already, the API server must have been given an exemption.
-  const bool byDefault = level.empty() && ns != "kube-system" && (stored.present() || context.known(Kind::Namespace)) &&
-                         enforcesBaselineByDefault(context) &&
-                         !context.gpuNodes().any([](const NodeProfile& node) { return node.works(); });
+  const bool byDefault =
+      level.empty() && ns != "kube-system" && (stored.present() || context.known(Kind::Namespace)) &&
+      enforcesBaselineByDefault(context) &&
+      !context.gpuNodes().any([&](const NodeProfile& node) { return plugin ? node.allocatableGpu : node.works(); });
   // With psa.enabled the operator relabels its namespace itself.
-  if ((!byDefault && !isOneOf(level, {"baseline", "restricted"})) || context.policy().on("psa")) return;
+  if ((!byDefault && !isOneOf(level, {"baseline", "restricted"})) || ns.empty() ||
+      (!plugin && context.policy().on("psa")))
+    return;
 
   std::string command = shellCommand(
       {"kubectl", "label", "--overwrite", "namespace", ns, fmt::format("{}=privileged", kPodSecurityLabel)});
@@ -23,18 +27,21 @@ void findRestrictedNamespace(const Context& context, Findings& findings) {
     command.insert(0, shellCommand({"kubectl", "create", "namespace", ns, "--dry-run=client", "-o", "yaml"}) +
                           " | kubectl apply -f - && ");
   findings.push_back({
-      .path = "spec.psa.enabled",
+      .severity = errorIf(plugin && !byDefault && context.known(Kind::Node) &&
+                          !context.gpuNodes().any([](const NodeProfile& node) { return node.allocatableGpu; })),
+      .path = plugin ? "metadata.namespace" : "spec.psa.enabled",
       .subject = ns,
-      .message = fmt::format(
-          "namespace {} {}, and the operator's pods are privileged; its DaemonSets would create no pods", ns,
-          byDefault ? "names no Pod Security level, so this cluster's OS enforces baseline there"
-                    : fmt::format("enforces the {} Pod Security level", level)),
+      .message = fmt::format("namespace {} {}, and {}", ns,
+                             byDefault ? "names no Pod Security level, so this cluster's OS enforces baseline there"
+                                       : fmt::format("enforces the {} Pod Security level", level),
+                             plugin ? "the device plugin mounts folders of the host; its DaemonSet would create no pods"
+                                    : "the operator's pods are privileged; its DaemonSets would create no pods"),
       .candidates = {{.change = ClusterChange{command,
                                               Kind::Namespace,
                                               ns,
                                               {{"metadata",
                                                 {{"name", ns}, {"labels", {{kPodSecurityLabel, "privileged"}}}}}}}}},
-      .advice = "install the operator in a namespace that allows privileged pods",
+      .advice = "install it in a namespace that allows privileged pods",
       .mendedByPlan = true,
   });
 }
@@ -73,15 +80,19 @@ void findMissingQuota(const Context& context, Findings& findings) {
 Rule namespaceBlocksOperands() {
   return {
       .id = "namespace-blocks-operands",
-      .summary = "The operator's namespace would refuse its pods",
-      .severity = "warning",
+      .summary = "The namespace of the operator or the device plugin would refuse its pods",
+      .severity = "warning; an error for a stand-alone plugin whose namespace names a stricter level",
       .details =
           "Pod Security forbids privileged pods there, as Talos does in any namespace that names no level, "
           "or on GKE it lacks the quota for critical pods. The webhook may "
           "not read quotas, so that half runs in check and audit.",
       .symptoms = {"violates PodSecurity \"baseline:latest\"", "insufficient quota to match these scopes"},
       .fix = "Label the namespace privileged, and on GKE create the quota.",
-      .checks = {{{Subject::ClusterPolicy}, findRestrictedNamespace, {}, {Kind::Namespace}, {Kind::Node}},
+      .checks = {{{Subject::ClusterPolicy, Subject::DevicePlugin},
+                  findRestrictedNamespace,
+                  {},
+                  {Kind::Namespace},
+                  {Kind::Node}},
                  {{Subject::ClusterPolicy}, findMissingQuota, {Kind::Node, Kind::ResourceQuota}}},
   };
 }

@@ -13,23 +13,29 @@ std::optional<std::string> refusedPart(const PluginSetting& row, std::string_vie
 }
 
 void findRefusedPluginVariables(const Context& context, Findings& findings) {
-  const Policy& policy = context.policy();
-  if (!policy.on("devicePlugin") || policy.at("devicePlugin.env").empty() || context.runsNowhere(kDevicePlugin)) return;
-  const Version version = pluginVersionOf(context);
+  if (context.subject() == Subject::ClusterPolicy &&
+      (context.policy().at("devicePlugin.env").empty() || context.runsNowhere(kDevicePlugin)))
+    return;
+  const auto setup = PluginSetup::of(context);
+  if (!setup) return;
   for (const auto& row : context.catalog().pluginSettings) {
-    const auto value = row.variable.empty() ? "" : policy.variable("devicePlugin", row.variable)["value"].text();
+    const View variable = row.variable.empty() ? View() : setup->env.named(row.variable);
+    const auto value = variable["value"].text();
     const auto refused =
-        value.empty() || (row.plugin && !row.plugin->contains(version)) ? std::nullopt : refusedPart(row, value);
+        value.empty() || (row.plugin && !row.plugin->contains(setup->version)) ? std::nullopt : refusedPart(row, value);
     if (!refused) continue;
+    const auto variables = setup->env.items();
+    const auto allowed = row.allowed.empty() ? "true or false" : join(row.allowed, " or ");
     Finding& finding = findings.emplace_back(Finding{
         .severity = Severity::Error,
-        .path = "spec.devicePlugin.env",
+        .path = fmt::format("{}[{}].value", setup->envPath, std::ranges::find(variables, variable) - variables.begin()),
         .subject = fmt::format("{}={}", row.variable, value),
         .message =
             fmt::format("the device plugin does not accept {}={}, so it would exit and the nodes would offer no GPUs",
                         row.variable, clip(value)),
-        .advice = fmt::format("set {} in devicePlugin.env to {}", row.variable,
-                              row.allowed.empty() ? "true or false" : join(row.allowed, " or "))});
+        .advice = setup->ofOperator ? fmt::format("set {} in devicePlugin.env to {}", row.variable, allowed)
+                                    : "change that value to " + allowed});
+    if (!setup->ofOperator) continue;
     if (const auto meant = nearMiss(*refused, row.allowed); meant && *refused == value)
       finding.candidates = {{.edits = {setVariable("devicePlugin", row.variable, *meant)}}};
     if (row.setByOperator && !context.release().has(Trait::UserVariablesWin)) {
@@ -49,8 +55,8 @@ Rule pluginEnvInvalid() {
       .severity = "error; a warning where the operator may overwrite the variable",
       .details = "The values that each release of the plugin takes are in rules/data/plugin-settings.json.",
       .symptoms = {"invalid --device-list-strategy option", "nvidia-device-plugin-daemonset CrashLoopBackOff"},
-      .fix = "Give the variable in devicePlugin.env one of the values that the finding lists.",
-      .checks = {{{Subject::ClusterPolicy}, findRefusedPluginVariables, {}, {}, {Kind::Node}}},
+      .fix = "Give the variable one of the values that the finding lists.",
+      .checks = {{{Subject::ClusterPolicy, Subject::DevicePlugin}, findRefusedPluginVariables, {}, {}, {Kind::Node}}},
   };
 }
 

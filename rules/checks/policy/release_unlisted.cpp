@@ -7,7 +7,7 @@ void findUnlistedRelease(const Context& context, Findings& findings) {
   const Release& release = context.release();
   const bool values = context.subject() == Subject::HelmValues;
   // The values speak of it only if they have no object to do so.
-  if (!release.known || (values && context.install().hasObjects)) return;
+  if (!release.known || (values && (context.install().hasObjects || context.judgesPluginChart()))) return;
   const OperatorRelease& nearest = context.catalog().releaseAt(release.stated);
   if (nearest.version >= release.stated) return;
   findings.push_back({

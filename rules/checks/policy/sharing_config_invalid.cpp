@@ -6,15 +6,19 @@ namespace preflight::rules {
 namespace {
 
 void findInvalidSharing(const Context& context, Findings& findings) {
-  constexpr std::string_view field = "devicePlugin.config.name";
-  if (!context.policy().on("devicePlugin")) return;
-  for (const auto& [key, text] : configMapData(context, field).entries()) {
-    const ConfigEntry entry{field, key, "the device plugin",
+  const auto setup = PluginSetup::of(context);
+  if (!setup) return;
+  const View data = configMapData(context, setup->configMap);
+  for (const auto& [key, text] : data.entries()) {
+    // A ConfigMap that a pod mounts by itself may hold other files too.
+    if (!setup->readsLabel && key != setup->defaultEntry) continue;
+    const ConfigEntry entry{setup->configPath, setup->configMap, key, "the device plugin",
                             "exit, and the nodes that load this entry would offer no GPUs"};
-    for (auto& finding :
-         judgeConfig(context, entry, [&](View config) { return pluginConfigFaults(context, config); })) {
-      if (finding.isError() && !isLoadedByPlugin(context, key)) finding.demote("no node is known to select this entry");
-      if (finding.isError() && pluginVersionOf(context) < Version(0, 14))
+    for (auto& finding : judgeConfig(
+             context, entry, [&](View config) { return pluginConfigFaults(context.catalog(), *setup, config); })) {
+      if (finding.isError() && !setup->loads(context, key, data))
+        finding.demote("no node is known to select this entry");
+      if (finding.isError() && setup->version < Version(0, 14))
         finding.demote("what a plugin before v0.14 refuses is not known");
       findings.push_back(std::move(finding));
     }
@@ -22,9 +26,10 @@ void findInvalidSharing(const Context& context, Findings& findings) {
 }
 
 void findUnselectedSharing(const Context& context, Findings& findings) {
-  const Policy& policy = context.policy();
-  const View data = configMapData(context, "devicePlugin.config.name");
-  if (!policy.on("devicePlugin") || !policy.at("devicePlugin.config.default").str().empty()) return;
+  const auto setup = PluginSetup::of(context);
+  if (!setup) return;
+  const View data = configMapData(context, setup->configMap);
+  if (!setup->entryFor("", data).empty() || !has(setup->fallbacks, "empty")) return;
   const auto entries = data.entries();
   const auto shares =
       std::ranges::find_if(entries, [](const auto& entry) { return contains(entry.second.str(), "sharing"); });
@@ -32,15 +37,16 @@ void findUnselectedSharing(const Context& context, Findings& findings) {
       context.gpuNodes().any([](const NodeProfile& node) { return !node.pluginConfig.empty(); }))
     return;
   findings.push_back({
-      .path = "spec.devicePlugin.config.default",
+      .path = setup->defaultPath,
       .subject = "unselected",
       .message =
           fmt::format("no default and no node label selects an entry of ConfigMap {}, so the GPUs would stay unshared",
-                      clip(policy.at("devicePlugin.config.name").str())),
-      .candidates = {{.edits = {setValue("devicePlugin.config.default", shares->first)},
+                      clip(setup->configMap)),
+      .candidates = {{.edits = {setValue(std::string(setup->defaultKey(context)), shares->first)},
                       .effect = "shares the GPUs of every node that has no such label"}},
       .advice = fmt::format("label nodes nvidia.com/device-plugin.config={}", clip(shares->first)),
   });
+  if (!setup->ofOperator && !context.judgesPluginChart()) findings.back().candidates.clear();
 }
 
 }  // namespace
@@ -56,9 +62,10 @@ Rule sharingConfigInvalid() {
           "unknown keys without a word. The webhook may not read ConfigMaps, so there the rule sees only a config that "
           "stands in a release's values.",
       .symptoms = {"the node still advertises nvidia.com/gpu: 1 with time-slicing configured"},
-      .fix = "Correct the entry, and select it with devicePlugin.config.default or a node label.",
-      .checks = {{{Subject::ClusterPolicy}, findInvalidSharing, {}, {Kind::ConfigMap}, {Kind::Node}},
-                 {{Subject::ClusterPolicy}, findUnselectedSharing, {Kind::Node}, {Kind::ConfigMap}}},
+      .fix = "Correct the entry, and select it as the default or with a node label.",
+      .checks =
+          {{{Subject::ClusterPolicy, Subject::DevicePlugin}, findInvalidSharing, {}, {Kind::ConfigMap}, {Kind::Node}},
+           {{Subject::ClusterPolicy, Subject::DevicePlugin}, findUnselectedSharing, {Kind::Node}, {Kind::ConfigMap}}},
   };
 }
 

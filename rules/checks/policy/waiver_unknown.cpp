@@ -31,7 +31,8 @@ Rule waiverUnknown() {
       .details = "Operator pods are left out, as they only inherit their policy's annotations.",
       .symptoms = {"a denial although the rule seems to be waived"},
       .fix = "Correct the rule's ID.",
-      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster, Subject::Workload},
+      .checks = {{{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster, Subject::DevicePlugin,
+                   Subject::Workload},
                   findIdleWaivers}},
   };
 }

@@ -90,7 +90,7 @@ void findWorkloadWithoutHandler(const Context& context, Findings& findings) {
   const PodTemplate workload = podTemplateOf(context.object());
   const auto name = workload.pod.at("spec.runtimeClassName").str();
   const auto handler = context.find(Kind::RuntimeClass, "", name)["handler"].str();
-  const NodeSet& nodes = context.gpuNodes();
+  const NodeSet nodes = context.gpuNodes().where([](const NodeProfile& node) { return !node.standIn; });
   if (handler.empty() || nodes.empty() ||
       !nodes.all([&](const NodeProfile& node) { return lacksHandler(node, handler); }))
     return;
@@ -107,9 +107,12 @@ void findWorkloadWithoutHandler(const Context& context, Findings& findings) {
           "RuntimeClass {0} needs the handler {1}, which is not configured on {2}; the pods would fail with: "
           "no runtime for \"{1}\" is configured",
           clip(name), clip(handler), nodes.describe()),
-      .advice = other.empty() ? "let the operator's toolkit configure the nodes, or remove runtimeClassName where GPUs "
-                                "come by CDI or a hook"
-                              : fmt::format("name a RuntimeClass whose handler is {}, which the node does have", other),
+      .advice = other.empty()
+                    ? fmt::format("{}, or remove runtimeClassName where GPUs come by CDI or a hook",
+                                  context.policy().exists()
+                                      ? "let the operator's toolkit configure the nodes"
+                                      : "install the NVIDIA Container Toolkit on those hosts and restart their runtime")
+                    : fmt::format("name a RuntimeClass whose handler is {}, which the node does have", other),
       .nodes = nodes.affected(),
   });
 }
@@ -126,10 +129,12 @@ Rule runtimeHandlerMissing() {
           "list is unknown, unless host facts give containerd's config.",
       .symptoms = {"failed to get sandbox runtime: no runtime for \"nvidia\" is configured"},
       .fix = "Name the handler that the nodes have, or let the toolkit add one.",
-      .checks =
-          {{{Subject::ClusterPolicy}, findPolicyWithoutHandler, {Kind::Node}},
-           {{Subject::ClusterPolicy}, findHandlerWithoutProgram, {Kind::Node}},
-           {{Subject::Workload}, findWorkloadWithoutHandler, {Kind::Node, Kind::RuntimeClass}, {Kind::ClusterPolicy}}},
+      .checks = {{{Subject::ClusterPolicy}, findPolicyWithoutHandler, {Kind::Node}},
+                 {{Subject::ClusterPolicy}, findHandlerWithoutProgram, {Kind::Node}},
+                 {{Subject::Workload, Subject::DevicePlugin},
+                  findWorkloadWithoutHandler,
+                  {Kind::Node, Kind::RuntimeClass},
+                  {Kind::ClusterPolicy}}},
   };
 }
 

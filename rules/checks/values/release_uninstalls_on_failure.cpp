@@ -4,7 +4,7 @@ namespace preflight::rules {
 namespace {
 
 void findUninstallOnFailure(const Context& context, Findings& findings) {
-  if (!context.install().uninstallsOnFailure) return;
+  if (!context.install().uninstallsOnFailure || context.judgesPluginChart()) return;
   findings.push_back({
       .blames = Finding::Blames::Remediation,
       .subject = "uninstall",

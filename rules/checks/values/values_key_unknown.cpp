@@ -46,6 +46,9 @@ class KeyReview {
 
   std::string replacementOf(const std::string& key, const std::string& name) const {
     if (contains(name, ".") && chart_.reads(key)) return "nest it as YAML maps; only --set splits a key at its dots";
+    // People bring the operator's values to the plugin's own chart.
+    if (const auto top = key.substr(key.find('.') + 1); chart_.model().ofPlugin)
+      return top != key && chart_.reads(top) ? fmt::format("use {} instead", clip(top)) : "";
     for (const auto& row : context_.catalog().movedKeys) {
       if (!matchesGlob(key, row.glob)) continue;
       const auto instead = replaceAll(row.instead, "{last}", name);
@@ -125,10 +128,14 @@ void findUnreadValues(const Context& context, Findings& findings) {
         .path = key,
         .blames = Finding::Blames::UmbrellaKey,
         .subject = key,
-        .message = fmt::format("in this umbrella chart the operator's values stand under {}, so nothing reads {}, and "
-                               "Helm says nothing about it",
-                               home, key),
-        .advice = (key == "gpu-operator" ? "rename it to " : "move it under ") + home,
+        .message =
+            fmt::format("in this umbrella chart the values of the dependency stand under {}, so nothing reads {}, and "
+                        "Helm says nothing about it",
+                        home, key),
+        .advice = (isOneOf(key, {"gpu-operator", "nvidia-device-plugin"}) || nearMiss(key, {install.umbrellaKey})
+                       ? "rename it to "
+                       : "move it under ") +
+                  home,
     });
   }
 }

@@ -1,3 +1,4 @@
+#include "rules/checks/plugin/refused_plugin_values.hpp"
 #include "rules/install/install.hpp"
 
 namespace preflight::rules {
@@ -109,7 +110,7 @@ Rule valuesRefused() {
       .symptoms = {"nil pointer evaluating interface {}.enabled", "incompatible types for comparison",
                    "execution error at (gpu-operator/templates/validations.yaml"},
       .fix = "Change one of the values that the finding names.",
-      .checks = {{{Subject::HelmValues}, findRefusals}},
+      .checks = {{{Subject::HelmValues}, findRefusals}, {{Subject::HelmValues}, findRefusedPluginValues}},
   };
 }
 

@@ -12,8 +12,10 @@ void findMissingClass(const Context& context, Findings& findings) {
   const bool exists = context.find(Kind::RuntimeClass, "", name).present();
   const bool deleted = context.policy().deletesClass(name);
   if (exists && !deleted) return;
+  // No chart of the plugin makes a class.
+  const bool certain = pod || deleted || (context.subject() == Subject::DevicePlugin && !context.behindApiServer());
 
-  Finding finding{.severity = errorIf(!exists && (pod || deleted)),
+  Finding finding{.severity = errorIf(!exists && certain),
                   .path = fmt::format("{}.runtimeClassName", workload.path),
                   .subject = std::string(name),
                   .strict = !exists};
@@ -25,12 +27,13 @@ void findMissingClass(const Context& context, Findings& findings) {
     finding.advice = "remove runtimeClassName; under NRI, asking for nvidia.com/gpu is enough";
   } else {
     finding.message = fmt::format(
-        "RuntimeClass {} does not exist and no ClusterPolicy will create it; {}", clip(name),
+        "RuntimeClass {} does not exist{}; {}", clip(name),
+        context.policy().exists() ? " and the ClusterPolicy will not create it" : "",
         pod ? "the API server would refuse this Pod" : "until it does, the API server would refuse the pods");
     finding.advice = context.policy().exists() && !context.policy().nri()
                          ? fmt::format("set runtimeClassName: {}, the policy's class, or create this one",
                                        clip(context.policy().runtimeClass()))
-                         : "install the GPU Operator first, create the RuntimeClass, or remove runtimeClassName";
+                         : "create the RuntimeClass, or remove runtimeClassName";
     if (!context.policy().exists() && !context.objects(Kind::GpuCluster).empty())
       finding.advice = "remove runtimeClassName; a GPUCluster makes no class, and needs none";
   }
@@ -43,14 +46,18 @@ Rule runtimeClassMissing() {
   return {
       .id = "runtime-class-missing",
       .summary = "A workload names a RuntimeClass that will not exist",
-      .severity = "error under NRI, and for a Pod in check; otherwise a warning, which strict mode denies",
+      .severity =
+          "error under NRI, and for a Pod or a device plugin in check; otherwise a warning, which strict mode denies",
       .details =
           "The class does not exist and no ClusterPolicy will create it. A workload gets only a warning because Helm "
           "applies classes after workloads. It is never raised on a ClusterPolicy: the operator creates its own class.",
       .symptoms = {"pod rejected: RuntimeClass \"nvidia\" not found"},
       .fix = "Name the policy's class, create the missing one, or under NRI name none.",
-      .checks =
-          {{{Subject::Workload}, findMissingClass, {Kind::RuntimeClass, Kind::ClusterPolicy}, {}, {Kind::GpuCluster}}},
+      .checks = {{{Subject::Workload, Subject::DevicePlugin},
+                  findMissingClass,
+                  {Kind::RuntimeClass, Kind::ClusterPolicy},
+                  {},
+                  {Kind::GpuCluster}}},
   };
 }
 

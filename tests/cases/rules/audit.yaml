@@ -182,7 +182,7 @@ workload-failing:
   a pod that runs: {stack: true, nodes: [working], cluster: [{base: placed-gpu-pod, status: {conditions: [{type: Ready, status: "True"}]}}], expect: pass}
   full nodes: {stack: true, nodes: [working], cluster: [pending-gpu-pod], expect: warning, says: other pods are using}
   another resource is on offer:
-    {stack: true, nodes: [{base: ubuntu, allocatable: {nvidia.com/mig-1g.5gb: "7"}}], cluster: [pending-gpu-pod], expect: error, says: the nodes offer nvidia.com/mig-1g.5gb}
+    {stack: true, nodes: [{base: ubuntu, allocatable: {nvidia.com/mig-1g.5gb: "7"}}], cluster: [pending-gpu-pod], expect: error, says: only nvidia.com/mig-1g.5gb}
   more than one node has:
     stack: true
     nodes: [working]
