@@ -3,7 +3,7 @@
 namespace preflight::cli {
 
 int auditCommand(const Arguments& arguments) {
-  const rules::Configuration configuration = configure(arguments);
+  rules::Configuration configuration = configure(arguments);
   return deliver(inspectCluster(arguments, configuration, std::nullopt), arguments, false);
 }
 

@@ -46,6 +46,10 @@ struct Arguments {
   std::string podNamespace;
   std::string wait;
   std::string saveFile;
+  // Unset for status, which also does without the pods that it may not list.
+  bool readsLogs = true;
+  bool eachNode = false;
+  bool withPods = false;
 
   serve::Options serve;
   std::string injectedClass;
@@ -68,6 +72,7 @@ int serveCommand(const Arguments& arguments);
 int checkCommand(const Arguments& arguments);
 int planCommand(const Arguments& arguments);
 int auditCommand(const Arguments& arguments);
+int statusCommand(const Arguments& arguments);
 int explainCommand(const Arguments& arguments);
 int snapshotCommand(const Arguments& arguments);
 int probeCommand(const Arguments& arguments);

@@ -2,12 +2,12 @@
 
 #include "cli/setup.hpp"
 
-// What audit and explain share. These throw UserError.
+// What audit, explain and status share. These throw UserError.
 namespace preflight::cli {
 
 // A cluster and its health, from files or live.
 struct Inspection {
-  Inspection(const Arguments& given, const rules::Configuration& configured, std::optional<rules::ObjectName> pod);
+  Inspection(const Arguments& given, const rules::Configuration& configured, std::optional<rules::ObjectName> asked);
   Inspection(const Inspection&) = delete;
   Inspection& operator=(const Inspection&) = delete;
 
@@ -21,13 +21,16 @@ struct Inspection {
   std::string origin;
   // Empty if they could be listed.
   std::string whyNoPolicies;
+  // A saved audit says whether it has the pods of every namespace.
+  bool saysWhichPods = false;
 
   report::Report judge(const rules::AuditOptions& options);
   void addToReport(rules::Audit audit, report::Report& report) const;
 };
 
-// Reads and judges the cluster of the command line. With `pod`, it reports only what bears on that one.
-report::Report inspectCluster(const Arguments& arguments, const rules::Configuration& configuration,
-                              std::optional<rules::ObjectName> pod);
+// Reads and judges the cluster of the command line. With `asked`, it reports only what bears on that one. The
+// configuration gains the rules and waivers of an installed webhook.
+report::Report inspectCluster(const Arguments& arguments, rules::Configuration& configuration,
+                              std::optional<rules::ObjectName> asked);
 
 }  // namespace preflight::cli

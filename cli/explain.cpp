@@ -1,20 +1,33 @@
+#include <array>
 #include "cli/diagnose.hpp"
 #include "io/system/error.hpp"
 #include "sources/bundle/bundle.hpp"
+#include "sources/bundle/pasted_objects.hpp"
 
 namespace preflight::cli {
 namespace {
 
-std::optional<rules::ObjectName> podNamedBy(const Arguments& arguments) {
+// As kubectl takes them.
+constexpr std::array<std::pair<const char*, const char*>, 6> kExplainedKinds{
+    {{"Pod", "pod pods po"},
+     {"Node", "node nodes no"},
+     {"Deployment", "deployment deployments deploy deployment.apps"},
+     {"StatefulSet", "statefulset statefulsets sts statefulset.apps"},
+     {"DaemonSet", "daemonset daemonsets ds daemonset.apps"},
+     {"Job", "job jobs job.batch"}}};
+
+std::optional<rules::ObjectName> objectNamedBy(const Arguments& arguments) {
   const std::string_view target = arguments.paths.front();
   const auto slash = target.find('/');
+  const std::string spelling = lowercase(target.substr(0, slash));
+  const auto* kind =
+      std::ranges::find_if(kExplainedKinds, [&](const auto& row) { return has(split(row.second, ' '), spelling); });
   std::error_code ignored;
-  if (slash == std::string_view::npos || !isOneOf(target.substr(0, slash), {"pod", "pods", "po"}) ||
-      std::filesystem::exists(target, ignored))
+  if (slash == std::string_view::npos || kind == kExplainedKinds.end() || std::filesystem::exists(target, ignored))
     return std::nullopt;
   if (arguments.paths.size() > 1 || !isDnsName(target.substr(slash + 1)))
-    throw UserError("explain takes one pod, as pod/NAME with -n NAMESPACE, or else files and folders");
-  return rules::ObjectName{"Pod", arguments.podNamespace, std::string(target.substr(slash + 1))};
+    throw UserError("explain takes one object, such as pod/NAME with -n NAMESPACE, or else files and folders");
+  return rules::ObjectName{kind->first, arguments.podNamespace, std::string(target.substr(slash + 1))};
 }
 
 // A stack that was starting when it was gathered has not failed by lying in a file since.
@@ -59,6 +72,7 @@ report::Report explainFiles(const Arguments& arguments, const rules::Configurati
   }
   if (!hasObjects || !bundle.texts.empty()) {
     const auto cluster = inspection.files.state.snapshot();
+    for (auto& text : bundle.texts) text.objects = bundle::objectsInPaste(text.text, configuration.catalog);
     inspection.addToReport(rules::explainTexts({configuration, *cluster, inspection.now}, bundle.texts), report);
     for (const auto& text : bundle.texts) report.checked.push_back({std::string(rules::kTextKind), "", text.name});
   }
@@ -70,9 +84,9 @@ report::Report explainFiles(const Arguments& arguments, const rules::Configurati
 }  // namespace
 
 int explainCommand(const Arguments& arguments) {
-  const rules::Configuration configuration = configure(arguments);
-  const auto pod = podNamedBy(arguments);
-  return deliver(pod ? inspectCluster(arguments, configuration, pod) : explainFiles(arguments, configuration),
+  rules::Configuration configuration = configure(arguments);
+  const auto asked = objectNamedBy(arguments);
+  return deliver(asked ? inspectCluster(arguments, configuration, asked) : explainFiles(arguments, configuration),
                  arguments, false);
 }
 

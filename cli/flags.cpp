@@ -92,16 +92,19 @@ void addDetailFlags(CLI::App& command, Arguments& arguments) {
   auto* quiet =
       command.add_flag("-q,--quiet", arguments.quiet,
                        "In a text report, only findings and fixes; what was not judged goes to standard error");
-  command.add_flag("-v,--verbose", arguments.verbose, "In a text report, each skipped rule and why")->excludes(quiet);
+  command.add_flag("-v,--verbose", arguments.verbose, "In a text report, every possible cause, and each skipped rule")
+      ->excludes(quiet);
 }
 
-void addReportFlags(CLI::App& command, Arguments& arguments) {
+void addReportFlags(CLI::App& command, Arguments& arguments, const Strings& moreFormats = {}) {
+  Strings formats{"text", "json", "sarif", "junit", "github", "markdown"};
+  formats.insert(formats.end(), moreFormats.begin(), moreFormats.end());
   addJudgingFlags(command, arguments);
   addNamespaceFlag(command, arguments);
   command.add_flag("--live", arguments.live, "Read the cluster of the current kubeconfig")->excludes("--cluster");
   command.add_flag("--allow-empty", arguments.allowEmpty, "Pass even if no rule reads any of the input");
   command.add_option("-o,--output", arguments.output, "The report's format")
-      ->check(CLI::IsMember({"text", "json", "sarif", "junit", "github", "markdown"}))
+      ->check(CLI::IsMember(formats))
       ->capture_default_str();
   command.add_option("--fail-on", arguments.failOn, "The least severity that gives exit status 1")
       ->check(CLI::IsMember({"error", "warning"}))
@@ -173,7 +176,7 @@ void addCheckFlags(CLI::App& command, Arguments& arguments) {
 }
 
 void addAuditFlags(CLI::App& command, Arguments& arguments) {
-  addReportFlags(command, arguments);
+  addReportFlags(command, arguments, {"html"});
   addProbeRunFlags(command, arguments.probeRun)->excludes("--cluster");
   command.add_flag("-A,--all-namespaces", arguments.allNamespaces, "Judge users' GPU pods too, in every namespace");
   command.add_option("--wait", arguments.wait, "Wait this long for the stack to be ready or to fail")
@@ -185,12 +188,28 @@ void addAuditFlags(CLI::App& command, Arguments& arguments) {
       ->excludes("--cluster");
 }
 
+void addStatusFlags(CLI::App& command, Arguments& arguments) {
+  addJudgingFlags(command, arguments);
+  addNamespaceFlag(command, arguments);
+  command.add_flag("--live", arguments.live, "Read the cluster of the current kubeconfig, as by default")
+      ->excludes("--cluster");
+  addProbeRunFlags(command, arguments.probeRun)->excludes("--cluster");
+  command.add_flag("--nodes", arguments.eachNode, "Give every node a row of its own");
+  command.add_flag("--pods", arguments.withPods, "List the pods that hold GPUs or wait for one");
+  command.add_option("-o,--output", arguments.output, "The format")
+      ->check(CLI::IsMember({"text", "json", "html"}))
+      ->capture_default_str();
+}
+
 void addExplainFlags(CLI::App& command, Arguments& arguments) {
-  command.add_option("WHAT", arguments.paths, "pod/NAME; or files, folders or archives, or - for standard input")
+  command
+      .add_option("WHAT", arguments.paths,
+                  "pod/NAME, node/NAME, deployment/NAME, statefulset/NAME or job/NAME; or files, folders or archives, "
+                  "or - for standard input")
       ->type_name("PATH")
       ->required()
       ->take_all();
-  command.add_option("-n,--namespace", arguments.podNamespace, "The pod's namespace; by default the kubeconfig's")
+  command.add_option("-n,--namespace", arguments.podNamespace, "The object's namespace; by default the kubeconfig's")
       ->type_name("NAME")
       ->check(dnsLabel());
   addReportFlags(command, arguments);
@@ -216,7 +235,7 @@ void addServeFlags(CLI::App& command, Arguments& arguments) {
   command.add_flag_callback(
       "--no-repair", [&] { options.policy.repair = false; }, "Deny what could be repaired");
   command.add_flag_callback(
-      "--no-events", [&] { options.events = false; }, "Report drift by the gauge alone");
+      "--no-events", [&] { options.events = false; }, "Write no Events; the metrics stay");
   command
       .add_option("--inject-runtime-class", arguments.injectedClass,
                   "Give this RuntimeClass to new GPU pods that name none")
@@ -244,6 +263,8 @@ void addServeFlags(CLI::App& command, Arguments& arguments) {
         ->capture_default_str();
   };
   addSeconds("--ca-lifetime", options.authorityLifetime, 12, "The life of a self-managed CA");
+  addSeconds("--missing-gpus-after", options.missingGpusAfter, 0,
+             "Write an Event on a node that has lacked GPUs for this long");
   addSeconds("--shutdown-delay", options.shutdownDelay, 0, "How long to keep serving after SIGTERM");
   addSeconds("--watch-silence", options.watchSilence, 1, "Reopen a watch that is silent for this long");
   command.add_option("--threads", options.threads, "By default one for each core, from 2 to 4")

@@ -10,6 +10,7 @@ namespace preflight::cli {
 void addPlanFlags(CLI::App& command, Arguments& arguments);
 void addCheckFlags(CLI::App& command, Arguments& arguments);
 void addAuditFlags(CLI::App& command, Arguments& arguments);
+void addStatusFlags(CLI::App& command, Arguments& arguments);
 void addExplainFlags(CLI::App& command, Arguments& arguments);
 void addServeFlags(CLI::App& command, Arguments& arguments);
 void addProbeFlags(CLI::App& command, Arguments& arguments);

@@ -57,8 +57,10 @@ std::vector<CommandRow> commandRows(const CLI::App& app) {
        {". --live", ". --cluster cluster.yaml --output github", "--values values.yaml --operator-version v26.7.0"}},
       {"audit", "Show that the GPU stack of a cluster works, or why it does not", addAuditFlags, auditCommand,
        {"", "--wait 20m", "-A --save audit.json"}},
-      {"explain", "Say why a GPU pod does not run, or what a log, a report or a must-gather shows", addExplainFlags,
-       explainCommand, {"pod/trainer -n team-a", "driver.log", "must-gather.tar.gz"}},
+      {"status", "List the GPU nodes, with their GPUs, drivers, usage and state", addStatusFlags, statusCommand,
+       {"", "--pods", "--output html > gpus.html"}},
+      {"explain", "Say why a GPU pod or node does not work, or what a log, a report or a must-gather shows", addExplainFlags,
+       explainCommand, {"pod/trainer -n team-a", "node/gpu-7", "driver.log", "must-gather.tar.gz"}},
       {"snapshot", "Print the cluster facts that check needs, as YAML fit to commit", addSnapshotFlags, snapshotCommand,
        {"> cluster.yaml", "--probe --output json > cluster.json"}},
       {"probe", "Print what this host's files say about its GPUs, driver and runtime", addProbeFlags, probeCommand,
@@ -105,7 +107,7 @@ void addCommand(CLI::App& app, const CommandRow& row, Arguments& arguments, cons
 int run(int argc, char** argv) {
   try {
     Arguments arguments;
-    CLI::App app("Catches a broken NVIDIA GPU Operator install before it is applied", "gpu-preflight");
+    CLI::App app("Finds what keeps NVIDIA GPUs from working on Kubernetes, and says how to fix it", "gpu-preflight");
     app.option_defaults()->take_last();
     app.require_subcommand(0, 1);
     app.set_help_flag("-h,--help", "Print this help");
@@ -116,7 +118,7 @@ int run(int argc, char** argv) {
     const auto rows = commandRows(app);
     const CommandRow* chosen = nullptr;
     for (const auto& row : rows) addCommand(app, row, arguments, chosen);
-    setExamples(app, {"plan > values.yaml", "check . --live", "audit", "explain driver.log", "help check"});
+    setExamples(app, {"plan > values.yaml", "check . --live", "status", "audit", "explain driver.log", "help check"});
 
     if (argc > 1 && argv[1][0] != '-') requireCommand(app, argv[1]);
     try {

@@ -178,11 +178,9 @@ int deliver(const report::Report& report, const Arguments& arguments, bool toStd
   using report::Detail;
   const Terminal terminal = toStderr ? Terminal::ofStderr() : Terminal::ofStdout();
   const Detail detail = arguments.quiet ? Detail::Quiet : (arguments.verbose ? Detail::Verbose : Detail::Usual);
-  const std::map<std::string, std::string (*)(const report::Report&)> formats{{"json", report::asJson},
-                                                                              {"sarif", report::asSarif},
-                                                                              {"junit", report::asJunit},
-                                                                              {"github", report::asGithub},
-                                                                              {"markdown", report::asMarkdown}};
+  const std::map<std::string, std::string (*)(const report::Report&)> formats{
+      {"json", report::asJson},     {"sarif", report::asSarif},       {"junit", report::asJunit},
+      {"github", report::asGithub}, {"markdown", report::asMarkdown}, {"html", report::asHtml}};
   const std::string text =
       arguments.output == "text" ? report::asText(report, terminal, detail) : formats.at(arguments.output)(report);
   const auto faults = report.faults();

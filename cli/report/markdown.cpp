@@ -45,7 +45,7 @@ std::string asMarkdown(const Report& report) {
   std::string text =
       fmt::format("## gpu-preflight: {}\n\n{}.\n",
                   !report.complete() ? "incomplete" : (report.failed() ? "failed" : "passed"), prose(tallyOf(report)));
-  if (!report.catalogWarning.empty()) text += fmt::format("\nNote: {}.\n", prose(report.catalogWarning));
+  if (const auto doubt = catalogDoubtOf(report); !doubt.empty()) text += fmt::format("\nNote: {}.\n", prose(doubt));
   if (report.health) text += fmt::format("\nThe stack: {}.\n", prose(report.health->summary));
   std::string installs;
   for (const auto& judged : judgedOf(report)) installs += fmt::format("- Judged {}\n", prose(judged));

@@ -26,6 +26,18 @@ std::string Install::describe() const {
                      join(remarks, "; "));
 }
 
+std::string_view verdictOf(const Report& report) {
+  if (report.failed()) return "Failed";
+  return report.complete() ? "Passed" : "Incomplete";
+}
+
+std::string catalogDoubtOf(const Report& report) {
+  const auto restsOnCatalog = [](const LocatedFinding& entry) {
+    return isOneOf(entry.finding.rule, {"release-unlisted", "driver-image-missing", "driver-image-unverified"});
+  };
+  return std::ranges::any_of(report.entries, restsOnCatalog) ? report.catalogWarning : "";
+}
+
 std::string tallyOf(const Report& report) {
   return fmt::format("{}, {}{}{} in {}{} (catalog of {})", counted(report.count(rules::Severity::Error), "error"),
                      counted(report.count(rules::Severity::Warning), "warning"),

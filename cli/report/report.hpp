@@ -54,7 +54,7 @@ struct Policy {
   Location location;
 };
 
-// The outcome of check, audit or explain.
+// The outcome of check, audit, explain or status.
 struct Report {
   std::vector<LocatedFinding> entries;
   // What --fix repaired.
@@ -67,6 +67,13 @@ struct Report {
   std::vector<std::pair<std::string, rules::MergedValues>> policyFixes;
   std::set<rules::Skipped> skipped;
   std::vector<rules::Chain> chains;
+  std::vector<rules::NodeStatus> nodes;
+  std::vector<rules::GpuUser> users;
+  // The pods of all namespaces were read.
+  bool usersKnown = false;
+  // The server or the files that were read, and when.
+  std::string origin;
+  Time time;
   // Only audit and explain have one.
   std::optional<rules::Health> health;
   std::vector<rules::ObjectName> checked;
@@ -101,7 +108,13 @@ std::string asSarif(const Report& report);
 std::string asJunit(const Report& report);
 std::string asGithub(const Report& report);
 std::string asMarkdown(const Report& report);
+// One page that needs no other file.
+std::string asHtml(const Report& report);
 
+// "Passed", "Failed" or "Incomplete".
+std::string_view verdictOf(const Report& report);
+// The warning of an old catalog, if a finding rests on what the catalog may lack.
+std::string catalogDoubtOf(const Report& report);
 // "1 error, 0 warnings in 2 objects (catalog of ...)".
 std::string tallyOf(const Report& report);
 std::map<std::string, Strings> skippedByReason(const Report& report);

@@ -1,3 +1,4 @@
+#include "cli/report/finding_lines.hpp"
 #include "cli/report/report.hpp"
 #include "rules/base/wrap.hpp"
 
@@ -12,20 +13,15 @@ class TextWriter {
   std::string write(const Report& report) {
     const bool quiet = detail_ == Detail::Quiet;
     if (!quiet) writeChains(report.chains);
-    for (const auto& entry : report.repairs)
-      writeEntry(entry, paint("32", fmt::format("repaired[{}]", entry.finding.rule)));
-    for (const auto& entry : report.entries) {
-      const auto& finding = entry.finding;
-      writeEntry(entry, paint(finding.isError() ? "31" : "33",
-                              fmt::format("{}[{}]", toString(finding.severity), finding.rule)));
+    for (const auto& entry : report.repairs) {
+      writeHeading(entry, paint("32", fmt::format("repaired[{}]", entry.finding.rule)));
+      writeBody(entry.finding);
     }
+    writeFindings(report);
+    for (const auto& paste : pastesOf(report, "  ")) writePaste(paste);
     if (!quiet) writeSummary(report);
-    const auto pastes = pastesOf(report, "  ");
-    for (const auto& paste : pastes) writePaste(paste);
-    if (report.health && (!quiet || report.health->state != rules::Health::State::Ready)) {
-      if (!pastes.empty()) text_ += '\n';
+    if (report.health && (!quiet || report.health->state != rules::Health::State::Ready))
       writeLine(inert(report.health->summary) + ".");
-    }
     return std::move(text_);
   }
 
@@ -35,9 +31,7 @@ class TextWriter {
       // The faults go to standard error in any case.
       if (!has(faults, note)) writeNote(note.describe());
     }
-    if (std::ranges::any_of(report.skipped,
-                            [](const auto& entry) { return !entry.rule.empty() && entry.gap != Gap::Option; }))
-      foldSkipped(report);
+    foldSkipped(report);
     return std::move(text_);
   }
 
@@ -74,26 +68,53 @@ class TextWriter {
     text_ += fmt::format("{}\n{}{}\n", cuts ? clip(excerpt, terminal_.width) : excerpt, margin, paint("34", "^"));
   }
 
-  void writeEntry(const LocatedFinding& entry, const std::string& label) {
-    const auto& finding = entry.finding;
-    writeLine(fmt::format("{} {}, {}{}", label, inert(finding.object.describe()), inert(finding.path),
-                          entry.install.empty() ? "" : fmt::format(" (from {})", inert(entry.install))));
-    if (!entry.location.file.empty()) writeExcerpt(entry.location);
-    writeLine(fmt::format("  cause: {}.", inert(finding.message)));
-    for (const auto& quote : finding.evidence) {
-      if (!quote.inMessage) {
-        writeLine(fmt::format("  seen: {}: {}", inert(quote.source), inert(quote.text)));
-      } else if (quote.line == 0) {
-        writeLine("  from: " + inert(quote.source));
+  std::string labelOf(const rules::Finding& finding) const {
+    return paint(finding.isError() ? "31" : "33", fmt::format("{}[{}]", toString(finding.severity), finding.rule));
+  }
+
+  void writeFindings(const Report& report) {
+    const bool outage =
+        report.health && report.health->state != rules::Health::State::Ready && detail_ != Detail::Verbose;
+    std::vector<const rules::Finding*> advisories;
+    for (const auto& [entry, prediction] : shownFindingsOf(report)) {
+      const auto* rule = rules::findRule(*report.ruleList, entry->finding.rule);
+      if (outage && rule != nullptr && rule->advisory) {
+        advisories.push_back(&entry->finding);
+        continue;
       }
+      if (prediction != nullptr) writeHeading(*prediction, labelOf(prediction->finding));
+      writeHeading(*entry, labelOf(entry->finding));
+      writeBody(entry->finding);
     }
-    writeLine(fmt::format("  {} {}", paint("32", "fix:"), inert(finding.fix)));
-    for (const auto& other : std::span(finding.remedies).subspan(1)) writeLine("   or: " + inert(other.describe()));
+    for (const auto* finding : advisories)
+      writeLine(fmt::format("{} Apart from the outage: {}.", labelOf(*finding), inert(finding->message)));
+    if (!advisories.empty()) text_ += '\n';
+  }
+
+  void writeHeading(const LocatedFinding& entry, const std::string& label) {
+    const auto& finding = entry.finding;
+    writeLine(fmt::format("{} {}{}{}", label, inert(finding.object.describe()),
+                          finding.path == "status" ? "" : ", " + inert(finding.path),
+                          entry.install.empty() ? "" : fmt::format(" (from {})", inert(entry.install))));
+    // A diagnosis quotes its own line.
+    if (!entry.location.file.empty() && !finding.diagnosis) writeExcerpt(entry.location);
+  }
+
+  void writeBody(const rules::Finding& finding) {
+    const auto lines = linesOf(finding, detail_ == Detail::Verbose);
+    const auto widest =
+        std::ranges::max(lines, {}, [](const FindingLine& line) { return line.label.size(); }).label.size();
+    const std::string margin(widest + 4, ' ');
+    for (const auto& [label, text, verbatim] : lines) {
+      const std::string name = label.empty() ? "" : label + ":";
+      const auto start =
+          fmt::format("  {}{}", label == "fix" ? paint("32", name) : name, margin.substr(name.size() + 2));
+      writeLine(start + (verbatim && label.empty() ? "  " : "") + inert(text), margin);
+    }
     text_ += '\n';
   }
 
   void writePaste(const PasteText& paste) {
-    if (!text_.ends_with("\n\n")) text_ += '\n';
     writeLine(paint("32", inert(paste.heading) + ":"));
     for (const auto& line : paste.lines) {
       // Of YAML, only a comment can be broken.
@@ -103,6 +124,7 @@ class TextWriter {
         text_ += inert(line) + '\n';
       }
     }
+    text_ += '\n';
   }
 
   void writeSummary(const Report& report) {
@@ -110,9 +132,16 @@ class TextWriter {
     for (const auto& note : notesOf(report, detail_ == Detail::Verbose))
       note.isInstall() ? writeLine(fmt::format("{} {}", paint("31", "not judged:"), inert(note.describe())))
                        : writeNote(note.describe());
-    if (!skippedByReason(report).empty()) detail_ == Detail::Verbose ? listSkipped(report) : foldSkipped(report);
-    if (!report.catalogWarning.empty()) writeNote(report.catalogWarning);
-    writeLine(tallyOf(report));
+    if (detail_ == Detail::Verbose) {
+      listSkipped(report);
+    } else if (!report.failed()) {
+      foldSkipped(report);
+    }
+    if (const auto doubt = detail_ == Detail::Verbose ? report.catalogWarning : catalogDoubtOf(report); !doubt.empty())
+      writeNote(doubt);
+    writeLine(report.health
+                  ? tallyOf(report) + "."
+                  : fmt::format("{}: {}.", paint(report.failed() ? "31" : "32", verdictOf(report)), tallyOf(report)));
   }
 
   void writeNote(std::string_view text) { writeLine(fmt::format("{} {}", paint("2", "note:"), inert(text))); }
@@ -126,15 +155,17 @@ class TextWriter {
           "(see gpu-preflight snapshot).");
   }
 
-  // Of the reasons it gives the weightiest: by what is lacking, and then by the number of rules.
+  // Of the reasons it gives the weightiest: by what is lacking, and then by the number of rules. An option that is off
+  // is no news.
   void foldSkipped(const Report& report) {
     std::set<std::string> ids;
     std::map<std::string, std::pair<Gap, std::size_t>> weights;
     for (const auto& record : report.skipped) {
-      if (record.rule.empty()) continue;
+      if (record.rule.empty() || record.gap == Gap::Option) continue;
       ids.insert(record.rule);
       ++weights.try_emplace(record.reason, record.gap, 0).first->second.second;
     }
+    if (ids.empty()) return;
     const auto& [reason, weight] =
         *std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; });
     writeLine(fmt::format("{} {}, in whole or in part, because {}{}; {}--verbose lists them", paint("2", "skipped"),

@@ -38,10 +38,10 @@ inline constexpr auto kSurveyedFolders = std::to_array<std::string_view>(
 
 // What rules conclude from the facts, by the names that rows of the catalog ask for.
 inline constexpr auto kFactNames = std::to_array<std::string_view>(
-    {"gpuOnBus",         "gpuHolder",       "nvSwitch",      "iommu",      "nouveau",
-     "signatures",       "module",          "moduleType",    "hostDriver", "hostLibraries",
-     "hostToolkit",      "leftoverToolkit", "fabricManager", "glibc",      "containerdOnPath",
-     "secondContainerd", "socket",          "config",        "handlers",   "kubeletRoot",
-     "entitled",         "folders",         "featuresFolder"});
+    {"gpuOnBus",         "gpuHolder",       "nvSwitch",       "iommu",      "nouveau",
+     "signatures",       "module",          "moduleType",     "hostDriver", "hostLibraries",
+     "hostToolkit",      "leftoverToolkit", "fabricManager",  "glibc",      "containerdOnPath",
+     "secondContainerd", "socket",          "config",         "handlers",   "kubeletRoot",
+     "entitled",         "folders",         "featuresFolder", "gpuDevices", "infinibandModules"});
 
 }  // namespace preflight::host_format

@@ -68,6 +68,16 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+std::string capitalised(std::string text) {
+  const auto word = std::string_view(text).substr(0, text.find_first_of(" ,:;'"));
+  const bool isName =
+      isOneOf(word, {"kubectl", "helm", "containerd", "runc", "crun", "nvidia", "nouveau", "apt", "ldconfig",
+                     "minikube", "helmfile", "terraform", "dcgm", "gfd", "gds", "gdrcopy", "cdi", "nfd"});
+  if (!word.empty() && !isName && std::ranges::all_of(word, [](char c) { return c >= 'a' && c <= 'z'; }))
+    text.front() = static_cast<char>(text.front() - 'a' + 'A');
+  return text;
+}
+
 std::string replaceAll(std::string text, std::string_view from, std::string_view to) {
   if (from.empty()) return text;
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {

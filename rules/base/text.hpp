@@ -55,6 +55,8 @@ std::string_view trim(std::string_view text);
 // The trimmed, non-empty pieces between separators.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string lowercase(std::string_view text);
+// For the start of a sentence. A first word that is a name, such as nvidia-smi or driver.version, stays as it is.
+std::string capitalised(std::string text);
 std::string replaceAll(std::string text, std::string_view from, std::string_view to);
 bool isDigits(std::string_view text);
 bool isDnsLabel(std::string_view text);

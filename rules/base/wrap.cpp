@@ -1,5 +1,7 @@
 #include "rules/base/wrap.hpp"
 
+#include <array>
+
 #include "rules/base/text.hpp"
 
 namespace preflight {
@@ -36,8 +38,9 @@ std::size_t commandLength(std::string_view text) {
   if (text.starts_with('`')) return std::min(text.find('`', 1), text.size());
   const auto words = split(text.substr(0, 40), ' ');
   if (words.size() < 2 || !isOneOf(words[0], {"kubectl", "helm", "gpu-preflight"}) ||
-      !isOneOf(words[1], {"annotate", "apply", "catalog", "create", "delete", "describe", "drain", "get", "install",
-                          "label", "logs", "patch", "rollout", "taint", "uninstall", "upgrade"}))
+      !isOneOf(words[1], {"annotate", "apply",   "audit", "catalog",  "create",    "delete", "describe",
+                          "drain",    "explain", "get",   "install",  "label",     "logs",   "patch",
+                          "rollout",  "status",  "taint", "uncordon", "uninstall", "upgrade"}))
     return 0;
   std::size_t end = wordLength(text, true);
   while (end < text.size() && !contains(",;", text.substr(end - 1, 1)) && !text.substr(end).starts_with(" ("))
@@ -46,6 +49,31 @@ std::size_t commandLength(std::string_view text) {
 }
 
 }  // namespace
+
+std::vector<Passage> passagesOf(std::string_view sentence) {
+  std::vector<Passage> passages;
+  const auto addProse = [&](std::string_view text) {
+    text = trim(text.substr(std::min(text.find_first_not_of(",; "), text.size())));
+    if (!text.empty()) passages.push_back({text});
+  };
+  std::size_t done = 0;
+  for (std::size_t at = 0; at < sentence.size();
+       at = std::min(sentence.find(' ', std::max(at, done)), sentence.size()) + 1) {
+    const auto before = sentence.substr(done, at - done);
+    const bool startsClause =
+        trim(before).empty() || std::ranges::any_of(std::array{": ", "; ", "then ", "run ", ", or "},
+                                                    [&](const char* end) { return before.ends_with(end); });
+    auto command = sentence.substr(at, startsClause && sentence[at] != '`' ? commandLength(sentence.substr(at)) : 0);
+    if (command.ends_with(',') || command.ends_with(';')) command.remove_suffix(1);
+    // A sentence may speak of a command, too.
+    if (command.empty() || matchesAnyGlob(command, {"* the *", "* lists*", "* shows*", "* and *", "*. *"})) continue;
+    addProse(before);
+    passages.push_back({command, true});
+    done = at + command.size();
+  }
+  addProse(sentence.substr(done));
+  return passages;
+}
 
 std::string wrapped(std::string_view line, std::size_t width, std::string_view indent) {
   if (width == 0 || columnsOf(line) <= width) return std::string(line);

@@ -212,6 +212,8 @@ struct Catalog {
   std::vector<Flavour> clouds;
   // Systems on which the operator's driver and toolkit can neither run nor step aside.
   Strings closedSystems;
+  // Further systems on which no package can be installed.
+  Strings readOnlySystems;
   // Systems whose API server enforces the baseline Pod Security level on namespaces that name no level.
   Strings baselineSystems;
   std::vector<Layout> layouts;

@@ -10,6 +10,7 @@ inline constexpr std::string_view kChartFile = "chart.json";
 inline constexpr std::string_view kPluginChartFile = "plugin-chart.json";
 inline constexpr std::string_view kOperandsFile = "operands.json";
 inline constexpr std::string_view kFailuresFolder = "failures/";
+inline constexpr std::string_view kSharedCausesFile = "failures/shared.json";
 
 struct DataFile {
   std::string_view name;

@@ -1,11 +1,21 @@
 #include "rules/catalog/failure_model.hpp"
 
+#include <array>
 #include "rules/base/host_format.hpp"
 #include "rules/catalog/embedded.hpp"
 #include "rules/catalog/field_reader.hpp"
 
 namespace preflight::rules {
 namespace {
+
+// docs/extending.md says what each means.
+constexpr auto kCauseFacts = std::to_array<std::string_view>(
+    {"runtime",    "runtimeVersion", "defaultRuntime", "distribution", "cloud",          "managed",
+     "os",         "root",           "arch",           "kernel",       "hasGpu",         "offers",
+     "gpu",        "family",         "stack",          "driver",       "toolkit",        "driverVersion",
+     "moduleType", "moduleVersion",  "libraryVersion", "release",      "toolkitVersion", "spread",
+     "pod",        "container",      "image",          "request",      "runtimeClass",   "line",
+     "log"});
 
 AnyOf anyOf(std::string_view alternatives) {
   AnyOf any;
@@ -36,10 +46,7 @@ Conditions readCauseConditions(const Field& tests) {
   Conditions conditions;
   for (const auto& [fact, pattern] : tests.map<std::map<std::string, std::string>>(&Field::text)) {
     const bool field = fact.starts_with("spec.");
-    if (!field &&
-        !isOneOf(fact, {"runtime", "runtimeVersion", "distribution", "cloud", "os", "arch", "kernel", "gpu", "driver",
-                        "toolkit", "driverVersion", "release", "toolkitVersion", "spread", "image", "line", "log"}))
-      tests[fact].fail("is no fact that a cause can ask for");
+    if (!field && !has(kCauseFacts, fact)) tests[fact].fail("is no fact that a cause can ask for");
     const bool negated = pattern.starts_with('!');
     Condition& condition = conditions.emplace_back(containing(
         field ? "field" : fact, field ? fact.substr(fact.find('.') + 1) : "", pattern.substr(negated ? 1 : 0)));
@@ -60,6 +67,12 @@ Conditions readCauseHostConditions(const Field& tests) {
   return conditions;
 }
 
+// One map of conditions, or a list of them.
+std::vector<Conditions> readExclusions(const Field& field) {
+  if (field.view().isObject()) return {readCauseConditions(field)};
+  return field.list<Conditions>(readCauseConditions);
+}
+
 Cause readCause(const Field& row) {
   using Texts = std::map<std::string, std::string>;
   const auto level = row["confidence"].choice({"high", "medium", "low"});
@@ -68,13 +81,18 @@ Cause readCause(const Field& row) {
       .confidence = level == "high" ? Confidence::High : (level == "medium" ? Confidence::Medium : Confidence::Low),
       .when = readCauseConditions(row["when"]),
       .likely = readCauseConditions(row["likely"]),
+      .only = readCauseConditions(row["only"]),
+      .never = readExclusions(row["never"]),
       .host = readCauseHostConditions(row["host"]),
-      .wordsInLog = anyOf(replaceAll(
-          fmt::format("|{}|{}", row["when"].view()["log"].str(), row["likely"].view()["log"].str()), "|!", "|")),
+      .wordsInLog = anyOf(replaceAll(fmt::format("|{}|{}|{}", row["when"].view()["log"].str(),
+                                                 row["likely"].view()["log"].str(), row["only"].view()["log"].str()),
+                                     "|!", "|")),
       .howToTell = row["if"].textOrEmpty(),
       .fix = row["fix"].textOrEmpty(),
       .everywhere = row["everywhere"].textOrEmpty(),
       .restarts = row["restarts"].choice({"", "driver", "toolkit"}),
+      .needs = row["needs"].texts(),
+      .otherwise = row["otherwise"].textOrEmpty(),
       .values = row["values"].map<Texts>([](const Field& value) { return dump(value.view()); }),
       .variables = row["variables"].map<std::map<std::string, Texts>>(
           [](const Field& section) { return section.map<Texts>(&Field::text); })};
@@ -93,7 +111,7 @@ KnownFailure readPlainFailure(const Field& row) {
 }
 
 KnownFailure readFailureWithCauses(const Field& row) {
-  if (row["causes"].view().empty()) row["causes"].fail("must not be empty");
+  if (row["causes"].view().empty() && row["families"].view().empty()) row["causes"].fail("must not be empty");
   return {.unless = anyOf(row["unless"].textOrEmpty()),
           .containers = row["containers"].texts(),
           .wrapper = row["wrapper"].flag(),
@@ -103,14 +121,48 @@ KnownFailure readFailureWithCauses(const Field& row) {
           .causes = row["causes"].list<Cause>(readCause)};
 }
 
-KnownFailure readFailure(const Field& row) {
-  KnownFailure failure = row["causes"].present() ? readFailureWithCauses(row) : readPlainFailure(row);
+void addFamilies(const Field& names, const FailureModel& model, KnownFailure& failure) {
+  std::vector<Cause> causes;
+  for (const auto& name : names.texts()) {
+    const auto family = model.families.find(name);
+    if (family == model.families.end())
+      names.fail(fmt::format("names \"{}\", which is no family of causes", clip(name)));
+    for (const auto& cause : family->second.causes) causes.emplace_back(cause).family = name;
+    for (const auto& rule : family->second.foreseenBy) addOnce(failure.foreseenBy, rule);
+  }
+  failure.causes.insert(failure.causes.begin(), causes.begin(), causes.end());
+}
+
+KnownFailure readFailure(const Field& row, const FailureModel& model) {
+  KnownFailure failure =
+      row["causes"].present() || row["families"].present() ? readFailureWithCauses(row) : readPlainFailure(row);
   failure.id = row["id"].text();
   failure.text = row["text"].list<AnyOf>(readAnyOf);
   failure.afterToolkit = row["afterToolkit"].flag();
+  failure.foreseenBy = row["foreseenBy"].texts();
+  addFamilies(row["families"], model, failure);
   if (failure.text.empty()) row["text"].fail("is required");
   if (row["source"].text().empty()) row["source"].fail("is required");
+  for (const auto& cause : failure.causes) {
+    for (const auto& need : cause.needs) {
+      if (!model.needs.contains(need))
+        row["causes"].fail(fmt::format("needs \"{}\", which is nothing that a fix can need", clip(need)));
+    }
+  }
   return failure;
+}
+
+std::vector<KnownFailure> readFailures(const Field& rows, const FailureModel& model) {
+  return rows.list<KnownFailure>([&](const Field& row) { return readFailure(row, model); });
+}
+
+void readSharedCauses(const Field& root, FailureModel& model) {
+  model.needs = root["needs"].map<decltype(model.needs)>([](const Field& row) {
+    return FixNeed{readCauseConditions(row["when"]), row["instead"].text()};
+  });
+  model.families = root["families"].map<decltype(model.families)>([](const Field& row) {
+    return CauseFamily{row["title"].text(), row["causes"].list<Cause>(readCause), row["foreseenBy"].texts()};
+  });
 }
 
 int minutesOf(const Field& row) {
@@ -123,8 +175,8 @@ OperandRow readOperand(const Field& row) {
 }
 
 ContainerRow readContainer(const Field& row) {
-  return {row["name"].text(),  row["operands"].texts(), minutesOf(row),          row["waitsFor"].texts(),
-          row["loops"].flag(), row["onlyWaits"].flag(), row["failsReady"].flag()};
+  return {row["name"].text(),  row["operands"].texts(), minutesOf(row),           row["waitsFor"].texts(),
+          row["loops"].flag(), row["onlyWaits"].flag(), row["failsReady"].flag(), row["refutes"].texts()};
 }
 
 ChangeRow readChange(const Field& row) {
@@ -134,7 +186,7 @@ ChangeRow readChange(const Field& row) {
 }
 
 TextFact readTextFact(const Field& row) {
-  return {row["fact"].text(), row["value"].text(), readAnyOf(row["text"])};
+  return {row["fact"].text(), row["value"].textOrEmpty(), readAnyOf(row["text"])};
 }
 
 void readOperands(const Field& root, FailureModel& model) {
@@ -145,6 +197,8 @@ void readOperands(const Field& root, FailureModel& model) {
   model.routine = readAnyOf(root["routine"]);
   model.errorWords = root["errorWords"].list<AnyOf>(readAnyOf);
   model.programWords = readAnyOf(root["programWords"]);
+  model.proseWords = readAnyOf(root["proseWords"]);
+  model.comparedLabels = root["comparedLabels"].texts();
   model.minorLevels = readAnyOf(root["minorLevels"]);
   model.symptoms = readAnyOf(root["symptoms"]);
   model.successes = readAnyOf(root["successes"]);
@@ -169,12 +223,16 @@ const ContainerRow& FailureModel::container(std::string_view operandName, std::s
 const FailureModel& builtInFailureModel() {
   static const FailureModel builtIn = [] {
     FailureModel model;
+    std::map<std::string_view, Json> files;
     for (const auto& [name, text] : embeddedDataFiles()) {
-      if (name != kOperandsFile && !name.starts_with(kFailuresFolder)) continue;
-      const Json file = Json::parse(text);
+      if (name == kOperandsFile || name.starts_with(kFailuresFolder)) files[name] = Json::parse(text);
+    }
+    readOperands(Field(files.at(kOperandsFile), std::string(kOperandsFile)), model);
+    readSharedCauses(Field(files.at(kSharedCausesFile), std::string(kSharedCausesFile)), model);
+    for (const auto& [name, file] : files) {
       const Field root(file, std::string(name));
-      if (name == kOperandsFile) readOperands(root, model);
-      std::ranges::move(root["failures"].list<KnownFailure>(readFailure), std::back_inserter(model.failures));
+      for (auto& failure : readFailures(root["failures"], model))
+        model.failures.emplace_back(std::move(failure)).topic = root["topic"].text();
     }
     return model;
   }();
@@ -183,7 +241,7 @@ const FailureModel& builtInFailureModel() {
 
 FailureModel failureModelWith(const Field& rows) {
   FailureModel model = builtInFailureModel();
-  const auto own = rows.list<KnownFailure>(readFailure);
+  const auto own = readFailures(rows, model);
   std::erase_if(model.failures,
                 [&](const KnownFailure& row) { return std::ranges::count(own, row.id, &KnownFailure::id) > 0; });
   model.failures.insert(model.failures.begin(), own.begin(), own.end());

@@ -24,6 +24,9 @@ struct Cause {
   // A known fact can refute the first list. Either list, if all of it holds, puts the cause first.
   Conditions when;
   Conditions likely;
+  // It is shown only where all of `only` is known to hold, and never where all of one list of `never` does.
+  Conditions only;
+  std::vector<Conditions> never;
   // What host facts show if it is the cause. They settle it either way.
   Conditions host;
   // What those conditions look for anywhere in the log.
@@ -34,9 +37,27 @@ struct Cause {
   std::string fix;
   std::string everywhere;
   std::string restarts;
+  // What the fix takes for granted, by name; and the fix to give where a fact refutes that.
+  Strings needs;
+  std::string otherwise;
+  // Set if it is one of the causes that several rows share.
+  std::string family;
   // Helm keys with their values as JSON, and variables by section.
   std::map<std::string, std::string> values;
   std::map<std::string, std::map<std::string, std::string>> variables;
+};
+
+// Something that a fix takes for granted, such as a toolkit pod to delete.
+struct FixNeed {
+  Conditions when;
+  std::string instead;
+};
+
+// Causes that many lines have in common. They come before a row's own.
+struct CauseFamily {
+  std::string title;
+  std::vector<Cause> causes;
+  Strings foreseenBy;
 };
 
 struct KnownFailure {
@@ -56,6 +77,10 @@ struct KnownFailure {
   // A later line that makes it history.
   AnyOf clearedBy;
   std::vector<Cause> causes;
+  // The rules whose findings predict this line.
+  Strings foreseenBy;
+  // Its heading in the manual.
+  std::string topic;
 };
 
 struct OperandRow {
@@ -87,6 +112,8 @@ struct ContainerRow {
   bool onlyWaits = false;
   // It can fail and stay Ready, so that only its log tells.
   bool failsReady = false;
+  // The rules whose findings are wrong for a node on which it has passed.
+  Strings refutes;
 };
 
 // A label that one of the operator's managers sets while it changes a node.
@@ -106,7 +133,7 @@ struct ChangeRow {
   std::string retry;
 };
 
-// A fact that pasted text gives away.
+// A fact that pasted text gives away. Without a value, it is the version that follows the text.
 struct TextFact {
   std::string fact;
   std::string value;
@@ -115,6 +142,8 @@ struct TextFact {
 
 struct FailureModel {
   std::vector<KnownFailure> failures;
+  std::map<std::string, CauseFamily> families;
+  std::map<std::string, FixNeed> needs;
   std::vector<OperandRow> operands;
   std::vector<ContainerRow> containers;
   // The operands that a node needs, in order, by its mode.
@@ -123,13 +152,17 @@ struct FailureModel {
   // Lines that look like errors and are none; and the words of those that are, the gravest first.
   AnyOf routine;
   std::vector<AnyOf> errorWords;
-  // For pasted text: what programs write and people do not; what marks a line as no error; a failing pod's states.
+  // For pasted text: what only programs write, and what only people do; what marks a line as no error; a failing
+  // pod's states.
   AnyOf programWords;
+  AnyOf proseWords;
   AnyOf minorLevels;
   AnyOf symptoms;
   // Lines that end a start-up well.
   AnyOf successes;
   std::vector<TextFact> textSigns;
+  // Globs of the labels in which a failing node is compared with those that work.
+  Strings comparedLabels;
 
   const OperandRow* operand(std::string_view name) const;
   // A row with no limit of its own if there is none.

@@ -183,6 +183,7 @@ Catalog readCatalog(const Field& root) {
       .distributions = root["distributions"].list<Flavour>(readFlavour),
       .clouds = root["clouds"].list<Flavour>(readFlavour),
       .closedSystems = root["closedSystems"].texts(),
+      .readOnlySystems = root["readOnlySystems"].texts(),
       .baselineSystems = root["baselineSystems"].texts(),
       .layouts = root["layouts"].list<Layout>(readLayout),
       .nriRuntimes = root["nriRuntimes"].list<RuntimeSupport>(readRuntimeSupport),

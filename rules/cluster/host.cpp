@@ -26,6 +26,7 @@ void readDevices(View facts, const Catalog& catalog, Host& host) {
   if (!facts["pci"].present()) return;
   std::set<std::string> families;
   std::set<std::string_view> drivers;
+  std::set<std::string_view> ids;
   bool switches = false;
   for (const View device : facts["pci"].items()) {
     const auto driver = device["driver"].present() ? device["driver"].str() : "unknown";
@@ -35,11 +36,13 @@ void readDevices(View facts, const Catalog& catalog, Host& host) {
       continue;
     }
     families.emplace(catalog.hosts.familyOf(device["id"].str()));
+    ids.insert(device["id"].str());
     if (driver == "nvidia") ++host.gpuCount;
     drivers.insert(driver.empty() ? "none" : driver);
   }
   host.families.assign(families.begin(), families.end());
   host.facts["nvSwitch"] = yesIf(switches);
+  host.facts["gpuDevices"] = join(ids, " ");
   if (!drivers.empty()) host.facts["gpuHolder"] = drivers.size() == 1 ? *drivers.begin() : "several";
   if (!families.empty() || (facts["platform"].present() && facts["platform"].str().empty()))
     host.facts["gpuOnBus"] = yesIf(!families.empty());
@@ -48,6 +51,7 @@ void readDevices(View facts, const Catalog& catalog, Host& host) {
 void readKernel(View facts, Host& host) {
   host.modules = textsOf(facts["modules"]);
   host.moduleVersion = facts["moduleVersion"].str();
+  if (facts["infinibandModules"].present()) host.facts["infinibandModules"] = yesIf(facts["infinibandModules"].flag());
   if (facts["nouveauInUse"].present())
     host.facts["nouveau"] = facts["nouveauInUse"].flag() ? "in-use" : (has(host.modules, "nouveau") ? "idle" : "no");
 
@@ -160,7 +164,9 @@ constexpr auto kFactTypes = std::to_array<std::pair<std::string_view, std::strin
     {"string",
      "kernel os platform moduleVersion moduleType lockdown toolkit toolkitVersion fabricManager glibc socket "
      "config defaultRuntime containerdOnPath kubeletRoot"},
-    {"boolean", "iommu nouveauInUse moduleOnDisk signaturesEnforced secureBoot docker stockConfigDisablesCri entitled"},
+    {"boolean",
+     "iommu nouveauInUse moduleOnDisk signaturesEnforced secureBoot docker stockConfigDisablesCri entitled "
+     "infinibandModules"},
     {"array string", "modules libraries operatorLibraries imports"},
     {"array object", "pci"},
     {"object string", "smi sockets paths folders"},

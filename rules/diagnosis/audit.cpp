@@ -2,10 +2,13 @@
 
 #include "rules/base/secrets.hpp"
 #include "rules/diagnosis/findings.hpp"
+#include "rules/diagnosis/foreseen.hpp"
 #include "rules/diagnosis/node_health.hpp"
 #include "rules/diagnosis/operator_health.hpp"
+#include "rules/diagnosis/question.hpp"
 #include "rules/diagnosis/remedies.hpp"
 #include "rules/diagnosis/rollouts.hpp"
+#include "rules/diagnosis/shapes.hpp"
 #include "rules/diagnosis/stack_rules.hpp"
 #include "rules/diagnosis/stand_alone.hpp"
 #include "rules/diagnosis/workloads.hpp"
@@ -33,7 +36,7 @@ void addPodFindings(const Environment& environment, const Observations& seen, Au
   std::map<std::pair<const Json*, const NodeProfile*>, std::size_t> places;
   std::vector<std::pair<const ObservedPod*, AffectedNodes>> groups;
   for (const auto& [name, pod] : seen.pods) {
-    if (pod.operand == nullptr && (pod.ready || seen.chosen().value_or(name) != name)) continue;
+    if (pod.operand == nullptr && ((pod.ready && !seen.isAsked(pod)) || !seen.concerns(pod))) continue;
     const Node* node = environment.cluster.nodes().find(pod.node);
     const auto [place, isNew] =
         places.try_emplace({pod.shape.get(), node != nullptr ? node->profile.get() : nullptr}, groups.size());
@@ -143,14 +146,14 @@ std::set<std::string> setNodesApart(Scene& scene, Audit& audit) {
   std::erase_if(scene.faults, [&](Fault& fault) {
     const Node* node = scene.context.node(fault.node);
     if (node == nullptr) return false;
-    const bool waives = waiversIn(Json{{kIgnoreAnnotation, node->waivers}}).contains(fault.rule);
-    if (!waives && !(node->cordoned && fault.rule == kGpusNotOffered)) return false;
+    const bool ignored = waives(*node, fault.rule);
+    if (!ignored && !(node->cordoned && fault.rule == kGpusNotOffered)) return false;
     apart.insert(fault.node);
     fault.severity = Severity::Warning;
-    if (waives) waived.push_back(fault);
-    return waives;
+    if (ignored) waived.push_back(fault);
+    return ignored;
   });
-  std::ranges::move(findingsOf(std::move(waived), scene.context, scene.seen.secrets), std::back_inserter(audit.waived));
+  std::ranges::move(findingsOf(std::move(waived), scene, scene.seen.secrets), std::back_inserter(audit.waived));
   return apart;
 }
 
@@ -179,48 +182,41 @@ std::map<std::string, JudgedNode> judgeNodes(Scene& scene, bool operatorStopped)
   return nodes;
 }
 
+void addChains(const Scene& scene, const std::map<std::string, JudgedNode>& nodes, Audit& audit) {
+  std::map<std::tuple<decltype(Chain::links), std::string, std::string>, Strings> groups;
+  for (const auto& [name, judged] : nodes) {
+    const Node* node = scene.context.node(name);
+    const auto system = node != nullptr ? node->profile->os.tag() + node->profile->distribution : "";
+    if (!judged.chain.links.empty()) groups[{judged.chain.links, system, judged.chain.stopsAt}].push_back(name);
+  }
+  for (const auto& [key, names] : groups) {
+    Chain& chain = audit.chains.emplace_back(nodes.at(names.front()).chain);
+    for (const auto& name : names) {
+      chain.nodes.add({{name}, 1});
+      const auto status = std::ranges::lower_bound(audit.nodes, name, {}, &NodeStatus::name);
+      if (status != audit.nodes.end() && status->name == name) status->chain = audit.chains.size() - 1;
+    }
+  }
+}
+
 void diagnoseStack(Scene& scene, Audit& audit) {
   noteRollouts(scene);
   auto nodes = judgeNodes(scene, judgeOperator(scene));
-  std::set<std::string> serving;
-  std::map<std::tuple<decltype(Chain::links), std::string, std::string>, Chain> chains;
   for (const auto& [name, judged] : nodes) {
-    if (judged.serves) serving.insert(name);
-    if (judged.chain.links.empty()) continue;
-    const Node* node = scene.context.node(name);
-    const auto system = node != nullptr ? node->profile->os.tag() + node->profile->distribution : "";
-    chains.try_emplace({judged.chain.links, system, judged.chain.stopsAt}, judged.chain)
-        .first->second.nodes.add({{name}, 1});
+    if (judged.serves) scene.serving.insert(name);
   }
-  for (auto& [key, chain] : chains) audit.chains.push_back(std::move(chain));
-  compareWithTwins(scene, serving);
+  compareWithTwins(scene, scene.serving);
+  judgeShapes(scene);
+  audit.users = gpuUsersOf(scene.seen);
+  audit.nodes = statusOfNodes(scene, audit.users);
+  addChains(scene, nodes, audit);
   const auto apart = std::erase_if(nodes, [&, setApart = setNodesApart(scene, audit)](const auto& node) {
     return setApart.contains(node.first) && !node.second.serves;
   });
   const bool reportedReady = (!scene.showsOperator() && !nodes.empty()) || judgeReportedStates(scene);
-  audit.health = healthOf(scene, serving.size(), nodes.size(), reportedReady);
+  audit.health = healthOf(scene, scene.serving.size(), nodes.size(), reportedReady);
   if (apart > 0)
     audit.health.summary += fmt::format("; not counted, as cordoned or waived: {}", counted(apart, "node"));
-}
-
-// Of the stack's faults, only those on its node or of the whole cluster can be why a pod does not run.
-void keepWhatBearsOn(const ObservedPod& pod, Scene& scene, Audit& audit) {
-  const bool sound = pod.ready && std::ranges::count(scene.faults, pod.name, &Fault::object) == 0;
-  std::erase_if(scene.faults, [&](const Fault& fault) {
-    return fault.object != pod.name && (sound || (!pod.node.empty() && !isOneOf(fault.node, {"", pod.node})));
-  });
-  const bool stackAtFault =
-      std::ranges::any_of(scene.faults, [](const Fault& fault) { return fault.rule != kWorkloadFailing; });
-  std::erase_if(audit.findings, [&](const Finding& finding) {
-    return finding.object != pod.name && !(stackAtFault && finding.isError());
-  });
-  audit.merged = {};
-  if (!stackAtFault) audit.chains.clear();
-  if (scene.faults.empty()) {
-    audit.health.summary =
-        fmt::format("{} {}. {}", pod.name.describe(), sound ? "is Ready or has completed" : "shows no failure yet",
-                    audit.health.summary);
-  }
 }
 
 }  // namespace
@@ -251,6 +247,7 @@ void addDiagnosed(Findings diagnosed, const Context& context, Audit& audit) {
   }
   audit.findings.insert(audit.findings.begin(), found.begin(), found.end());
   sortErrorsFirst(audit.findings);
+  joinForeseen(context, audit.findings);
 }
 
 Audit audit(const Environment& given, const Observations& seen, const AuditOptions& options) {
@@ -277,18 +274,18 @@ Audit audit(const Environment& given, const Observations& seen, const AuditOptio
          .advice = "wait longer; a driver may take 25 minutes to build"});
   }
   judgeWorkloads(scene);
-  if (const auto chosen = seen.chosen() ? seen.pods.find(*seen.chosen()) : seen.pods.end(); chosen != seen.pods.end())
-    keepWhatBearsOn(chosen->second, scene, result);
+  dropRefuted(scene, result.findings);
+  if (seen.asked()) keepWhatBearsOnQuestion(scene, result);
   if (scene.lackedLogs()) result.skipped.insert({std::string(kOperandFailing), "no container's log could be read"});
-  Findings diagnosed = findingsOf(std::move(scene.faults), context, seen.secrets);
-  // Edits are to the operator's values.
-  for (auto& finding : scene.standsAlone() ? std::span(diagnosed) : std::span<Finding>()) {
-    std::erase_if(finding.candidates,
-                  [](const Candidate& candidate) { return !candidate.edits.empty() || !candidate.effect.empty(); });
-    if (finding.candidates.empty() && finding.advice.empty())
-      finding.advice = "mend that cause on the host, or in the values of the pod's own chart";
+  addDiagnosed(findingsOf(std::move(scene.faults), scene, seen.secrets), context, result);
+  const auto isFailingWorkload = [](const Finding& finding) {
+    return finding.rule == kWorkloadFailing && finding.isError();
+  };
+  if (seen.asked()) {
+    result.health.summary = answerToQuestion(scene, result);
+  } else if (std::ranges::any_of(result.findings, isFailingWorkload)) {
+    result.health.summary += ". Some GPU workloads cannot run; the findings above say why";
   }
-  addDiagnosed(std::move(diagnosed), context, result);
   return result;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rules/diagnosis/fleet.hpp"
 #include "rules/diagnosis/scene.hpp"
 #include "rules/remedy/judgement.hpp"
 
@@ -30,6 +31,8 @@ struct Audit {
   Findings findings;
   MergedValues merged;
   std::vector<Chain> chains;
+  std::vector<NodeStatus> nodes;
+  std::vector<GpuUser> users;
   std::set<Skipped> skipped;
   Findings waived;
   Health health;
@@ -41,8 +44,8 @@ struct AuditOptions {
   std::string waitedFor;
 };
 
-// Judges the policies, the operator's pods, the stack as a whole and users' GPU pods. With a chosen pod among the
-// observations, it keeps what bears on that one.
+// Judges the policies, the operator's pods, the stack as a whole and users' GPU pods. If the
+// observations hold a question, it keeps what bears on that.
 Audit audit(const Environment& given, const Observations& seen, const AuditOptions& options = {});
 // Adds the findings of a diagnosis that no waiver hides, and those of the other rules on the stack, with their
 // remedies.

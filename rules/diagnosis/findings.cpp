@@ -3,8 +3,10 @@
 #include <span>
 
 #include "rules/base/secrets.hpp"
+#include "rules/diagnosis/contrast.hpp"
 #include "rules/predict/driver.hpp"
 #include "rules/predict/toolkit_paths.hpp"
+#include "rules/remedy/wording.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -96,8 +98,8 @@ std::string filledIn(std::string_view text, const Fields& fields) {
 
 class Wording {
  public:
-  Wording(const Group& group, const Context& context, const Facts& elsewhere)
-      : group_(group), fault_(*group.first), context_(context), elsewhere_(elsewhere) {
+  Wording(const Group& group, const Scene& scene, const Facts& elsewhere)
+      : group_(group), fault_(*group.first), scene_(scene), context_(scene.context), elsewhere_(elsewhere) {
     for (const auto& name : group.nodes) {
       if (nodes_.names.size() < 5) nodes_.names.push_back(name);
     }
@@ -105,55 +107,92 @@ class Wording {
   }
 
   Finding finding(const Strings& secrets) const {
-    Finding finding{.severity = fault_.severity, .path = "status", .message = fillIn(fault_.what), .nodes = nodes_};
+    Finding finding{
+        .severity = fault_.severity, .path = "status", .advice = fillIn(fault_.afterwards), .nodes = nodes_};
     finding.rule = fault_.rule;
     finding.object = fault_.object;
     for (const auto& quote : fault_.reading.quotes)
       finding.evidence.push_back(
           {quote.source, shortened(hideSecrets(quote.text, secrets), 1200, fault_.reading.known), quote.line});
-    if (!finding.evidence.empty()) {
-      const auto quoted = shortened(finding.evidence.front().text, 320, fault_.reading.known);
-      finding.message += fmt::format(": \"{}\"", quoted);
-      for (auto& quote : finding.evidence) quote.inMessage = contains(quoted, quote.text);
+    const bool shown = isShown(fault_.reading);
+    Diagnosis& diagnosis = finding.diagnosis.emplace(Diagnosis{.symptom = symptom()});
+    addCauses(diagnosis, finding.candidates);
+    const NodeContrast contrast = contrastNodes(scene_, group_.nodes);
+    diagnosis.contrast = fault_.contrast.empty() ? contrast.text : hideSecrets(fault_.contrast, secrets);
+    if (contrast.imageSuspect) {
+      const auto place =
+          finding.candidates.insert(shown ? finding.candidates.end() : finding.candidates.begin(),
+                                    {.step = fillIn("roll {nodes} back to the node image of those that work")});
+      if (!shown)
+        diagnosis.causes.insert(diagnosis.causes.begin(),
+                                {"the node image is not that of the nodes that work", "", place->step});
     }
-    if (group_.unread > 0) {
-      finding.message += fmt::format(". That is from {}; the others look alike, and their logs were not read",
-                                     counted(nodes_.count - group_.unread, "node"));
-    }
-    if (fault_.rule == kWorkloadFailing && group_.pods.size() > 1)
-      finding.message += fmt::format(". The same holds for {} there", counted(group_.pods.size() - 1, "more pod"));
-    addCauses(finding);
-    if (fault_.reading.known == nullptr) {
-      if (fault_.rule == kOperandFailing && !finding.evidence.empty() && !fault_.onlySymptom)
-        finding.message += ". This is not a failure that gpu-preflight knows";
-      finding.candidates.push_back(
-          {.step = fillIn(fault_.advice) + (fault_.arguments.empty() ? "" : " " + shellCommand(fault_.arguments))});
-    }
-    finding.advice = fillIn(fault_.afterwards);
+    finding.message = messageOf(
+        diagnosis, finding.evidence.empty() ? "" : shortened(finding.evidence.front().text, 320, fault_.reading.known));
     return finding;
   }
 
  private:
-  void addCauses(Finding& finding) const {
-    const auto& causes = fault_.reading.causes;
-    if (causes.empty()) return;
-    Strings texts;
-    for (const auto& [cause, condition] : causes) {
-      addCandidates(*cause, texts.empty() ? "" : "if " + fillIn(cause->text), finding.candidates);
-      texts.push_back(fillIn(condition.empty() ? cause->text : fmt::format("{} (if {})", cause->text, condition)));
-    }
-    // Rivals that the facts cannot rule out take from any certainty.
-    const auto confidence =
-        std::min(causes.front().cause->confidence, texts.size() == 1 ? Confidence::High : Confidence::Medium);
-    finding.message += fmt::format(". Likely cause ({} confidence): {}", toString(confidence), texts.front());
-    if (texts.size() > 1) finding.message += ". Otherwise: " + join(std::span(texts).subspan(1), "; or ");
+  std::string symptom() const {
+    std::string text = fillIn(fault_.what);
+    if (group_.unread > 0)
+      text += fmt::format(" (the log of {} was read, and the others look alike)",
+                          counted(nodes_.count - group_.unread, "node"));
+    if (fault_.rule == kWorkloadFailing && group_.pods.size() > 1)
+      text += fmt::format(" (the same holds for {})", counted(group_.pods.size() - 1, "more pod"));
+    return text;
   }
 
-  void addCandidates(const Cause& cause, const std::string& note, Candidates& candidates) const {
+  std::string messageOf(const Diagnosis& diagnosis, const std::string& quote) const {
+    std::string message = quote.empty() ? diagnosis.symptom : fmt::format("{}: \"{}\"", diagnosis.symptom, quote);
+    Strings texts;
+    for (const auto& cause : diagnosis.causes)
+      texts.push_back(cause.condition.empty() ? cause.text : fmt::format("{} (if {})", cause.text, cause.condition));
+    if (!texts.empty()) {
+      // Rivals that the facts cannot rule out take from any certainty.
+      const auto own =
+          fault_.reading.causes.empty() ? Confidence::Medium : fault_.reading.causes.front().cause->confidence;
+      message += fmt::format(". Likely cause ({} confidence): {}",
+                             toString(std::min(own, texts.size() == 1 ? Confidence::High : Confidence::Medium)),
+                             texts.front());
+    } else if (fault_.rule == kOperandFailing && !quote.empty() && !fault_.onlySymptom) {
+      message += ". This is not a failure that gpu-preflight knows";
+    }
+    if (texts.size() > 1) message += ". Otherwise: " + join(std::span(texts).subspan(1), "; or ");
+    return diagnosis.contrast.empty() ? message : fmt::format("{}. {}", message, capitalised(diagnosis.contrast));
+  }
+
+  void addCauses(Diagnosis& diagnosis, Candidates& candidates) const {
+    const Possibilities& causes = fault_.reading.causes;
+    if (causes.empty()) {
+      candidates.push_back(
+          {.step = fillIn(fault_.advice) + (fault_.arguments.empty() ? "" : " " + shellCommand(fault_.arguments))});
+      if (!fault_.cause.empty()) diagnosis.causes.push_back({fillIn(fault_.cause), "", candidates.back().step});
+      return;
+    }
+    for (const auto& possible : causes) {
+      const auto first = candidates.size();
+      addCandidates(possible, first == 0 ? "" : "if " + fillIn(possible.text), candidates);
+      const Candidate& best = candidates.at(first);
+      diagnosis.causes.push_back({fillIn(possible.text), fillIn(possible.condition),
+                                  best.edits.empty() ? best.step : describeEdits(best.edits)});
+    }
+
+    diagnosis.settled = causes.size() == 1 || causes[0].support < causes[1].support;
+    // The rules of a family find the very causes that it lists, so their warnings say the same with a proven fix.
+    const std::string& family = causes.front().cause->family;
+    diagnosis.outweighsWarnings = isShown(fault_.reading) && family.empty();
+    diagnosis.foreseeableBy = isShown(fault_.reading) && !family.empty() ? scene_.model.families.at(family).foreseenBy
+                                                                         : fault_.reading.known->foreseenBy;
+  }
+
+  void addCandidates(const Possibility& possible, const std::string& note, Candidates& candidates) const {
+    const Cause& cause = *possible.cause;
     const auto first = static_cast<std::ptrdiff_t>(candidates.size());
     const std::string effect(
         cause.restarts.empty() ? "" : (cause.restarts == "driver" ? kRestartsDriver : kRestartsToolkit));
-    if (!cause.fix.empty()) candidates.push_back({.step = fillIn(cause.fix), .note = note});
+    if (!possible.fix.empty()) candidates.push_back({.step = fillIn(possible.fix), .note = note});
+    if (!possible.settingsApply) return;
     if (!cause.everywhere.empty())
       candidates.push_back({.step = fillIn(cause.everywhere), .note = note, .effect = effect});
     Edits edits = editsOf(cause);
@@ -215,6 +254,7 @@ class Wording {
 
   const Group& group_;
   const Fault& fault_;
+  const Scene& scene_;
   const Context& context_;
   const Facts& elsewhere_;
   AffectedNodes nodes_;
@@ -235,12 +275,15 @@ std::string withPlainWords(std::string text) {
   for (const auto& [field, words] :
        {std::pair{"{namespace}", "NAMESPACE"},
         {"{pods}", "PODS"},
-        {"{nodes}", "its node"},
+        {"{nodes}", "the node"},
         {"{nodeNames}", "NODE"},
         {"{node}", "the node"},
         {"{image}", "IMAGE"},
         {"{socket}", "SOCKET"},
         {"{arch}", "the node's architecture"},
+        {"{driverVersion}", "590 or later"},
+        {"{moduleVersion}", "X"},
+        {"{libraryVersion}", "Y"},
         {"{os}", "the node's OS"},
         {"{kernel}", "the node's kernel"},
         {"{driverOff}", "label the node nvidia.com/gpu.deploy.driver=false"},
@@ -250,13 +293,13 @@ std::string withPlainWords(std::string text) {
   return text;
 }
 
-Findings findingsOf(Faults faults, const Context& context, const Strings& secrets, const Facts& elsewhere) {
+Findings findingsOf(Faults faults, const Scene& scene, const Strings& secrets, const Facts& elsewhere) {
   std::ranges::stable_sort(faults, [](const Fault& a, const Fault& b) {
     return a.operand != nullptr && (b.operand == nullptr || a.operand < b.operand);
   });
   Findings findings;
   for (const auto& [key, group] : groupsOf(faults)) {
-    findings.push_back(Wording(group, context, elsewhere).finding(secrets));
+    findings.push_back(Wording(group, scene, elsewhere).finding(secrets));
     findings.back().subject = key;
   }
   return findings;

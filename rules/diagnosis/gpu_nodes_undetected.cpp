@@ -24,6 +24,17 @@ void findNoDetectedNodes(const Context& context, Findings& findings) {
                     : "set nfd.enabled=true, and check that the NFD worker pods tolerate the GPU nodes' taints",
       .object = ObjectName::of(context.policy().object()),
   });
+  for (const auto& [kernel, some] : nodes.byKernel()) {
+    if (!contains(lowercase(kernel), "microsoft")) continue;
+    findings.back().message = fmt::format(
+        "{} runs under WSL2, which shows no NVIDIA device on the PCI bus, so the operator finds no GPU and deploys "
+        "nothing",
+        some.describe());
+    findings.back().advice = "if nvidia-smi works there, set driver.enabled=false, and label the node: " +
+                             shellCommand({"kubectl", "label", "node", some.firstNode().name,
+                                           "feature.node.kubernetes.io/pci-10de.present=true"});
+    return;
+  }
   if (nodes.empty() || !nodes.all([](const NodeProfile& node) { return node.host().fact("gpuOnBus") == "no"; })) return;
   findings.back().message = "host facts show no NVIDIA GPU on any node's PCI bus, so the operator deploys nothing";
   findings.back().advice = "add a node with a GPU; in a virtual machine, pass the GPU through to it";

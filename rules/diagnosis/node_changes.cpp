@@ -57,8 +57,10 @@ bool judgeChange(Scene& scene, const Node& node, const OperandPods& pods, const 
   const auto wanted = node.label(change.request);
   const auto what = wanted ? fmt::format("{} to {}", change.what, clip(*wanted)) : change.what;
   fault.what = failed ? fmt::format("{} has failed on {{nodes}} ({})", what, label)
-                      : fmt::format("{} is not done on {{nodes}} ({}), where no pod or event has shown progress for {}",
-                                    what, label, scene.age(since));
+                      : fmt::format("{} is not done on {{nodes}} ({}){}", what, label,
+                                    since ? ", where no pod or event has shown progress for " + scene.age(since) : "");
+  // A paste does not say for how long.
+  fault.severity = errorIf(failed || since);
   scene.faults.push_back(std::move(fault));
   return true;
 }
@@ -85,13 +87,14 @@ bool judgePausedLabels(Scene& scene, const Node& node, const OperandPods& pods) 
   }
   scene.faults.push_back({
       .rule = kNodeChangeStuck,
+      .severity = errorIf(since.has_value()),
       .subject = join(restored),
       .node = node.name,
       .object = {"Node", "", node.name},
       .what =
           fmt::format("nvidia.com/gpu.deploy labels still say {} on {{nodes}} and keep operands away, though nothing "
-                      "shows that {} is under way, and nothing has changed there for {}",
-                      clip(pause), what, scene.age(since)),
+                      "shows that {} is under way{}",
+                      clip(pause), what, since ? ", and nothing has changed there for " + scene.age(since) : ""),
       .advice = "bring the operands back: kubectl label --overwrite node {nodeNames}",
       .arguments = restored,
   });

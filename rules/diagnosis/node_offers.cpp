@@ -119,7 +119,7 @@ bool judgeOffers(Scene& scene, const Node& node, const OperandPods& pods, const 
     return false;
   }
   // With no time and no pod to go by, a node that offers nothing may be a new one.
-  if (!since && pod == nullptr && shortfall->subject == "none") {
+  if (!since && !scene.pasted && pod == nullptr && shortfall->subject == "none") {
     scene.doubts.insert("some GPU nodes offer no GPU, and do not say since when");
     return false;
   }

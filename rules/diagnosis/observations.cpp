@@ -64,7 +64,7 @@ ObservedClaim observedClaimOf(View claim) {
 ObservedDaemonSet observedDaemonSetOf(View daemonSet) {
   const auto count = [&](const char* field) { return wholeQuantity(daemonSet["status"][field]); };
   ObservedDaemonSet seen{count("desiredNumberScheduled"), count("currentNumberScheduled"), count("numberReady"),
-                         count("updatedNumberScheduled")};
+                         count("updatedNumberScheduled"), count("numberMisscheduled")};
   seen.changed = daemonSet.at("status.observedGeneration").present() &&
                  count("observedGeneration") < wholeQuantity(daemonSet.at("metadata.generation"));
   seen.rolls = daemonSet.at("spec.updateStrategy.type").str() != "OnDelete";
@@ -119,6 +119,14 @@ Json ObservedPod::whole() const {
   return pod;
 }
 
+bool Observations::isAsked(const ObjectName& object) const {
+  if (!asked_ || object.ns != asked_->ns) return false;
+  // A ReplicaSet has the name of its Deployment, and a hash.
+  if (object.kind == "ReplicaSet" && asked_->kind == "Deployment")
+    return object.name.substr(0, object.name.rfind('-')) == asked_->name;
+  return object == *asked_;
+}
+
 bool Observations::add(Kind kind, View object) {
   switch (kind) {
     case Kind::Pod:
@@ -159,8 +167,9 @@ bool Observations::add(Kind kind, View object) {
 bool Observations::addPod(View object) {
   ObservedPod pod{.name = ObjectName::of(object), .provider = standAloneProviderOf(*catalog_, object)};
   if (pod.provider == nullptr) pod.operand = operandRowOf(catalog_->failureModel(), object);
-  if (pod.operand == nullptr && pod.provider == nullptr && pod.name != chosen_ &&
-      subjectOf(object) != Subject::Workload)
+  pod.owner = controllerOf(object)["name"].str();
+  pod.ownerKind = controllerOf(object)["kind"].str();
+  if (pod.operand == nullptr && pod.provider == nullptr && !isAsked(pod) && subjectOf(object) != Subject::Workload)
     return false;
 
   Json shape = podShape(object, pod.operand != nullptr);
@@ -173,14 +182,14 @@ bool Observations::addPod(View object) {
   pod.shape = shared;
   pod.uid = object.at("metadata.uid").str();
   pod.node = pod.operand != nullptr || pod.provider != nullptr ? nodeNameOf(object) : object.at("spec.nodeName").str();
-  pod.owner = controllerOf(object)["name"].str();
   pod.generation = wholeQuantity(labelsOf(object)["pod-template-generation"]);
   pod.created = momentOf(object.at("metadata.creationTimestamp"));
   pod.started = status["startTime"].isString() ? momentOf(status["startTime"]) : pod.created;
   pod.readyChanged = momentOf(ready["lastTransitionTime"]);
   pod.deleted = momentOf(object.at("metadata.deletionTimestamp"));
-  pod.ready = ready["status"].str() == "True" || status["phase"].str() == "Succeeded";
-  if (firstOfItsShape || !pod.ready || pod.name == chosen_) addSecrets(secretsIn(object["spec"]));
+  pod.completed = status["phase"].str() == "Succeeded";
+  pod.ready = ready["status"].str() == "True" || pod.completed;
+  if (firstOfItsShape || !pod.ready || isAsked(pod)) addSecrets(secretsIn(object["spec"]));
   if (status["phase"].str() == "Failed") pod.failure = reasonAndMessage(status, "Failed");
   // A gated pod is queued, and has not been refused.
   if (scheduled["status"].str() == "False" && scheduled["reason"].str() != "SchedulingGated")
@@ -203,6 +212,7 @@ bool Observations::addEvent(View event) {
   const bool change =
       !node.empty() && isOneOf(reason, {"Killing", "GPUDriverUpgrade", "NodeNotSchedulable", "Rebooted"});
   if (change) lastChange[std::string(node)] = std::max(lastChange[std::string(node)], at);
+  if (ofNode && reason == "Rebooted") lastReboot[std::string(node)] = std::max(lastReboot[std::string(node)], at);
   const auto ns = ofNode ? "" : (about["namespace"].present() ? about["namespace"].str() : namespaceOf(event));
   const ObjectName subject{about["kind"].text(), std::string(ns), about["name"].text()};
   Warning warning{std::string(reason), event["message"].text(), about["uid"].text(), at};

@@ -40,6 +40,7 @@ struct ObservedPod {
   std::string uid;
   std::string node;
   std::string owner;
+  std::string ownerKind;
   // Of the DaemonSet's template that it was made from, or 0.
   std::int64_t generation = 0;
   // Null for a user's own pod.
@@ -55,6 +56,7 @@ struct ObservedPod {
   Moment deleted;
   // Or it has completed.
   bool ready = false;
+  bool completed = false;
   // Why the whole pod has failed, or has no node.
   std::string failure;
   std::string unschedulable;
@@ -109,6 +111,7 @@ struct ObservedDaemonSet {
   std::int64_t current = 0;
   std::int64_t ready = 0;
   std::int64_t updated = 0;
+  std::int64_t misscheduled = 0;
   // Its controller has not yet seen its latest change.
   bool changed = false;
   // It replaces its pods by itself.
@@ -141,10 +144,21 @@ class Observations {
 
   // Returns whether the object was of interest. A later one of the same name replaces it.
   bool add(Kind kind, View object);
-  // Keeps that pod even if it shows no use of a GPU.
-  void watchFor(ObjectName pod) { chosen_ = std::move(pod); }
-  const std::optional<ObjectName>& chosen() const { return chosen_; }
+  // The pod, the controller or the node that the user asks about. Its pods are kept even if they show no use of a GPU.
+  void askAbout(ObjectName subject) { asked_ = std::move(subject); }
+  const std::optional<ObjectName>& asked() const { return asked_; }
+  // Whether it is that object, or was made by it.
+  bool isAsked(const ObjectName& object) const;
+  bool isAsked(const ObservedPod& pod) const {
+    return isAsked(pod.name) || isAsked(ObjectName{pod.ownerKind, pod.name.ns, pod.owner});
+  }
+  // Whether the question leaves it in.
+  bool concerns(const ObservedPod& pod) const {
+    return !asked_ || isAsked(pod) || (asked_->kind == "Node" && asked_->name == pod.node);
+  }
 
+  // The pods of every namespace were read, so a GPU that none holds is free.
+  bool hasAllPods = false;
   std::map<ObjectName, ObservedPod> pods;
   std::map<std::string, ObservedNode, std::less<>> nodes;
   std::map<ObjectName, ObservedPolicy> policies;
@@ -158,6 +172,7 @@ class Observations {
   std::map<std::string, ObservedClaim, std::less<>> claims;
   // By node: the last event that shows a manager or the kubelet changing something there.
   std::map<std::string, Moment, std::less<>> lastChange;
+  std::map<std::string, Moment, std::less<>> lastReboot;
   std::map<LogName, std::string> logs;
   // What no output may show.
   Strings secrets;
@@ -169,7 +184,7 @@ class Observations {
   void addSecrets(Strings found);
 
   const Catalog* catalog_;
-  std::optional<ObjectName> chosen_;
+  std::optional<ObjectName> asked_;
   std::unordered_map<std::string, std::shared_ptr<const Json>> shapes_;
 };
 

@@ -100,14 +100,35 @@ class PodJudge {
   }
 
   // In a move to NVIDIADrivers, each new driver pod is Pending until the upgrade takes the old one off its node.
-  bool awaitsItsTurn(const ObservedPod& pod) const {
-    const auto isOldDriver = [&](const ObservedPod* other) { return other->operand == pod.operand && other->ready; };
-    if (pod.operand->label != kDriver || pod.unschedulable.empty() || std::ranges::none_of(result_.pods, isOldDriver))
-      return false;
+  bool waitsForOldDriver(const ObservedPod& pod) const {
+    const auto isOld = [&](const ObservedPod* other) {
+      return other->operand == pod.operand && other->unschedulable.empty();
+    };
+    return pod.operand->label == kDriver && !pod.unschedulable.empty() && std::ranges::any_of(result_.pods, isOld);
+  }
+
+  LinkState stateOfNewDriver(const ObservedPod& pod) {
     const Node* node = scene_.context.node(node_);
-    const bool queued = node != nullptr &&
-                        !isOneOf(node->label("nvidia.com/gpu-driver-upgrade-state").value_or(""), {"", "upgrade-done"});
-    return queued || !scene_.older(pod.created, kWholeStart);
+    const auto upgrade = node != nullptr ? node->label("nvidia.com/gpu-driver-upgrade-state").value_or("") : "";
+    // The operator queues every node within seconds, and then takes them one by one.
+    if (!isOneOf(upgrade, {"", "upgrade-done"}) ||
+        !scene_.older(pod.created, upgrade.empty() ? kWholeStart : kUsualStart))
+      return LinkState::Starting;
+    result_.faults.push_back(
+        {.rule = kNodeChangeStuck,
+         .subject = "move",
+         .operand = pod.operand,
+         .node = node_,
+         .object = pod.name,
+         .what =
+             "the move to NVIDIADrivers has stalled on {nodes}, where the new driver pod waits for the old one to go",
+         .cause = upgrade.empty()
+                      ? "automatic upgrades are off, so nothing removes the old driver pod"
+                      : "the operator has not queued these nodes for the upgrade, and still labels them upgrade-done",
+         .advice = upgrade.empty() ? "drain each node in turn, and delete its old driver pod"
+                                   : "restart the operator, which then replaces the drivers and evicts GPU pods node "
+                                     "by node: kubectl rollout restart deployment -n {namespace} gpu-operator"});
+    return LinkState::Failing;
   }
 
   LinkState stateOf(const ObservedPod& pod) {
@@ -117,7 +138,7 @@ class PodJudge {
       const ContainerState* flapping = flappingContainer(scene_, pod);
       return flapping != nullptr ? fail(pod, flapping, "is Ready only between crashes") : LinkState::Ready;
     }
-    if (awaitsItsTurn(pod)) return LinkState::Starting;
+    if (waitsForOldDriver(pod)) return stateOfNewDriver(pod);
     const ContainerState* container = currentContainer(pod);
     const ContainerRow& row = rowOf(pod, container);
     const Needs needs = needsOf(pod, row);
@@ -165,6 +186,11 @@ class PodJudge {
     if (loops && !fault.reading.firm && needs.missing != nullptr)
       return orphan(pod, container, needs.missing, std::move(fault));
     if (loops && row.onlyWaits) return lackMarker(pod, *container, needs, since);
+    if (container != nullptr && !container->hasRun() && fault.reading.quotes.empty()) {
+      fault.cause =
+          "no event says why; a container stays like this if the runtime restarted between creating and starting it";
+      fault.advice = "have the pod made again: kubectl delete pod";
+    }
     const std::string how = container != nullptr && container->hasRun() ? "has not got through" : "has not started";
     return fail(pod, container, overdue ? fmt::format("{} in {}", how, scene_.age(since)) : "fails", std::move(fault),
                 needs);

@@ -2,6 +2,7 @@
 
 #include "rules/base/secrets.hpp"
 #include "rules/diagnosis/findings.hpp"
+#include "rules/diagnosis/pasted_state.hpp"
 #include "rules/diagnosis/pod_table.hpp"
 
 namespace preflight::rules {
@@ -50,24 +51,31 @@ void keepProgramLines(const FailureModel& model, std::vector<std::string_view>& 
   for (auto& line : lines) {
     fenced = fenced != isFence(line);
     const std::string lower = lowercase(line);
-    if ((!fenced && !model.programWords.foundIn(lower)) || model.minorLevels.foundIn(lower) || isMinorInKlog(line))
+    const bool prose = model.proseWords.foundIn(" " + lower) || lower.starts_with('#') || trim(lower).ends_with('.');
+    if ((!fenced && prose && !model.programWords.foundIn(lower)) || model.minorLevels.foundIn(lower) ||
+        isMinorInKlog(line))
       line = "";
   }
 }
 
 class TextJudge {
  public:
-  TextJudge(const FailureModel& model, const std::vector<PastedText>& texts) : model_(model), texts_(texts) {
+  TextJudge(const Environment& environment, const std::vector<PastedText>& texts)
+      : model_(environment.configuration.catalog.failureModel()), texts_(texts) {
+    const FailureModel& model = model_;
     for (const auto& pasted : texts) {
       std::string text;
-      const auto lines = linesOf(pasted.text);
+      auto lines = linesOf(pasted.text);
+      std::ranges::transform(lines, lines.begin(), withoutFrame);
       const auto pulls = failedPullsIn(lines);
       for (std::size_t line = 0; line < lines.size(); ++line)
         text.append(pulls.contains(line) ? pulls.at(line) : withoutEscapes(lines[line])).append("\n");
       const std::string lower = lowercase(text);
       for (const auto& sign : model.textSigns) {
-        if (sign.text.foundIn(lower)) facts_.known.try_emplace(sign.fact, sign.value);
+        if (!sign.value.empty() && sign.text.foundIn(lower)) facts_.known.try_emplace(sign.fact, sign.value);
       }
+      addVersionsIn(model, lower, facts_);
+      std::ranges::move(faultsOfPastedState(environment, pasted, facts_), std::back_inserter(ofState_));
       endsWell_ = endsWell_ || model.successes.foundIn(lower);
       for (auto& row : unreadyRowsIn(model, lines)) rows_.emplace_back(clues_.size(), std::move(row));
       addSecrets(text, secrets_);
@@ -85,7 +93,16 @@ class TextJudge {
     const auto sightings = sightingsIn(model_, clues_, facts_);
     Faults found = faultsOf(sightings, kMostFailures, [](const Sighting& sighting) { return sighting.firm(); });
     if (!found.empty()) return found;
-    found = faultsOf(sightings, 2, [](const Sighting& sighting) { return !sighting.known->transient; });
+    if (std::ranges::count(ofState_, Severity::Error, &Fault::severity) > 0) return ofState_;
+    found = faultsOfLines(sightings);
+    found.insert(found.end(), ofState_.begin(), ofState_.end());
+    return found;
+  }
+
+ private:
+  // Where no line is a known failure for certain.
+  Faults faultsOfLines(const std::vector<Sighting>& sightings) const {
+    Faults found = faultsOf(sightings, 2, [](const Sighting& sighting) { return !sighting.known->transient; });
     if (auto unknown = unknownError(found.empty())) found.push_back(std::move(*unknown));
     if (!found.empty()) return found;
 
@@ -101,7 +118,6 @@ class TextJudge {
     return found;
   }
 
- private:
   Fault faultAt(std::size_t clue, std::size_t line, std::string what, Interpretation reading) const {
     const PastedText& text = texts_[clue];
     Quote& quote = reading.quotes.front();
@@ -114,15 +130,21 @@ class TextJudge {
     for (const auto& [index, row] : rows_) {
       if (row.failing) fault.pods.push_back(row.name);
     }
+    constexpr std::string_view inPod = " in pod \"";
+    if (const auto at = quote.text.find(inPod); at != std::string::npos) {
+      const auto name =
+          quote.text.substr(at + inPod.size(), quote.text.find('"', at + inPod.size()) - at - inPod.size());
+      if (isDnsName(name)) fault.pods = {name};
+    }
     fault.reading = std::move(reading);
     return fault;
   }
 
   Faults faultsOf(const std::vector<Sighting>& sightings, std::size_t most, bool (*wanted)(const Sighting&)) const {
     Faults found;
-    std::set<const KnownFailure*> reported;
+    std::set<std::string> reported;
     for (const auto& sighting : sightings) {
-      if (found.size() == most || !wanted(sighting) || !reported.insert(sighting.known).second) continue;
+      if (found.size() == most || !wanted(sighting) || !reported.insert(sighting.causes.front().text).second) continue;
       found.push_back(faultAt(sighting.clue, sighting.line,
                               sighting.known->transient ? "this text shows a wait" : "this text shows a failure",
                               readingOf(sighting)));
@@ -164,7 +186,7 @@ class TextJudge {
 
   Fault unexplained(std::size_t clue, std::size_t line, std::string what, std::string_view text) const {
     Fault fault = faultAt(clue, line, std::move(what), {.quotes = {{texts_[clue].name, std::string(text)}}});
-    fault.advice = "run gpu-preflight audit on the cluster, or explain on its must-gather, which have more to go by";
+    fault.advice = "run this on the cluster, which shows more than the text does: gpu-preflight audit -A";
     return fault;
   }
 
@@ -178,8 +200,8 @@ class TextJudge {
     fault.onlySymptom = true;
     fault.pods = {row.name};
     fault.advice =
-        "run gpu-preflight audit on the cluster, or explain the output of: kubectl describe pod -n {namespace} {pods}; "
-        "kubectl logs -n {namespace} {pods} --all-containers --ignore-errors";
+        "run this on the cluster, which reads the pod's events and logs: gpu-preflight explain pod/{pods} -n "
+        "{namespace}";
     return fault;
   }
 
@@ -187,6 +209,7 @@ class TextJudge {
   const std::vector<PastedText>& texts_;
   Clues clues_;
   Facts facts_;
+  Faults ofState_;
   Strings secrets_;
   bool endsWell_ = false;
   // With the clue that each is in.
@@ -197,15 +220,18 @@ class TextJudge {
 
 Audit explainTexts(const Environment& environment, const std::vector<PastedText>& texts) {
   const Context context(environment, View(), Subject::Stack);
-  const TextJudge judge(context.catalog().failureModel(), texts);
+  const TextJudge judge(environment, texts);
+  const Observations nothing(context.catalog());
+  const Scene scene(context, nothing, {});
   Audit audit;
-  addDiagnosed(findingsOf(judge.faults(), context, judge.secrets(), judge.facts()), context, audit);
+  addDiagnosed(findingsOf(judge.faults(), scene, judge.secrets(), judge.facts()), context, audit);
   // Text is all that there is, so it is no news that no cluster was read.
   audit.skipped.clear();
   for (auto& finding : audit.findings) finding.path = fmt::format("line {}", finding.evidence.front().line);
   if (std::ranges::any_of(audit.findings, &Finding::isError)) {
-    audit.health = {Health::State::Failing,
-                    "This rests on the text alone; gpu-preflight audit can weigh it against the cluster"};
+    audit.health = {
+        Health::State::Failing,
+        "The text shows a failure. This rests on the text alone, and an audit of the cluster can confirm it"};
   } else {
     audit.health.summary =
         audit.findings.empty()

@@ -11,6 +11,8 @@ struct PastedText {
   std::string text;
   // For each line of the text, its number in the file.
   std::vector<std::size_t> lineNumbers;
+  // The Nodes, Pods and DaemonSets that kubectl shows in it, as far as it does.
+  std::vector<Json> objects;
 };
 
 // Finds the failures that the texts show, which are taken to come from one cluster.

@@ -55,8 +55,8 @@ Reason whyNotOn(const NodeSet& suitable, const Scene& scene, const ObservedPod& 
     return whatTheSchedulerSays();
   return {fmt::format("{} would suit it, but other pods are using the {} there", counted(open, "node"),
                       clip(request.first)),
-          "wait for one of them to end, add a node, or share the GPUs by time-slicing or MIG; gpu-preflight status "
-          "--pods lists who holds them"};
+          "wait for one of them to end, add a node, or share the GPUs by time-slicing or MIG; to see who holds them: "
+          "gpu-preflight status --pods"};
 }
 
 Reason fromNodes(const Scene& scene, const ObservedPod& pod, bool stackBroken) {

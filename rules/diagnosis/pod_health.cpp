@@ -17,6 +17,12 @@ bool crashes(const ContainerState& container) {
          container.reason.starts_with("Err") || isCrash(container.ended ? container.ended : container.last);
 }
 
+// The runtime gave up before the program ran, so there is no log.
+bool neverStarted(const ContainerState& container) {
+  const auto& exit = container.ended ? container.ended : container.last;
+  return exit && isOneOf(exit->reason, {"StartError", "ContainerCannotRun"});
+}
+
 bool isAboutSetUp(const Warning& warning) {
   return isOneOf(warning.reason, {"FailedCreatePodSandBox", "FailedMount", "FailedAttachVolume", "NetworkNotReady",
                                   "FailedPrepareDynamicResources", "FailedScheduling", "FailedResourceClaimCreation"});
@@ -84,10 +90,11 @@ Fault faultAt(const ObservedPod& pod, std::string_view container) {
           .image = imageOf(pod, container)};
 }
 
-Interpretation readAt(const Scene& scene, const Clues& clues, const Fault& fault) {
+Interpretation readAt(const Scene& scene, const Clues& clues, const ObservedPod& pod, std::string_view container) {
   if (clues.empty()) return {};
-  Facts facts = scene.factsOf(fault.node);
-  facts.set("image", fault.image);
+  Facts facts = scene.factsOf(pod, container);
+  facts.set("image", imageOf(pod, container));
+  for (const auto& clue : clues) addVersionsIn(scene.model, lowercase(clue.text), facts);
   return readClues(scene.model, clues, facts);
 }
 
@@ -125,7 +132,7 @@ const ContainerState* flappingContainer(const Scene& scene, const ObservedPod& p
 
 Interpretation glanceAt(const Scene& scene, const ObservedPod& pod) {
   const ContainerState* container = currentContainer(pod);
-  return readAt(scene, statusClues(scene, pod, container), faultAt(pod, container != nullptr ? container->name : ""));
+  return readAt(scene, statusClues(scene, pod, container), pod, container != nullptr ? container->name : "");
 }
 
 Fault examine(Scene& scene, const ObservedPod& pod, const ContainerState* container, std::string_view rule) {
@@ -133,15 +140,12 @@ Fault examine(Scene& scene, const ObservedPod& pod, const ContainerState* contai
   Fault fault = faultAt(pod, name);
   fault.rule = rule;
   Clues clues = statusClues(scene, pod, container);
-  fault.reading = readAt(scene, clues, fault);
+  fault.reading = readAt(scene, clues, pod, name);
   fault.advice = "read its events: kubectl describe pod";
   fault.arguments = {"-n", pod.name.ns, pod.name.name};
   if (container == nullptr || !container->hasRun() || lacksImage(*container)) return fault;
 
   const bool previous = container->last && !container->ended;
-  fault.advice = "read its log: kubectl logs";
-  fault.arguments.insert(fault.arguments.end(), {"-c", std::string(name)});
-  if (previous) fault.arguments.emplace_back("--previous");
   const Node* node = scene.context.node(pod.node);
   fault.likeness = fmt::format("{} {} {} {} {}", fault.image, name, container->last ? container->last->code : 0,
                                fault.reading.known != nullptr ? fault.reading.known->id : "",
@@ -150,11 +154,17 @@ Fault examine(Scene& scene, const ObservedPod& pod, const ContainerState* contai
   if (previous) fault.logRead = scene.addLog(clues, pod, name, true, fault.likeness);
   if (container->running || !fault.logRead)
     fault.logRead = scene.addLog(clues, pod, name, false, fault.likeness) || fault.logRead;
-  if (fault.logRead) fault.reading = readAt(scene, clues, fault);
+  if (fault.logRead) {
+    fault.reading = readAt(scene, clues, pod, name);
+  } else if (!neverStarted(*container)) {
+    fault.advice = "read its log: kubectl logs";
+    fault.arguments.insert(fault.arguments.end(), {"-c", std::string(name)});
+    if (previous) fault.arguments.emplace_back("--previous");
+  }
   if (pod.operand != nullptr && !fault.reading.firm) {
     Clues ofKernel;
     scene.addKernelLog(ofKernel, pod.node);
-    if (Interpretation kernel = readAt(scene, ofKernel, fault); kernel.firm) {
+    if (Interpretation kernel = readAt(scene, ofKernel, pod, name); kernel.firm) {
       std::ranges::move(fault.reading.quotes, std::back_inserter(kernel.quotes));
       fault.reading = std::move(kernel);
     }
@@ -173,10 +183,10 @@ Fault examineReady(Scene& scene, const ObservedPod& pod, const std::string& like
   Fault fault = faultAt(pod, name);
   fault.likeness = likeness;
   fault.logRead = !clues.empty();
-  fault.reading = readAt(scene, clues, fault);
-  fault.advice = "read its log: kubectl logs";
-  fault.arguments = {"-n", pod.name.ns, pod.name.name, name.empty() ? "--all-containers" : "-c"};
-  if (!name.empty()) fault.arguments.emplace_back(name);
+  fault.reading = readAt(scene, clues, pod, name);
+  fault.advice =
+      fault.logRead ? "read its events: kubectl describe pod" : "read its log: kubectl logs --all-containers";
+  fault.arguments = {"-n", pod.name.ns, pod.name.name};
   return fault;
 }
 

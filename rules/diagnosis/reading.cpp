@@ -1,8 +1,10 @@
 #include "rules/diagnosis/reading.hpp"
 
 #include <numeric>
+#include <span>
 
 #include "rules/base/path.hpp"
+#include "rules/diagnosis/terminal_text.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -42,29 +44,49 @@ std::string openConditions(const Cause& cause, const FactLookup& facts) {
   return join(open, " and ");
 }
 
-Possibilities rankedCauses(const KnownFailure& row, const FactLookup& facts) {
+Possibility::Support supportOf(const Cause& cause, const FactLookup& facts) {
+  using enum Possibility::Support;
   const auto readsText = [](const Condition& one) { return !one.negated && isOneOf(one.fact, {"line", "log"}); };
-  // Shown by the text or the host; favoured by the facts; possible; possible only if something unknown holds.
-  const auto rank = [&](const Cause* cause) {
-    if (!allHold(cause->when, facts)) return 3;
-    if (!cause->host.empty() && allHold(cause->host, facts)) return 0;
-    if (std::ranges::any_of(cause->when, readsText)) return 0;
-    return !cause->likely.empty() && allHold(cause->likely, facts) ? 1 : 2;
-  };
-  std::vector<const Cause*> causes;
-  for (const auto& cause : row.causes) {
-    if (!anyRefuted(cause.when, facts)) causes.push_back(&cause);
+  if (!allHold(cause.when, facts)) return Conditional;
+  if ((!cause.host.empty() && allHold(cause.host, facts)) || std::ranges::any_of(cause.when, readsText)) return Shown;
+  if (!cause.only.empty()) return cause.confidence == Confidence::High ? Shown : Favoured;
+  return !cause.likely.empty() && allHold(cause.likely, facts) ? Favoured : Possible;
+}
+
+Possibility possibilityOf(const FailureModel& model, const Cause& cause, const FactLookup& facts) {
+  const auto refuted = [&](const std::string& need) { return anyRefuted(model.needs.at(need).when, facts); };
+  Possibility possible{&cause, openConditions(cause, facts), cause.text, cause.fix};
+  possible.support = supportOf(cause, facts);
+  const std::string settingsNeed = cause.restarts.empty() ? "operator" : "operator-" + cause.restarts;
+  possible.settingsApply = !refuted(settingsNeed);
+  if (const auto unmet = std::ranges::find_if(cause.needs, refuted); unmet != cause.needs.end()) {
+    possible.fix = cause.otherwise.empty() ? model.needs.at(*unmet).instead : cause.otherwise;
+  } else if (cause.fix.empty() && !possible.settingsApply) {
+    possible.fix = model.needs.at(settingsNeed).instead;
   }
-  const auto refuted = [&](const Cause* cause) { return anyRefuted(cause->host, facts); };
+  for (const auto& condition : cause.only) {
+    if (condition.versions)
+      possible.text = replaceAll(possible.text, "{" + condition.fact + "}", clip(facts(condition).value_or("")));
+  }
+  return possible;
+}
+
+Possibilities rankedCauses(const FailureModel& model, const KnownFailure& row, const FactLookup& facts) {
+  Possibilities causes;
+  for (const auto& cause : row.causes) {
+    const bool excluded = std::ranges::any_of(cause.never, [&](const Conditions& all) { return allHold(all, facts); });
+    if (!excluded && !anyRefuted(cause.when, facts) && allHold(cause.only, facts))
+      causes.push_back(possibilityOf(model, cause, facts));
+  }
+  const auto refuted = [&](const Possibility& possible) { return anyRefuted(possible.cause->host, facts); };
   // The host may have changed since it failed, so the last cause stands.
   if (!std::ranges::all_of(causes, refuted)) std::erase_if(causes, refuted);
-  std::ranges::stable_sort(causes, {}, rank);
-  // What the text itself shows leaves no room for a guess.
-  if (!causes.empty() && rank(causes.front()) == 0 && causes.front()->confidence == Confidence::High) causes.resize(1);
-
-  Possibilities possible;
-  for (const auto* cause : causes) possible.push_back({cause, openConditions(*cause, facts)});
-  return possible;
+  std::ranges::stable_sort(causes, {}, &Possibility::support);
+  // What the evidence itself shows leaves no room for a guess.
+  if (!causes.empty() && causes.front().support == Possibility::Support::Shown &&
+      causes.front().cause->confidence == Confidence::High)
+    causes.resize(1);
+  return causes;
 }
 
 std::string_view lineAround(std::string_view text, std::size_t place) {
@@ -137,7 +159,7 @@ void addSightings(const FailureModel& model, const Clue& clue, std::size_t index
   for (const auto& row : model.failures) {
     const auto line = firstLineOf(row, lower);
     if (!line || (isOfOtherContainer(row, clue) && (clue.log || !isUnmistakable(*line, row)))) continue;
-    auto causes = rankedCauses(row, lookupIn(facts, *line, allText));
+    auto causes = rankedCauses(model, row, lookupIn(facts, *line, allText));
     if (causes.empty()) continue;
     const auto place = static_cast<std::size_t>(line->data() - lower.data());
     Sighting& held = byPlace[place];
@@ -177,11 +199,17 @@ std::optional<Quote> errorIn(const FailureModel& model, const Clue& clue) {
 
 }  // namespace
 
-std::vector<std::string_view> linesOf(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (std::size_t start = 0; start < text.size(); start += lines.back().size() + 1)
-    lines.push_back(text.substr(start, text.find('\n', start) - start));
-  return lines;
+void addVersionsIn(const FailureModel& model, std::string_view lowerText, Facts& facts) {
+  for (const auto& sign : model.textSigns) {
+    for (const auto& piece : sign.value.empty() ? std::span(sign.text.pieces) : std::span<const std::string>()) {
+      const auto at = lowerText.find(piece);
+      auto rest = at == kNoPlace ? "" : trim(lowerText.substr(at + piece.size(), 32));
+      if (rest.starts_with('v')) rest.remove_prefix(1);
+      rest = rest.substr(0, rest.find_first_not_of("0123456789."));
+      if (rest.ends_with('.')) rest.remove_suffix(1);
+      if (Version::parse(rest).count >= 2) facts.known.try_emplace(sign.fact, rest);
+    }
+  }
 }
 
 bool showsFailure(std::string_view lowerLine, const KnownFailure& row) {
@@ -198,21 +226,20 @@ std::string conditionOf(const Cause& cause) {
   return openConditions(cause, [](const Condition&) { return std::nullopt; });
 }
 
-std::string withoutEscapes(std::string_view text) {
-  std::string plain;
-  for (auto at = text.find("\033["); at != kNoPlace; at = text.find("\033[")) {
-    plain += text.substr(0, at);
-    text.remove_prefix(std::min(text.find_first_not_of("0123456789;?", at + 2), text.size() - 1) + 1);
-  }
-  return replaceAll(std::move(plain.append(text)), "\u00a0", " ");
-}
-
 std::vector<Sighting> sightingsIn(const FailureModel& model, const Clues& clues, const Facts& facts) {
   std::string everything;
   for (const auto& clue : clues) everything.append(lowercase(clue.text)).append("\n");
   std::vector<Sighting> sightings;
   for (std::size_t index = 0; index < clues.size(); ++index)
     addSightings(model, clues[index], index, facts, everything, sightings);
+  // Lines that are joined by mistake could match a row, so this is tried last.
+  for (std::size_t index = 0; index < clues.size() && std::ranges::none_of(sightings, &Sighting::firm); ++index) {
+    Clue joined = clues[index];
+    joined.text = unwrapped(joined.text);
+    std::vector<Sighting> more;
+    if (joined.text != clues[index].text) addSightings(model, joined, index, facts, everything, more);
+    std::ranges::copy_if(more, std::back_inserter(sightings), &Sighting::firm);
+  }
   std::ranges::stable_sort(sightings, std::greater(), [](const Sighting& sighting) {
     const KnownFailure& row = *sighting.known;
     return std::tuple(sighting.firm(), !row.transient, !row.wrapper, sighting.causes.front().cause->confidence);

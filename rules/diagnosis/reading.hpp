@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rules/diagnosis/terminal_text.hpp"
 #include "rules/engine/finding.hpp"
 
 // From lines of text to the one that is the error, and its likely causes.
@@ -15,6 +16,9 @@ struct Facts {
     if (!value.empty()) known[std::string(name)] = lowercase(value);
   }
 };
+
+// Takes the versions that a text names, such as that of the loaded kernel module, for facts that are still unknown.
+void addVersionsIn(const FailureModel& model, std::string_view lowerText, Facts& facts);
 
 // A status, an event or a log.
 struct Clue {
@@ -33,6 +37,14 @@ struct Possibility {
   const Cause* cause = nullptr;
   // What must hold for it, and nothing here shows. Completes "if ...".
   std::string condition;
+  // With the versions that they name filled in. The fix is one that the facts allow.
+  std::string text;
+  std::string fix;
+  // The operator runs the component whose settings the cause would change.
+  bool settingsApply = true;
+  // From the best: the text or the host shows it, the facts favour it, or nothing speaks for it.
+  enum class Support { Shown, Favoured, Possible, Conditional };
+  Support support = Support::Possible;
 };
 using Possibilities = std::vector<Possibility>;
 // Its condition where nothing is known.
@@ -60,9 +72,6 @@ std::optional<std::size_t> errorLineOf(const FailureModel& model, const std::vec
                                        std::size_t grades = 3);
 bool showsFailure(std::string_view lowerLine, const KnownFailure& row);
 bool isMinorInKlog(std::string_view line);
-std::vector<std::string_view> linesOf(std::string_view text);
-// Without a terminal's colour codes and a web page's no-break spaces, which may stand in the middle of an error.
-std::string withoutEscapes(std::string_view text);
 
 // What some clues come to.
 struct Interpretation {
@@ -73,6 +82,10 @@ struct Interpretation {
   // The error comes first. Empty if nothing looks like one.
   std::vector<Quote> quotes;
 };
+// Whether the evidence itself shows its first cause.
+inline bool isShown(const Interpretation& reading) {
+  return !reading.causes.empty() && reading.causes.front().support == Possibility::Support::Shown;
+}
 Interpretation readingOf(const Sighting& sighting);
 Interpretation readClues(const FailureModel& model, const Clues& clues, const Facts& facts);
 

@@ -14,7 +14,8 @@ bool isSetAlready(const Edit& edit, View spec) {
 Remedy unproven(const Candidate& candidate) {
   const std::string text = candidate.edits.empty() ? candidate.step : describeEdits(candidate.edits);
   return {.text = candidate.note.empty() ? text : fmt::format("{} ({})", text, candidate.note),
-          .effect = candidate.effect};
+          .effect = candidate.effect,
+          .ofOtherCause = !candidate.note.empty()};
 }
 
 }  // namespace
@@ -40,12 +41,13 @@ void giveDiagnosedRemedies(Finding& finding, const Environment& environment, con
     Finding alone = finding;
     alone.candidates = {candidate};
     for (const auto& proof : prove(*whatIf, 0, alone))
-      (proof.harmless() ? finding.remedies : harmful).push_back(remedyOf(proof, *whatIf, 0));
+      (proof.harmless() ? finding.remedies : harmful).emplace_back(remedyOf(proof, *whatIf, 0)).ofOtherCause =
+          !candidate.note.empty();
   }
   if (finding.remedies.empty()) {
     finding.remedies.push_back(
         {.text = setAlready.empty()
-                     ? "no values are known that mend this without a new error or harm to a working node"
+                     ? "no Helm values are known that fix this without a new error or harm to a working node"
                      : fmt::format("the usual fix, to {}, is in place; see that the pods have restarted since",
                                    setAlready)});
   }

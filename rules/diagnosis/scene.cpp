@@ -1,7 +1,6 @@
 #include "rules/diagnosis/scene.hpp"
 
 #include "rules/base/secrets.hpp"
-#include "rules/predict/node_facts.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -59,7 +58,9 @@ Scene::Scene(const Context& givenContext, const Observations& observations, LogS
 
 void Scene::noteUnderWay(const std::string& what, const std::string& node) {
   AffectedNodes& nodes = underWay[what];
-  if (!node.empty()) nodes.add({{node}, 1});
+  if (node.empty()) return;
+  nodes.add({{node}, 1});
+  startingNodes.insert(node);
 }
 
 std::string Scene::age(Moment since) const {
@@ -78,42 +79,6 @@ const std::vector<const ObservedPod*>& Scene::operandPods(std::string_view node)
   static const std::vector<const ObservedPod*> none;
   const auto found = operandPods_.find(node);
   return found != operandPods_.end() ? found->second : none;
-}
-
-Facts Scene::factsOf(std::string_view node) const {
-  const Policy& policy = context.policy();
-  Facts facts{.spec = policy.object()["spec"]};
-  const Node* known = context.node(node);
-  if (context.release().known) facts.set("release", context.release().version.str());
-  for (const auto* name : {"driver", "toolkit"}) {
-    const OperandRow* operand = model.operand(name);
-    if (std::ranges::count(operandPods(node), operand, &ObservedPod::operand) > 0) {
-      facts.set(name, "operator");
-    } else if (standsAlone()) {
-      facts.set(name, "host");
-    } else if (policy.exists()) {
-      const bool steppedAside = known != nullptr &&
-                                !isOneOf(known->profile->deployLabel(operand->label), {"", "true"}) &&
-                                !contains(known->profile->deployLabel(operand->label), "paused");
-      facts.set(name, policy.on(name) && !steppedAside ? "operator" : "host");
-    }
-  }
-  if (policy.on("toolkit")) facts.set("toolkitVersion", policy.versionOf("toolkit").str());
-  if (policy.on("driver")) facts.set("driverVersion", policy.at("driver.version").text());
-  if (known == nullptr) return facts;
-
-  const NodeProfile& profile = *known->profile;
-  if (!policy.on("driver") || policy.usesDriverResource()) facts.set("driverVersion", profile.driverVersion);
-  for (const auto* name : {"runtime", "runtimeVersion", "distribution", "cloud", "os", "arch", "gpu"})
-    facts.set(name, *factOfNode(context.catalog(), profile, name));
-  facts.set("kernel", known->kernel);
-
-  for (const auto& [sign, value] : profile.host().facts) facts.set("host." + sign, value);
-  // A node that serves shows that the fault is not everywhere.
-  const NodeSet& gpuNodes = context.gpuNodes();
-  if (gpuNodes.count() > 1)
-    facts.set("spread", gpuNodes.any([](const NodeProfile& other) { return other.allocatableGpu; }) ? "some" : "all");
-  return facts;
 }
 
 std::vector<const Warning*> Scene::warningsAbout(const ObjectName& object, std::string_view uid) const {

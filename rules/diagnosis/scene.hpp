@@ -29,6 +29,10 @@ struct Fault {
   Interpretation reading;
   // The quote shows that something fails, and was never going to say why.
   bool onlySymptom = false;
+  // Where the state of the cluster shows the cause, and no line does.
+  std::string cause;
+  // How it differs from a pod that works.
+  std::string contrast;
   // What to do if no cause is known, and what to do in any case.
   std::string advice;
   // Further arguments of the command that the advice ends with.
@@ -59,15 +63,22 @@ class Scene {
   Faults faults;
   // What is still within its time limit, and where.
   std::map<std::string, AffectedNodes> underWay;
+  std::set<std::string> startingNodes;
   // Why health cannot be shown.
   std::set<std::string> doubts;
+  // The nodes that are shown to work.
+  std::set<std::string> serving;
 
   // The pods that a change is about to replace. How they fare is history.
   std::set<const ObservedPod*> beingReplaced;
+  // The objects were made from pasted text, which gives few times and leaves much out.
+  bool pasted = false;
 
   void noteUnderWay(const std::string& what, const std::string& node);
-  // Whether that long has passed. Not if the time is unknown.
-  bool older(Moment since, std::chrono::seconds limit) const { return since && context.now() - *since >= limit; }
+  // Whether that long has passed. If the time is unknown it has not, except in a paste.
+  bool older(Moment since, std::chrono::seconds limit) const {
+    return since ? context.now() - *since >= limit : pasted;
+  }
   // "25 hours".
   std::string age(Moment since) const;
   // When something was last set going on a node, or anywhere.
@@ -86,6 +97,8 @@ class Scene {
     return node.profile->allocatableGpu || node.profile->sharedByScheduler || seen.draDevices.contains(node.name);
   }
   Facts factsOf(std::string_view node) const;
+  // With those of a pod and one of its containers.
+  Facts factsOf(const ObservedPod& pod, std::string_view container) const;
   // Latest first, and not those of an earlier object of that name.
   std::vector<const Warning*> warningsAbout(const ObjectName& object, std::string_view uid = "") const;
   // Returns whether the log could be had.

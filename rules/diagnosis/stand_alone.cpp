@@ -88,7 +88,7 @@ class StandAloneJudge {
     };
     const bool seesNoDriver = known != nullptr && isOneOf(known->id, {"plugin-sees-no-driver", "plugin-no-devices"});
     const bool namesLibrary = known == nullptr && std::ranges::any_of(fault.reading.quotes, lacksLibrary);
-    if (pod.provider->bringsRuntime || (!seesNoDriver && !namesLibrary)) return;
+    if (pod.provider->bringsRuntime || isShown(fault.reading) || (!seesNoDriver && !namesLibrary)) return;
     fault.what += known != nullptr && known->id == "plugin-no-devices"
                       ? ", where it sees no GPU"
                       : ", where it cannot load the driver's library NVML";

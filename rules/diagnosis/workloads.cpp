@@ -1,5 +1,6 @@
 #include "rules/diagnosis/workloads.hpp"
 
+#include "rules/diagnosis/contrast.hpp"
 #include "rules/diagnosis/pending.hpp"
 #include "rules/diagnosis/pod_health.hpp"
 
@@ -12,10 +13,15 @@ class WorkloadJudge {
     for (const auto& fault : scene.faults) {
       if (fault.severity == Severity::Error) brokenNodes_.insert(fault.node);
     }
+    for (const auto& [name, pod] : scene.seen.pods) {
+      const bool ofUser = pod.operand == nullptr && pod.provider == nullptr;
+      if (ofUser && pod.ready && !pod.completed && !scene.seen.isAsked(pod) && asksForGpu(pod.spec()))
+        working_.push_back(&pod);
+    }
   }
 
   void judgePod(const ObservedPod& pod) {
-    const bool chosen = pod.name == scene_.seen.chosen();
+    const bool chosen = scene_.seen.isAsked(pod);
     // Whose devices a claim asks for is not in the pod.
     if (!chosen && !namesNvidia(pod.spec())) {
       const Context own(scene_.context.environment(), *pod.shape, Subject::Workload);
@@ -29,7 +35,12 @@ class WorkloadJudge {
     if (container == nullptr && pod.ready && !pod.containers.empty()) container = &pod.containers.back();
 
     Fault fault = examine(scene_, pod, container, kWorkloadFailing);
-    const bool known = fault.reading.known != nullptr && !fault.reading.known->wrapper;
+    // What keeps a container from being created, or the kubelet from taking the pod, is never the program's own error.
+    const bool refused =
+        contains(pod.failure, "nvidia.com/") || std::ranges::any_of(fault.reading.quotes, [](const Quote& quote) {
+          return matchesAnyGlob(lowercase(quote.text), {"*oci runtime*nvidia*", "*oci runtime*hook*", "*cdi device*"});
+        });
+    const bool known = refused || (fault.reading.known != nullptr && !fault.reading.known->wrapper);
     const bool onBrokenNode = brokenNodes_.contains(pod.node) && !pod.node.empty();
     if (!troubled && !known) return;
     // A program's own errors are its owner's business, unless they ask.
@@ -38,8 +49,11 @@ class WorkloadJudge {
                              onBrokenNode ? ", whose GPU stack is broken" : "",
                              container != nullptr ? ", in " + container->name : "");
     if (onBrokenNode) fault.advice = "mend the findings above first; then " + fault.advice;
-    // A pod that has ended for good is history, and its owner has made another.
-    if (!chosen && (!known || !pod.failure.empty())) fault.severity = Severity::Warning;
+    if (!onBrokenNode) fault.contrast = contrastPod(pod, working_);
+    // A pod that has ended for good is history once its owner has made another that runs.
+    const auto isSuccessor = [&](const ObservedPod* other) { return !pod.owner.empty() && other->owner == pod.owner; };
+    const bool history = !pod.failure.empty() && (!refused || std::ranges::any_of(working_, isSuccessor));
+    if (!chosen && (!known || history)) fault.severity = Severity::Warning;
     fault.subject = pod.name.ns;
     scene_.faults.push_back(std::move(fault));
   }
@@ -53,7 +67,9 @@ class WorkloadJudge {
                                                     contains(warning.message, "requested: requests.nvidia.com/"));
       };
       const auto refusal = std::ranges::find_if(warnings, aboutGpus);
-      if (refusal == warnings.end() || std::ranges::count(scene_.faults, owner, &Fault::object) > 0) continue;
+      if (refusal == warnings.end() || (scene_.seen.asked() && !scene_.seen.isAsked(owner)) ||
+          std::ranges::count(scene_.faults, owner, &Fault::object) > 0)
+        continue;
       const bool madeSince = std::ranges::any_of(scene_.seen.pods, [&, &name = owner.name](const auto& entry) {
         return entry.second.owner == name && entry.second.created >= refusal->second.at;
       });
@@ -86,6 +102,7 @@ class WorkloadJudge {
   Scene& scene_;
   // An empty name stands for a fault of the whole cluster.
   std::set<std::string> brokenNodes_;
+  std::vector<const ObservedPod*> working_;
   std::map<std::pair<const Json*, std::string>, Fault> pending_;
 };
 
@@ -94,10 +111,9 @@ class WorkloadJudge {
 void judgeWorkloads(Scene& scene) {
   WorkloadJudge judge(scene);
   for (const auto& [name, pod] : scene.seen.pods) {
-    if (pod.operand == nullptr && pod.provider == nullptr && scene.seen.chosen().value_or(name) == name)
-      judge.judgePod(pod);
+    if (pod.operand == nullptr && pod.provider == nullptr && scene.seen.concerns(pod)) judge.judgePod(pod);
   }
-  if (!scene.seen.chosen()) judge.judgeRefusals();
+  judge.judgeRefusals();
 }
 
 }  // namespace preflight::rules

@@ -31,8 +31,30 @@ struct Quote {
   std::string text;
   // Its number, where the source is a file.
   std::size_t line = 0;
-  // The finding's message has it in full.
-  bool inMessage = false;
+};
+
+// The parts of a diagnosed finding's message, for the reports that set them apart.
+struct Diagnosis {
+  struct Cause {
+    std::string text;
+    // The check that would confirm it. Completes "if ...".
+    std::string condition;
+    // The first thing to do about it.
+    std::string fix;
+  };
+
+  std::string symptom;
+  // The likeliest first.
+  std::vector<Cause> causes;
+  // The evidence favours the first cause over the others.
+  bool settled = false;
+  // How the failing nodes or pods differ from those that work.
+  std::string contrast;
+  // The rule whose finding predicted this, and is its cause.
+  std::string foreseenBy;
+  // The rules that may. A warning does not outweigh a cause that the evidence itself shows.
+  Strings foreseeableBy;
+  bool outweighsWarnings = false;
 };
 
 // A place in the text of one entry of a ConfigMap in the operator's namespace.
@@ -61,6 +83,7 @@ struct Finding {
   AffectedNodes nodes;
   // What a diagnosis rests on, the error first.
   std::vector<Quote> evidence;
+  std::optional<Diagnosis> diagnosis;
   // A warning that strict mode denies.
   bool strict = false;
   // It says that its nodes cannot offer their GPUs, which one that does with these very settings refutes.

@@ -87,6 +87,8 @@ struct Remedy {
   Strings commands;
   std::string chartVersion;
   std::string effect;
+  // It is for another cause than the likeliest.
+  bool ofOtherCause = false;
 
   std::string describe() const { return effect.empty() ? text : fmt::format("{}. This {}", text, effect); }
 };

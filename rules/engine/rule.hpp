@@ -52,6 +52,8 @@ struct Rule {
   bool byRelease = false;
   // It finds nothing without host facts.
   bool onHostFacts = false;
+  // It warns of a standing risk, and never explains an outage.
+  bool advisory = false;
 };
 
 inline const Rule* findRule(const std::vector<Rule>& rules, std::string_view id) {

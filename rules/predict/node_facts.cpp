@@ -19,6 +19,10 @@ std::optional<std::string> factOfNode(const Catalog& catalog, const NodeProfile&
   if (fact == "family")
     return node.host().families.size() == 1 && !node.host().families.front().empty() ? node.host().families.front()
                                                                                      : node.gpuFamily;
+  if (fact == "managed") return node.cloud.empty() ? "no" : "yes";
+  if (fact == "root" &&
+      (node.closedSystem || node.host().accessTo("/usr") == "ro" || has(catalog.readOnlySystems, node.os.id)))
+    return "read-only";
   if (fact == "hostStack") return fmt::to_string(node.showsHostStack());
   if (fact == "host" && node.host().knows(key)) return std::string(node.host().fact(key));
   return std::nullopt;

@@ -152,6 +152,20 @@ Described readDescription(std::string_view text, std::string_view kind, std::opt
   return described;
 }
 
+std::vector<Json> readNodeFragments(std::string_view text, std::string_view ifUnnamed) {
+  std::vector<Json> nodes;
+  std::optional<Time> heartbeat;
+  for (const auto& sections : sectionsOf(text)) {
+    if (!sections.contains("Allocatable") && !sections.contains("System Info") && !sections.contains("Roles")) continue;
+    Json& node = nodes.emplace_back(nodeOf(sections, heartbeat));
+    // A name that stands above a fragment may be a pod's.
+    if (!sections.contains("Roles") || !isDnsName(rules::nameOf(node))) node["metadata"]["name"] = ifUnnamed;
+    node["metadata"].erase("creationTimestamp");
+    for (auto& condition : node["status"]["conditions"]) condition.erase("lastTransitionTime");
+  }
+  return nodes;
+}
+
 std::vector<Json> readNodeLabels(std::string_view text) {
   std::vector<Json> nodes;
   for (const auto line : split(text, '\n')) {

@@ -15,6 +15,8 @@ struct Described {
 // Events give only their age, so they get a time only once `now` is known.
 Described readDescription(std::string_view text, std::string_view kind, std::optional<Time> now);
 
+// The Nodes that a text describes in part. They have no times, since nothing says when the text was made.
+std::vector<Json> readNodeFragments(std::string_view text, std::string_view ifUnnamed);
 // The script's own list of labels: a line with the name, then one for each label.
 std::vector<Json> readNodeLabels(std::string_view text);
 

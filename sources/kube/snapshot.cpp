@@ -28,6 +28,7 @@ Json snapshotHeader(const Survey& survey) {
   for (const auto& [kind, why] : survey.unreadable) header["unreadable"][std::string(rules::infoOf(kind).name)] = why;
   if (survey.autoscaled) header["autoscaled"] = true;
   if (survey.time) header["time"] = formatTime(*survey.time);
+  if (survey.time) header["allPods"] = survey.allPods;
   return header;
 }
 

@@ -58,8 +58,15 @@ void surveyPods(Api& api, std::string_view ns, const SurveyScope& scope, Survey&
     return listKind(api, kind, within, fields, [&](View object) { scope.observe(kind, object); });
   };
   for (const Kind kind : {Kind::Pod, Kind::Event}) surveyKind(api, kind, scope.allNamespaces ? "" : ns, scope, survey);
-  if (scope.allNamespaces && survey.unreadable.contains(Kind::Pod))
-    throw std::runtime_error("the Pods of all namespaces may not be listed with these credentials; leave -A out");
+  if (scope.allNamespaces && survey.unreadable.contains(Kind::Pod)) {
+    if (!scope.allOrSome)
+      throw std::runtime_error("the Pods of all namespaces may not be listed with these credentials; leave -A out");
+    SurveyScope narrower = scope;
+    narrower.allNamespaces = false;
+    for (const Kind kind : {Kind::Pod, Kind::Event}) survey.unreadable.erase(kind);
+    return surveyPods(api, ns, narrower, survey);
+  }
+  survey.allPods = scope.allNamespaces;
   // Events about nodes are kept there. They only add detail, so it is no fault if they may not be read.
   if (!scope.allNamespaces) observe(Kind::Event, "default", "involvedObject.kind=Node");
   for (const auto& other :
@@ -69,11 +76,17 @@ void surveyPods(Api& api, std::string_view ns, const SurveyScope& scope, Survey&
         survey.unreadable.try_emplace(kind, fmt::format("of namespace {} {}", other, why));
     }
   }
-  if (!scope.pod) return;
-  const Json pod =
-      api.get(api.prepare(fmt::format("{}/{}", collectionPath(Kind::Pod, scope.pod->ns), scope.pod->name)));
-  if (!pod.is_null()) scope.observe(Kind::Pod, pod);
-  observe(Kind::Event, scope.pod->ns, "involvedObject.name=" + scope.pod->name);
+  if (!scope.asked || scope.allNamespaces) return;
+  const auto& [kind, within, name] = *scope.asked;
+  // The other pods of the namespace are what a failing one is compared with.
+  const auto why = observe(Kind::Pod, within, kind == "Node" ? "spec.nodeName=" + name : "");
+  if (!why.empty() && kind == "Pod") {
+    const Json pod = api.get(api.prepare(fmt::format("{}/{}", collectionPath(Kind::Pod, within), name)));
+    if (!pod.is_null()) scope.observe(Kind::Pod, pod);
+  } else if (!why.empty()) {
+    survey.unreadable.try_emplace(Kind::Pod, fmt::format("of {} {}", scope.asked->describe(), why));
+  }
+  if (kind != "Node") observe(Kind::Event, within, kind == "Pod" ? "involvedObject.name=" + name : "");
 }
 
 void setUnrelatedConfigMapsAside(Survey& survey, View policy) {

@@ -21,6 +21,8 @@ struct Survey {
   bool autoscaled = false;
   // When it was made, if it holds statuses, which are judged by their age then.
   std::optional<Time> time;
+  // The pods of every namespace were read.
+  bool allPods = false;
 
   rules::StateBuilder toState(const rules::Catalog& catalog) const;
 };
@@ -31,11 +33,13 @@ struct SurveyScope {
   // With this, pods and events are read too. It is given each object whole, as it arrives; the survey keeps none of
   // those two kinds.
   std::function<void(rules::Kind, View)> observe;
-  // Those of every namespace; or besides the operator's, one pod and its events.
+  // Those of every namespace; or besides the operator's, those of one pod, controller or node.
   bool allNamespaces = false;
-  std::optional<rules::ObjectName> pod;
+  std::optional<rules::ObjectName> asked;
   // Further namespaces whose pods matter. It is asked once the DaemonSets have been observed.
   std::function<std::set<std::string>()> otherNamespaces;
+  // If those of every namespace may not be listed, the operator's will do.
+  bool allOrSome = false;
 };
 
 class Unreachable : public UserError {

@@ -30,6 +30,7 @@ void collectModules(Root& root, Json& facts) {
   for (const auto* name : {"nouveau", "nova_core", "nvidia", "nvidia_drm"}) {
     if (modules->contains(name)) facts["modules"].push_back(name);
   }
+  facts["infinibandModules"] = modules->contains("mlx5_ib") && modules->contains("ib_umad");
   const auto users = modules->contains("nouveau") ? modules->at("nouveau") : "0";
   if (isDigits(users)) facts["nouveauInUse"] = users != "0";
 }

@@ -29,7 +29,7 @@ BOOST_AUTO_TEST_CASE(releases_that_no_trait_tells_apart_are_judged_once) {
   Strings names;
   for (const auto& version : stockConfiguration().catalog.distinctReleases) names.push_back(version.str());
   expectEqual(join(names, " "),
-              "1.6.2 1.9.0 22.9.0 23.3.0 23.9.1 24.6.0 25.3.0 25.3.3 25.10.0 25.10.1 26.3.0 26.7.0 26.7.3");
+              "1.6.2 1.9.0 22.9.0 23.3.0 23.9.1 24.6.0 25.3.0 25.3.3 25.3.4 25.10.0 25.10.1 26.3.0 26.7.0 26.7.3");
 }
 
 BOOST_AUTO_TEST_CASE(each_fault_names_its_field) {

@@ -53,6 +53,28 @@ BOOST_AUTO_TEST_CASE(fixes_name_only_fields_that_are_filled_in) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(no_fix_names_a_pod_that_the_facts_rule_out) {
+  const rules::Facts withoutOperator{
+      {{"stack", "other"}, {"driver", "host"}, {"toolkit", "host"}, {"root", "read-only"}}};
+  for (const auto& row : failureModel().failures) {
+    if (!row.containers.empty()) continue;
+    std::string line;
+    for (const auto& fragment : row.text) line += fragment.pieces.front() + " ";
+    for (const auto& possible : readClues(failureModel(), {{"log", line, "", true}}, withoutOperator).causes) {
+      for (const auto* wrong : {"delete the toolkit", "delete its toolkit", "delete its driver pod",
+                                "log of nvidia-driver-ctr", "dkms", "config.toml on"})
+        expect(!contains(possible.fix, wrong), fmt::format("{} says: {}", row.id, possible.fix));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(rows_are_foreseen_only_by_rules) {
+  for (const auto& row : failureModel().failures) {
+    for (const auto& rule : row.foreseenBy)
+      expect(rules::findRule(rules::allRules(), rule) != nullptr, rule + " is no rule");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(operands_name_only_operands) {
   const auto& model = failureModel();
   Strings named;

@@ -1,6 +1,7 @@
 #include "webhook/serve/drift.hpp"
 
 #include "io/system/log.hpp"
+#include "webhook/serve/notices.hpp"
 
 namespace preflight::serve {
 namespace {
@@ -89,25 +90,14 @@ bool DriftWatch::report(const rules::ClusterState& cluster, const rules::Finding
 
 bool DriftWatch::announce(const std::string& name, View policy, const rules::Finding& finding, int count,
                           const std::stop_token& stop) {
-  const auto now = formatTime(currentTime());
-  const Json latest = {
-      {"message", clip(printable(fmt::format("{}: {}. Fix: {}", finding.rule, finding.message, finding.fix)), 1024)},
-      {"lastTimestamp", now},
-      {"count", count}};
-  Json event = {{"apiVersion", "v1"},
-                {"kind", "Event"},
-                {"metadata", {{"name", name}}},
-                {"type", "Warning"},
-                {"reason", finding.isError() ? "PreflightError" : "PreflightWarning"},
-                {"source", {{"component", "gpu-preflight"}}},
-                {"firstTimestamp", now},
-                {"involvedObject",
-                 {{"apiVersion", policy["apiVersion"].str()},
-                  {"kind", policy["kind"].str()},
-                  {"name", rules::nameOf(policy)},
-                  {"uid", policy.at("metadata.uid").str()}}}};
-  event.update(latest);
-
+  Json event = warningEvent(name, finding.isError() ? "PreflightError" : "PreflightWarning",
+                            {{"apiVersion", policy["apiVersion"].str()},
+                             {"kind", policy["kind"].str()},
+                             {"name", rules::nameOf(policy)},
+                             {"uid", policy.at("metadata.uid").str()}},
+                            fmt::format("{}: {}. Fix: {}", finding.rule, finding.message, finding.fix));
+  event["count"] = count;
+  const Json latest = {{"message", event["message"]}, {"lastTimestamp", event["lastTimestamp"]}, {"count", count}};
   // The API server keeps the Events of cluster-scoped objects in `default`.
   const auto events = kube::collectionPath(rules::Kind::Event, "default");
   // A finding that has come back renews the Event that it left, unless that has expired.

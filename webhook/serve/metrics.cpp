@@ -46,6 +46,10 @@ struct Metrics::Families {
       add(prometheus::BuildGauge(), "kind_known", "Whether rules can read this kind");
   prometheus::Family<prometheus::Gauge>& stored =
       add(prometheus::BuildGauge(), "stored_findings", "Findings on the stored policies now");
+  prometheus::Family<prometheus::Gauge>& gpuNodes =
+      add(prometheus::BuildGauge(), "gpu_nodes", "GPU nodes in this state");
+  prometheus::Family<prometheus::Gauge>& missingGpus =
+      add(prometheus::BuildGauge(), "node_missing_gpus", "GPUs that a node should offer and does not");
   prometheus::Histogram& latency =
       add(prometheus::BuildHistogram(), "review_duration_seconds", "Time from a whole request to its answer")
           .Add({},
@@ -62,6 +66,7 @@ struct Metrics::Families {
       add(prometheus::BuildGauge(), "catalog_date_timestamp_seconds", "The date of the catalog in use").Add({});
   // A finding that clears must read 0, not vanish, or its alert would linger.
   std::map<prometheus::Labels, double> storedCounts;
+  std::map<std::string, prometheus::Gauge*> missingByNode;
 };
 
 Metrics::Metrics(Time catalogDate) : families_(std::make_unique<Families>()) {
@@ -103,6 +108,23 @@ void Metrics::setStoredFindings(const rules::Findings& findings) {
   for (const auto& finding : findings)
     ++counts[{{"rule", finding.rule}, {"severity", std::string(toString(finding.severity))}}];
   for (const auto& [labels, count] : counts) families_->stored.Add(labels).Set(count);
+}
+
+void Metrics::setGpuNodes(const GpuNodes& nodes) {
+  using enum rules::NodeState;
+  for (const auto state : {Ready, MissingGpus, NotReady, Cordoned, Waived, Unknown}) {
+    const auto count = nodes.byState.contains(state) ? nodes.byState.at(state) : 0;
+    families_->gpuNodes.Add({{"state", std::string(toString(state))}}).Set(static_cast<double>(count));
+  }
+  std::erase_if(families_->missingByNode, [&](const auto& entry) {
+    if (!nodes.missing.contains(entry.first)) families_->missingGpus.Remove(entry.second);
+    return !nodes.missing.contains(entry.first);
+  });
+  for (const auto& [node, count] : nodes.missing) {
+    prometheus::Gauge& gauge = families_->missingGpus.Add({{"node", node}});
+    gauge.Set(static_cast<double>(count));
+    families_->missingByNode[node] = &gauge;
+  }
 }
 
 std::string Metrics::render(const rules::ClusterState& cluster, Clock::duration stateAge) {

@@ -3,11 +3,13 @@
 #include <memory>
 
 #include "io/system/system.hpp"
+#include "rules/stack/node_state.hpp"
 #include "webhook/admission/verdict.hpp"
 
 namespace preflight::serve {
 
-// Every label value is one of our own constants, never text from a request. Safe to share between threads.
+// Every label value is one of our own constants or the name of a Node, never text from a request. Safe to share between
+// threads.
 class Metrics {
  public:
   explicit Metrics(Time catalogDate);
@@ -19,6 +21,12 @@ class Metrics {
   void countRefusal(unsigned status);
   void setCertificateExpiry(Time expiry);
   void setStoredFindings(const rules::Findings& findings);
+  struct GpuNodes {
+    std::map<rules::NodeState, std::size_t> byState;
+    // By node, for those that lack some.
+    std::map<std::string, std::int64_t> missing;
+  };
+  void setGpuNodes(const GpuNodes& nodes);
   // In Prometheus' text format. One caller at a time.
   std::string render(const rules::ClusterState& cluster, Clock::duration stateAge);
 

@@ -22,6 +22,21 @@ Json noticeTargetOf(const admission::Review& review) {
 
 }  // namespace
 
+Json warningEvent(std::string_view name, std::string_view reason, Json about, std::string_view message) {
+  const auto now = formatTime(currentTime());
+  return {{"apiVersion", "v1"},
+          {"kind", "Event"},
+          {"metadata", {{"name", name}}},
+          {"type", "Warning"},
+          {"reason", reason},
+          {"source", {{"component", "gpu-preflight"}}},
+          {"involvedObject", std::move(about)},
+          {"message", clip(printable(message), 1024)},
+          {"firstTimestamp", now},
+          {"lastTimestamp", now},
+          {"count", 1}};
+}
+
 Notices::Notices(kube::Api& api) : api_(api), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void Notices::tell(const admission::Review& review, const admission::Verdict& verdict) {
@@ -34,22 +49,16 @@ void Notices::tell(const admission::Review& review, const admission::Verdict& ve
     const auto name = fmt::format("gpu-preflight.{}.{}", finding.rule, stableHash(identity));
     const auto message = fmt::format("{}: {} was not denied, because {}. Its fault: {}. Fix: {}", finding.rule,
                                      finding.object.describe(), reasonOf(verdict.excuse), finding.message, finding.fix);
-    const auto now = formatTime(currentTime());
-    const std::lock_guard lock(mutex_);
-    if (waiting_.size() >= kMostWaitingNotices) return;
-    waiting_[name] = {{"apiVersion", "v1"},
-                      {"kind", "Event"},
-                      {"metadata", {{"name", name}}},
-                      {"type", "Warning"},
-                      {"reason", "PreflightNotDenied"},
-                      {"source", {{"component", "gpu-preflight"}}},
-                      {"involvedObject", noticeTargetOf(review)},
-                      {"message", clip(printable(message), 1024)},
-                      {"firstTimestamp", now},
-                      {"lastTimestamp", now},
-                      {"count", 1}};
-    changed_.notify_one();
+    post(name, "PreflightNotDenied", noticeTargetOf(review), message);
   }
+}
+
+bool Notices::post(const std::string& name, std::string_view reason, Json about, std::string_view message) {
+  const std::lock_guard lock(mutex_);
+  if (waiting_.size() >= kMostWaitingNotices) return false;
+  waiting_[name] = warningEvent(name, reason, std::move(about), message);
+  changed_.notify_one();
+  return true;
 }
 
 void Notices::run(const std::stop_token& stop) {

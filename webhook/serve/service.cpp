@@ -12,6 +12,7 @@
 #include "webhook/admission/endpoint.hpp"
 #include "webhook/serve/certificate_keeper.hpp"
 #include "webhook/serve/drift.hpp"
+#include "webhook/serve/gpu_watch.hpp"
 #include "webhook/serve/notices.hpp"
 
 namespace preflight::serve {
@@ -89,6 +90,8 @@ class Service {
                               .handler = [this](const http::Request& request) { return answerProbe(request, true); }});
     }
     drift_.emplace(configuration, state_, lookups, metrics_, options.events ? api : nullptr);
+    gpus_.emplace(configuration, state_, metrics_, notices_ ? &*notices_ : nullptr,
+                  std::chrono::seconds(options.missingGpusAfter));
     started_ = true;
     logInfo("listening", {{"address", webhook.address()},
                           {"metrics", probes_ ? probes_->address() : ""},
@@ -217,6 +220,7 @@ class Service {
   std::jthread certificateFiles_;
   std::optional<http::Server> probes_;
   std::optional<DriftWatch> drift_;
+  std::optional<GpuWatch> gpus_;
 };
 
 }  // namespace

@@ -23,6 +23,8 @@ struct Options {
   unsigned shutdownDelay = 5;
   unsigned authorityLifetime = 365 * 24 * 3600;
   unsigned watchSilence = 90;
+  // The time limit of a driver upgrade.
+  unsigned missingGpusAfter = 45 * 60;
 };
 
 // Serves until SIGTERM or SIGINT. With an API the state is watched; without one it stays as it is given.

@@ -146,7 +146,7 @@ void findPodOnAnotherSystem(const Context& context, Findings& findings) {
           "this driver image is built for {}, but {} runs {}; the pod would find no kernel headers and crash-loop",
           built.tag(), request->targets.describe(), clip(node.os.tag())),
       .advice = "give each OS its own DaemonSet with driver.nvidiaDriverCRD.enabled=true, which restarts every driver, "
-                "or move the GPU nodes to one OS; gpu-preflight audit says which is safe here",
+                "or move the GPU nodes to one OS",
       .nodes = {request->targets.affected().names, 1},
   });
 }

@@ -44,6 +44,7 @@ Rule toolkitVulnerable() {
       .symptoms = {"CVE-2024-0132", "CVE-2025-23266"},
       .fix = "Upgrade the chart, or set toolkit.version.",
       .checks = {{{Subject::ClusterPolicy}, findVulnerableToolkit, {}, {}, {Kind::Node}}},
+      .advisory = true,
   };
 }
 

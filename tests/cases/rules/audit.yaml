@@ -12,7 +12,7 @@ operand-failing:
     expect: pass
     health: starting
   a pod that is only starting: {audit: true, cluster: [driver-pod, waiting-validator-pod], expect: pass}
-  an unknown failure: {crash: [driver-pod, nvidia-driver-ctr, something new], expect: error, says: kubectl logs -n gpu-operator driver-a}
+  an unknown failure: {crash: [driver-pod, nvidia-driver-ctr, something new], expect: error, says: kubectl describe pod -n gpu-operator driver-a, lacks: kubectl logs}
   the cause is only in the log:
     {crash: [driver-pod, nvidia-driver-ctr, ""], log: "Starting\nmodprobe: Key was rejected by service\nStopping", expect: error, row: secure-boot}
   the first broken link explains the rest:

@@ -174,6 +174,10 @@ host-unprepared:
   no memory hotplug: {release: v25.10.1, nodes: [&small {base: ubuntu, host: {base: bare-host, paths: {/sys/devices/system/memory/auto_online_blocks: missing}}}], expect: error, row: memory-hotplug}
   which v26.7.0 does without: {nodes: [*small], expect: pass}
   no firmware loader: {nodes: [{base: ubuntu, host: {base: bare-host, paths: {/sys/module/firmware_class/parameters/path: missing}}}], expect: error, row: firmware-path}
+  a B200 without the InfiniBand modules:
+    {nodes: [{base: ubuntu, host: {base: bare-host, pci: &b200 [{class: "0302", id: "2901", driver: "", count: 8}], infinibandModules: false}}], expect: warning, row: nvlink5-modules}
+  a B200 with them: {nodes: [{base: ubuntu, host: {base: bare-host, pci: *b200, infinibandModules: true}}], expect: pass}
+  another GPU without them: {nodes: [{base: ubuntu, host: {base: bare-host, infinibandModules: false}}], expect: pass}
   no DMI: {release: v24.6.2, nodes: [{base: ubuntu, host: {base: bare-host, paths: {/sys/class/dmi/id: missing}}}], expect: warning, row: dmi}
   no place for features:
     {nodes: [{base: ubuntu, host: {base: bare-host, paths: {/etc/kubernetes/node-feature-discovery/features.d: missing}, folders: {/etc/kubernetes: ro}}}], expect: warning, row: features-folder}
@@ -189,6 +193,11 @@ host-unprepared:
     nodes: [{base: ubuntu, host: {base: bare-host, paths: {/dev/vfio: missing}}}]
     expect: error
     row: vgpu-manager-paths
+  the vGPU manager without a firmware loader:
+    spec: {sandboxWorkloads: {enabled: true, defaultWorkload: vm-vgpu}, vgpuManager: {enabled: true, repository: example.test, image: vgpu, version: 580.1.02}}
+    nodes: [{base: ubuntu, host: {base: bare-host, paths: {/sys/module/firmware_class/parameters/path: missing}}}]
+    expect: error
+    row: vgpu-manager-firmware-path
   an old glibc under the MIG manager:
     {spec: {driver: {enabled: false}, migManager: {repository: nvcr.io/nvidia/cloud-native, image: k8s-mig-manager, version: v0.13.1}}, nodes: [{base: ubuntu, host: {base: driver-host, glibc: "2.31"}}], expect: warning, row: mig-manager-glibc}
   an old glibc under the toolkit: {nodes: [{base: ubuntu, host: {base: bare-host, glibc: "2.17"}}], expect: warning, row: toolkit-glibc}

@@ -17,6 +17,9 @@ known-issue:
     {release: v22.9.1, spec: {driver: {enabled: false}}, env: {CONTAINERD_SET_AS_DEFAULT: "1"}, expect: warning, row: stale-default-runtime}
   toolkit 1.17.0 on k3s: {release: v24.9.0, env: *k3s, nodes: [k3s], expect: warning, row: toolkit-1.17.0-embedded}
   an old toolkit on containerd 2: {release: v24.9.1, nodes: [{base: ubuntu, runtime: "containerd://2.0.5"}], expect: warning, row: old-toolkit-containerd-2}
+  a toolkit that an old operator cannot tell its paths: {release: v23.3.2, spec: {toolkit: {version: v1.17.8}}, expect: error, row: toolkit-ignores-runtime-args}
+  a driver manager that Quay cannot hold:
+    {spec: {driver: {manager: {repository: quay.example.test/nvidia, image: k8s-driver-manager, version: v0.12.1}}}, expect: warning, row: quay-mirror}
   GKE without a source: {nodes: [gke], expect: warning, row: gke-config-source}
   GKE with one: {env: {RUNTIME_CONFIG_SOURCE: file}, nodes: [gke], expect: pass}
   containerd 2.3.4: {nodes: [{base: noble, runtime: "containerd://2.3.4"}], expect: warning, row: containerd-2.3-drop-in}
