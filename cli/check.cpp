@@ -31,7 +31,7 @@ rules::StateBuilder clusterFor(const Arguments& arguments, const gitops::Discove
   return liveCluster(arguments, catalog, ns);
 }
 
-void plan(View object, bool unread, rules::StateBuilder& builder) {
+void plan(View object, bool unread, const std::string& movedTo, rules::StateBuilder& builder) {
   const auto kind = rules::kindOf(object);
   if (!kind || kind == rules::Kind::Pod || kind == rules::Kind::Event) return;
   Json kept = rules::essentials(*kind, object);
@@ -39,7 +39,9 @@ void plan(View object, bool unread, rules::StateBuilder& builder) {
     kept.erase("data");
     kept["unread"] = true;
   }
-  if (!kept.is_null()) builder.plan(*kind, kept);
+  if (kept.is_null()) return;
+  if (!movedTo.empty() && rules::infoOf(*kind).namespaced) kept["metadata"]["namespace"] = movedTo;
+  builder.plan(*kind, kept);
 }
 
 // The unit's manifests, and all that its companions bring, count as about to exist.
@@ -48,15 +50,19 @@ std::shared_ptr<const rules::ClusterState> withManifests(rules::StateBuilder bui
                                                          const rules::Configuration& configuration) {
   const auto planManifests = [&](const gitops::Unit& some) {
     for (const gitops::Manifest* manifest : some.manifests)
-      plan(manifest->object.view(), !manifest->unknowns.empty(), builder);
+      plan(manifest->object.view(), !manifest->unknowns.empty(), manifest->ns, builder);
   };
   for (const auto place : unit.companions) {
     const gitops::Unit& companion = found.units[place];
     planManifests(companion);
     for (const auto& object : companion.install ? objectsOf(*companion.install, configuration) : std::vector<Json>())
-      plan(object, false, builder);
+      plan(object, false, "", builder);
   }
   planManifests(unit);
+  for (const gitops::Manifest* manifest : unit.manifests) {
+    if (!manifest->ns.empty() && gitops::isPolicyKind(manifest->object["kind"].str()))
+      builder.presumeNamespace(manifest->ns);
+  }
   if (found.labelsNodes) builder.expectLabels();
   return builder.snapshot();
 }
@@ -92,6 +98,7 @@ const report::Report& Check::judge() {
   if (chart_ && !anyInstall && !standsIn && !arguments_.paths.empty())
     throw UserError("--chart renders the installs that are found, or --values alone, but the paths hold no install");
   rules::StateBuilder stored = clusterFor(arguments_, found, configuration_.catalog);
+  stored.presumeNamespace(arguments_.operatorNamespace);
   // Copies then share the index of the nodes.
   stored.snapshot();
   reportDoubtsOfHosts(stored, arguments_, currentTime(), report_);

@@ -4,6 +4,7 @@
 #include "rules/base/secrets.hpp"
 #include "sources/gitops/paste.hpp"
 #include "sources/gitops/relevance.hpp"
+#include "sources/manifest/yaml.hpp"
 
 namespace preflight::cli {
 namespace {
@@ -11,8 +12,9 @@ namespace {
 report::Location locationOf(const gitops::SourceLocation& location, const Strings& secrets) {
   if (location.file == nullptr) return {};
   const manifest::Position position = location.position.line > 0 ? location.position : manifest::Position{1, 1};
-  return location.secret ? report::Location{location.file->source.name, position.line, position.column}
-                         : locate(location.file->source, position, secrets);
+  return location.secret || location.file->holdsSecrets
+             ? report::Location{location.file->source.name, position.line, position.column}
+             : locate(location.file->source, position, secrets);
 }
 
 // A default of the chart is public, and stands in our own sentences too.
@@ -63,7 +65,11 @@ void Reporter::addInstall(const gitops::FoundInstall& found, const rules::Instal
     std::ranges::replace(keys, std::string(), std::string("every value that nothing later sets"));
     skipPart(fmt::format("{} is unknown, and not judged: {}", report::someOf(keys, 12), reason));
   }
-  for (auto& [location, overrides, yaml] : pastesOf(ofFlags ? View() : View(merged.values), found.values)) {
+  // Terraform's output is not where people write their values.
+  const bool generated = found.location.file != nullptr && found.location.file->holdsSecrets;
+  if (generated && !merged.values.empty()) summary.pastes.push_back({.yaml = manifest::toYaml(merged.values)});
+  for (auto& [location, overrides, yaml] :
+       pastesOf(ofFlags || generated ? View() : View(merged.values), found.values)) {
     report::Paste& paste = summary.pastes.emplace_back(report::Paste{location.describe(), {}, std::move(yaml)});
     for (const auto& other : overrides) paste.overrides.push_back(other.file != nullptr ? other.describe() : "--set");
   }
@@ -104,6 +110,10 @@ void Reporter::add(const gitops::Unit& unit, const std::optional<rules::Install>
     report_.entries.push_back(
         {std::move(finding), locationOf(location, manifest != nullptr ? secretsIn(manifest->object.view()) : secrets_),
          manifest == nullptr ? label : ""});
+  }
+  for (auto& change : outcome.changes) {
+    if (found_.units.size() > 1 && !label.empty()) change.effect += fmt::format(" It comes from {}.", label);
+    report_.changes->push_back(std::move(change));
   }
   std::ranges::move(outcome.checked, std::back_inserter(report_.checked));
   std::ranges::move(outcome.waived, std::back_inserter(report_.waived));

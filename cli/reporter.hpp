@@ -8,7 +8,9 @@ namespace preflight::cli {
 // Puts the outcomes of check's units into one report.
 class Reporter {
  public:
-  Reporter(report::Report& report, const gitops::Discovery& found) : report_(report), found_(found) {}
+  Reporter(report::Report& report, const gitops::Discovery& found) : report_(report), found_(found) {
+    report.changes.emplace();
+  }
 
   void add(const gitops::Unit& unit, const std::optional<rules::Install>& install, gitops::Outcome outcome);
   void addRepair(gitops::Placed repair);

@@ -76,6 +76,12 @@ std::string asJson(const Report& report) {
   for (const auto& install : report.installs) document["installs"].push_back(installAsJson(install));
   for (const auto& [name, at] : report.policies)
     document["policies"].push_back({{"kind", name.kind}, {"name", name.name}, {"file", at.file}, {"line", at.line}});
+  if (report.changes) {
+    Json& changes = document["changes"] = Json::array();
+    for (const auto& [component, from, to, nodeCount, effect] : *report.changes)
+      changes.push_back(
+          {{"component", component}, {"from", from}, {"to", to}, {"nodeCount", nodeCount}, {"effect", effect}});
+  }
   if (!report.repairs.empty()) document["repairs"] = entriesAsJson(report.repairs);
   if (report.health)
     document["health"] = {{"state", toString(report.health->state)}, {"summary", report.health->summary}};

@@ -25,6 +25,16 @@ std::string code(std::string_view text) {
   return fmt::format("{0}{2}{1}{2}{0}", fence, inert(text), fence.size() > 1 ? " " : "");
 }
 
+std::string changesAsMarkdown(const std::vector<rules::Change>& changes) {
+  std::string text =
+      "\n### What this changes on the running cluster\n\n| Component | From | To | Nodes | Effect "
+      "|\n|---|---|---|---|---|\n";
+  for (const auto& [component, from, to, nodeCount, effect] : changes)
+    text +=
+        fmt::format("| {} | {} | {} | {} | {} |\n", prose(component), prose(from), prose(to), nodeCount, prose(effect));
+  return text;
+}
+
 std::string markdownOf(const LocatedFinding& entry, std::string_view label) {
   const auto& [finding, at, install] = entry;
   std::string text = fmt::format("\n### {} {}{}\n\n{}{}{}: {}.\n\n", label, code(finding.rule),
@@ -45,6 +55,7 @@ std::string asMarkdown(const Report& report) {
   std::string text =
       fmt::format("## gpu-preflight: {}\n\n{}.\n",
                   !report.complete() ? "incomplete" : (report.failed() ? "failed" : "passed"), prose(tallyOf(report)));
+  if (report.changes && !report.changes->empty()) text += changesAsMarkdown(*report.changes);
   if (const auto doubt = catalogDoubtOf(report); !doubt.empty()) text += fmt::format("\nNote: {}.\n", prose(doubt));
   if (report.health) text += fmt::format("\nThe stack: {}.\n", prose(report.health->summary));
   std::string installs;

@@ -36,6 +36,7 @@ class Redaction {
             finding.values, finding.patch);
   }
   void hide(LocatedFinding& entry) const { hideAll(entry.finding, entry.location, entry.install); }
+  void hide(rules::Change& change) const { hideAll(change.from, change.to, change.effect); }
   void hide(Policy& policy) const { hide(policy.name); }
   void hide(std::pair<std::string, std::string>& unknown) const { hideAll(unknown.first, unknown.second); }
   void hide(std::pair<std::string, rules::MergedValues>& fix) const { hide(fix.second); }
@@ -59,6 +60,7 @@ void redact(Report& report, const Strings& secrets) {
   if (secrets.empty()) return;
   Redaction(secrets).hideAll(report.entries, report.repairs, report.merged, report.installs, report.policies,
                              report.policyFixes, report.skipped, report.checked, report.waived);
+  if (report.changes) Redaction(secrets).hideAll(*report.changes);
   std::erase_if(report.policyFixes, [](const auto& fix) { return fix.second.values.is_null(); });
 }
 

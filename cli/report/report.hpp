@@ -2,6 +2,7 @@
 
 #include "io/system/terminal.hpp"
 #include "rules/diagnosis/audit.hpp"
+#include "rules/remedy/changes.hpp"
 
 namespace preflight::report {
 
@@ -63,6 +64,8 @@ struct Report {
   rules::MergedValues merged;
   std::vector<Install> installs;
   std::vector<Policy> policies;
+  // Only check has them.
+  std::optional<std::vector<rules::Change>> changes;
   // Of policies that are among several things judged, by FILE:LINE.
   std::vector<std::pair<std::string, rules::MergedValues>> policyFixes;
   std::set<rules::Skipped> skipped;

@@ -19,6 +19,7 @@ class TextWriter {
     }
     writeFindings(report);
     for (const auto& paste : pastesOf(report, "  ")) writePaste(paste);
+    if (!quiet && report.changes && !report.changes->empty()) writeChanges(*report.changes);
     if (!quiet) writeSummary(report);
     if (report.health && (!quiet || report.health->state != rules::Health::State::Ready))
       writeLine(inert(report.health->summary) + ".");
@@ -123,6 +124,18 @@ class TextWriter {
       } else {
         text_ += inert(line) + '\n';
       }
+    }
+    text_ += '\n';
+  }
+
+  void writeChanges(const std::vector<rules::Change>& changes) {
+    writeLine("What this changes on the running cluster:");
+    const auto widest =
+        std::ranges::max(changes, {}, [](const auto& change) { return change.component.size(); }).component.size();
+    for (const auto& [component, from, to, nodeCount, effect] : changes) {
+      const auto where = component == "chart" ? "" : " on " + counted(nodeCount, "node");
+      writeLine(inert(fmt::format("  {:{}}  {} -> {}{}. {}", component, widest, from, to, where, effect)),
+                std::string(widest + 4, ' '));
     }
     text_ += '\n';
   }

@@ -96,7 +96,8 @@ std::string operatorNamespace(const ClusterState& cluster, View policy) {
   for (const auto name :
        {std::string_view(cluster.installNamespace()), namespaceOf(operatorDeployment(cluster)),
         annotationsOf(policy)["meta.helm.sh/release-namespace"].str(), policy.at("status.namespace").str(),
-        storedNamespace(cluster), namespaceBeside(cluster, policy), std::string_view(cluster.scope())}) {
+        storedNamespace(cluster), namespaceBeside(cluster, policy), std::string_view(cluster.presumedNamespace()),
+        std::string_view(cluster.scope())}) {
     if (isDnsLabel(name)) return std::string(name);
   }
   return "gpu-operator";

@@ -56,6 +56,8 @@ class ClusterState {
   const std::string& scope() const { return scope_; }
   // Where the checked values are about to install the operator, or empty.
   const std::string& installNamespace() const { return installNamespace_; }
+  // Where the operator is taken to run if nothing shows it, or empty.
+  const std::string& presumedNamespace() const { return presumedNamespace_; }
 
  private:
   friend class StateBuilder;
@@ -69,6 +71,7 @@ class ClusterState {
   bool expectsLabels_ = false;
   std::string scope_;
   std::string installNamespace_;
+  std::string presumedNamespace_;
 };
 
 // Collects objects and makes snapshots, which share whatever did not change. Not thread-safe.
@@ -90,6 +93,7 @@ class StateBuilder {
   // Before the node is put.
   void assumeOfHost(std::string_view node, HostRecords::Change change) { hosts_.assume(node, change); }
   void expectLabels() { state_.expectsLabels_ = true; }
+  void presumeNamespace(std::string ns) { state_.presumedNamespace_ = std::move(ns); }
   void limitTo(std::string ns) { state_.scope_ = std::move(ns); }
   std::shared_ptr<const ClusterState> snapshot();
 

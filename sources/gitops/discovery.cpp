@@ -1,9 +1,12 @@
 #include "sources/gitops/discovery.hpp"
 
+#include "rules/predict/config_maps.hpp"
 #include "sources/gitops/forms.hpp"
 #include "sources/gitops/grouping.hpp"
 #include "sources/gitops/kustomize.hpp"
+#include "sources/gitops/other_charts.hpp"
 #include "sources/gitops/relevance.hpp"
+#include "sources/gitops/subscription.hpp"
 #include "sources/gitops/unread.hpp"
 
 namespace preflight::gitops {
@@ -133,6 +136,7 @@ class Discoverer {
   void addManifest(const SourcedValue& object, const manifest::Object* read, BuildScope& scope,
                    const std::string& folder, std::set<std::size_t> builds) {
     Manifest& manifest = result_.manifests.emplace_back(Manifest{object, read, result_.manifests.size()});
+    manifest.ns = isDnsLabel(scope.ns) ? scope.ns : "";
     const bool named = read != nullptr && object.file()->named;
     const View view = object.view();
     if ((!named || !repo_.given.named.empty()) && contains(dump(view), "${")) {
@@ -143,6 +147,20 @@ class Discoverer {
       manifest.unknowns = filled.unknowns();
     }
     grouping_.addManifest(manifest, named ? "" : folder, std::move(builds));
+  }
+
+  // The objects that rules can judge in place of a Subscription, or of a request in another chart's values.
+  void addStandIns(const SourcedValue& document, BuildScope& scope, const std::string& folder,
+                   const std::set<std::size_t>& builds) {
+    const auto add = [&](Json object) {
+      addManifest(SourcedValue(repo_.repository.keep({std::move(object)}).value, document.writers()), nullptr, scope,
+                  folder, builds);
+    };
+    if (isOperatorSubscription(document.view())) add(operatorOfSubscription(document.view(), repo_.configuration));
+    for (const auto& limits : gpuLimitsIn(document, repo_.repository)) {
+      add(workloadAsking(limits.view(), document.view()));
+      result_.manifests.back().limits = limits;
+    }
   }
 
   BuildScope scopeOf(std::size_t index, const std::vector<SourcedValue>& objects) {
@@ -205,6 +223,8 @@ class Discoverer {
     for (std::size_t place = 0; place < build.files.size(); ++place) {
       const bool built =
           touch && build.subtrees[touch->subtree].begin <= place && place < build.subtrees[touch->subtree].end;
+      const std::string& ns = build.files[place].second;
+      scope.ns = contains(ns, "{") ? expand(ns, scope.variables()).text : ns;
       if (!built && asWritten_.insert(build.files[place].first).second)
         addManifests(*build.files[place].first, scope, &build);
     }
@@ -234,6 +254,7 @@ class Discoverer {
     for (const auto& object : objects) {
       read(object, scope, reading);
       if (isForRules(object.view())) addManifest(object, nullptr, scope, whole.folder, {index});
+      if (object.file() != nullptr) addStandIns(object, scope, whole.folder, {index});
     }
     for (auto& install : reading.installs)
       install.remarks.push_back("as kubectl kustomize builds the overlay" + top.at());
@@ -247,6 +268,8 @@ class Discoverer {
     }
     for (const auto& object : file.templated ? std::span<const manifest::Object>() : std::span(file.objects)) {
       const View view = object.view();
+      const bool leftOut = build == nullptr && kustomizations_.isLeftOut(file);
+      addStandIns(SourcedValue(file, object.tree), scope, file.folder(), builds);
       if (!isForRules(view)) continue;
       const auto changes = [&](const auto& entry) {
         return entry.first->matters(view) && build->reaches(entry.second, &file) &&
@@ -256,7 +279,8 @@ class Discoverer {
       };
       const bool patched = build != nullptr && rules::subjectOf(view) == rules::Subject::Workload &&
                            std::ranges::any_of(build->patches, changes);
-      if (patched || (build == nullptr && isOperatorPolicy(view) && kustomizations_.isLeftOut(file))) {
+      if (patched || (leftOut && (isOperatorPolicy(view) ||
+                                  (rules::kindOf(view) == rules::Kind::ConfigMap && rules::holdsGpuSettings(view))))) {
         result_.skipped.insert(skippedAt({&file, {object.line()}}, Gap::Part,
                                          fmt::format("{} is not judged: {}", rules::ObjectName::of(view).describe(),
                                                      patched ? "a patch changes how it gets its GPU"

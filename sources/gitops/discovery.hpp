@@ -13,6 +13,10 @@ struct Manifest {
   std::size_t index = 0;
   // Its fields that hold placeholders.
   rules::UnknownValues unknowns;
+  // The namespace that its kustomization gives it, if any.
+  std::string ns;
+  // Set if the object only stands for these limits in another chart's values.
+  SourcedValue limits;
 };
 
 // What is judged together: one install or one folder's policy, and the manifests that lie nearest to it.

@@ -13,15 +13,6 @@ struct Generated {
 };
 using Generation = std::vector<Generated>;
 
-void addParameters(Variables& parameters, const SourcedValue& value, const std::string& name) {
-  for (const auto& [key, member] : value.view().entries())
-    addParameters(parameters, value[key], name.empty() ? key : fmt::format("{}.{}", name, key));
-  const auto* place = value.writer().place;
-  // What is itself a template stays unknown.
-  if (!value.view().isObject() && !value.view().isArray() && !contains(value.str(), "{{"))
-    parameters.named[name] = {place != nullptr && !place->number.empty() ? place->number : value.view().text(), value};
-}
-
 Variables parametersOfPath(const std::string& folder) {
   Variables parameters;
   const auto segments = split(folder, '/');
@@ -56,7 +47,7 @@ Generation fromGit(const SourcedValue& git, BuildScope& scope) {
         const SourcedValue content = file != nullptr ? repository.documentOf(*file) : SourcedValue();
         for (const auto& entry : content.view().isArray() ? content.items() : std::vector{content}) {
           made.push_back({parametersOfPath(contains(relative, "/") ? relative.substr(0, relative.rfind('/')) : ".")});
-          addParameters(made.back().parameters, entry, "");
+          addVariables(made.back().parameters, entry, "");
         }
       } catch (const UserError&) {
         // Its parameters stay unknown; it may well be another application's.
@@ -80,7 +71,8 @@ Generation fromMatrix(const SourcedValue& matrix, BuildScope& scope) {
     scope.with(first.parameters, [&] {
       for (const auto& second : generate(matrix["generators"].item(1), scope)) {
         if (made.size() == kMostApplications) throw faultAt(matrix, "makes too many applications to judge");
-        made.push_back(joined(first, second));
+        // The first generator wins. Without goTemplate, Argo CD refuses two that disagree.
+        made.push_back({joined(second, first).parameters, first.overrides});
       }
     });
   }
@@ -116,28 +108,42 @@ Generation fromMerge(const SourcedValue& merge, BuildScope& scope) {
   return made;
 }
 
+// Unless the parameters are `complete`, one that is missing may have any value.
+bool isDeselected(const Variables& parameters, View selector, bool complete) {
+  const auto fails = [&](std::string_view key, std::string_view relation, const std::vector<View>& values) {
+    const auto found = parameters.named.find(key);
+    if (found == parameters.named.end()) return complete && isOneOf(relation, {"In", "Exists"});
+    const bool listed = std::ranges::any_of(values, [&](View value) { return value.text() == found->second.text; });
+    return relation == "DoesNotExist" || (relation == "In" && !listed) || (relation == "NotIn" && listed);
+  };
+  return std::ranges::any_of(selector["matchLabels"].entries(),
+                             [&](const View::Member& label) { return fails(label.first, "In", {label.second}); }) ||
+         std::ranges::any_of(selector["matchExpressions"].items(), [&](View term) {
+           return fails(term["key"].str(), term["operator"].str(), term["values"].items());
+         });
+}
+
 // A generator that needs a cluster or a service makes one application, whose parameters are unknown.
 Generation generate(const SourcedValue& generator, BuildScope& scope) {
   Generation made;
   for (const auto& [type, content] : generator.view().entries()) {
     if (type == "selector") continue;
     const SourcedValue settings = generator[type];
-    for (const auto& element : settings["elements"].items()) addParameters(made.emplace_back().parameters, element, "");
+    for (const auto& element : settings["elements"].items()) addVariables(made.emplace_back().parameters, element, "");
     if (type == "git") made = fromGit(settings, scope);
     if (type == "matrix") made = fromMatrix(settings, scope);
     if (type == "merge") made = fromMerge(settings, scope);
     if (made.empty() && (type != "list" || content["elementsYaml"].present())) made.emplace_back();
     for (auto& one : made) {
-      if (content["values"].isObject()) addParameters(one.parameters, settings["values"], "values");
+      if (content["values"].isObject()) addVariables(one.parameters, settings["values"], "values");
       if (content["template"].present()) one.overrides = settings["template"];
     }
   }
-  std::erase_if(made, [&](const Generated& one) {
-    return std::ranges::any_of(generator.view().at("selector.matchLabels").entries(), [&](const View::Member& label) {
-      const auto found = one.parameters.named.find(label.first);
-      return found != one.parameters.named.end() && found->second.text != label.second.text();
-    });
-  });
+  const View list = generator.view()["list"];
+  const bool complete =
+      list["elements"].isArray() && !list["elementsYaml"].present() && !contains(dump(list["elements"]), "{{");
+  std::erase_if(
+      made, [&](const Generated& one) { return isDeselected(one.parameters, generator.view()["selector"], complete); });
   return made;
 }
 

@@ -7,9 +7,12 @@ namespace {
 
 SourcedValue sourceNamed(const SourcedValue& release, const SourcedValue& reference, BuildScope& scope) {
   const auto ns = scope.known(reference["namespace"]);
-  for (auto& source : scope.find(release, reference["kind"].str(), scope.known(reference["name"]),
-                                 ns.empty() ? scope.resolvedNamespace(release) : ns)) {
-    if (source["apiVersion"].str().starts_with("source.")) return source;
+  // The source's own name may hold the same variable.
+  for (const auto& name : {scope.known(reference["name"]), reference["name"].view().text()}) {
+    for (auto& source :
+         scope.find(release, reference["kind"].str(), name, ns.empty() ? scope.resolvedNamespace(release) : ns)) {
+      if (source["apiVersion"].str().starts_with("source.")) return source;
+    }
   }
   return {};
 }
@@ -43,7 +46,7 @@ void mergeChartFiles(FoundInstall& install, const SourcedValue& spec, bool local
 }
 
 void mergeTargetPath(FoundInstall& install, const SourcedValue& reference, const SourcedValue& text,
-                     const SourcedValue& inlined, BuildScope& scope) {
+                     BuildScope& scope) {
   const auto path = scope.known(reference["targetPath"]);
   const auto content = text.str();
   const bool literal = reference["literal"].view().flag();
@@ -51,10 +54,6 @@ void mergeTargetPath(FoundInstall& install, const SourcedValue& reference, const
       !literal && content.size() > 1 && contains("\"'", content.substr(0, 1)) && content.back() == content[0];
   const auto& bare = scope.repo.repository.keep({quoted ? content.substr(1, content.size() - 2) : content});
   scope.assign(install, path, SourcedValue(bare.value, text.writers()), literal || quoted);
-  // Flux's documentation and its code disagree on which of the two wins.
-  if (const SourcedValue other = inlined.at(path); other.present() && other.view().text() != View(bare.value).text())
-    install.values.markUnknown(fmt::format("both targetPath{} and the inline values set it", reference.location().at()),
-                               path);
 }
 
 void mergeReleaseValues(FoundInstall& install, const SourcedValue& release, BuildScope& scope) {
@@ -74,17 +73,25 @@ void mergeReleaseValues(FoundInstall& install, const SourcedValue& release, Buil
     return forgiven ? std::nullopt : std::optional(std::move(entry));
   };
   for (const auto& reference : references) {
-    const auto entry = reference["targetPath"].present() ? std::nullopt : entryOf(reference);
-    if (entry) scope.mergeEntry(install, *entry);
-  }
-  scope.mergeMap(install, inlined);
-  for (const auto& reference : references) {
-    const auto entry = reference["targetPath"].present() ? entryOf(reference) : std::nullopt;
-    if (entry && entry->text.present()) {
-      mergeTargetPath(install, reference, entry->text, inlined, scope);
-    } else if (entry) {
+    const auto entry = entryOf(reference);
+    if (!entry) continue;
+    if (!reference["targetPath"].present()) {
+      scope.mergeEntry(install, *entry);
+    } else if (entry->text.present()) {
+      mergeTargetPath(install, reference, entry->text, scope);
+    } else {
       install.values.markUnknown(entry->whyUnknown, scope.known(reference["targetPath"]));
     }
+  }
+  const Json referenced = copyOf(install.values.ofRelease());
+  scope.mergeMap(install, inlined);
+  // Flux's documentation and its code disagree on whether a targetPath or an inline value wins.
+  for (const auto& reference : references) {
+    const auto path = scope.known(reference["targetPath"]);
+    if (!path.empty() && inlined.at(path).present() &&
+        inlined.at(path).view().text() != SourcedValue(referenced).at(path).view().text())
+      install.values.markUnknown(
+          fmt::format("both targetPath{} and the inline values set it", reference.location().at()), path);
   }
 }
 
@@ -96,8 +103,10 @@ void readHelmRelease(const SourcedValue& release, BuildScope& scope, Installs& f
   ChartReference chart = fromChartSpec(release, chartSpec, scope);
   if (const SourcedValue reference = spec["chartRef"]; reference.present()) {
     const auto name = scope.known(reference["name"]);
-    const bool suggestive = namesChart(name);
-    if (!suggestive && !scope.own.isOperatorSource(name) && !scope.repo.everything.isOperatorSource(name)) return;
+    const auto isOurs = [&](std::string_view spelling) {
+      return scope.own.isOperatorSource(spelling) || scope.repo.everything.isOperatorSource(spelling);
+    };
+    if (!namesChart(name) && !isOurs(name) && !isOurs(reference["name"].str())) return;
     const SourcedValue source = sourceNamed(release, reference, scope);
     if (source["kind"].str() == "OCIRepository") {
       chart = fromOci(source, scope);

@@ -23,7 +23,7 @@ class HelmfileRelease {
     if (installs.empty() && namesChart(field("name").str()))
       noteOtherChart(label, parts_.back().first, field("chart"), scope_);
     for (auto& install : installs) {
-      if (scope_.known(field("installed")) == "false" || isOffEverywhere(field("condition").str())) {
+      if (scope_.known(field("installed")) == "false" || isOff(field("condition").str())) {
         scope_.skipped.push_back(skippedAt(install.location, Gap::Part, label + " is not installed"));
         continue;
       }
@@ -67,23 +67,18 @@ class HelmfileRelease {
     return all;
   }
 
-  bool isOffEverywhere(std::string_view condition) const {
-    const auto settingIn = [&](const SourcedValue& entries, std::optional<bool> setting) {
-      for (const auto& entry : entries.items()) {
-        Repository& repository = scope_.repo.repository;
-        const File* file = repository.open(repository.beside(entry.file(), entry.str()), *entry.file());
-        const View value = (file != nullptr ? repository.documentOf(*file) : entry).view().at(condition);
-        if (value.present() || (file == nullptr && entry.view().isString()))
-          setting = value.flag() || !value.isBoolean();
-      }
-      return setting;
-    };
-    if (condition.empty()) return false;
-    const auto common = settingIn(helmfile_["values"], std::nullopt);
-    const auto environments = helmfile_["environments"].view().entries();
-    return environments.empty() ? common == false : std::ranges::all_of(environments, [&](const View::Member& entry) {
-      return settingIn(helmfile_["environments"][entry.first]["values"], common) == false;
-    });
+  bool isOff(std::string_view condition) const {
+    const auto& named = scope_.variables().named;
+    const auto setting = named.find(fmt::format("Values.{}", condition));
+    return setting != named.end() && setting->second.text == "false";
+  }
+
+  void mergeFiles(FoundInstall& install, const SourcedValue& name, bool optional) {
+    const auto pattern = scope_.known(name);
+    const bool glob = pattern.find_first_of("*?[") != std::string::npos && !contains(pattern, "://");
+    const Strings paths = glob ? scope_.repo.repository.matchingBeside(name.file(), pattern) : Strings();
+    for (const auto& path : paths) scope_.mergeFile(install, path, name);
+    if (paths.empty()) scope_.mergeNamedFile(install, name, optional);
   }
 
   void mergeReleaseValues(FoundInstall& install) {
@@ -91,11 +86,13 @@ class HelmfileRelease {
     if (lacking_.present())
       install.values.markUnknown(
           fmt::format("the template inherited{} is defined elsewhere", lacking_.location().at()));
-    const bool optional = isOneOf(field("missingFileHandler").str(), {"Warn", "Info", "Debug"});
+    const SourcedValue handler =
+        field("missingFileHandler").present() ? field("missingFileHandler") : helmfile_["missingFileHandler"];
+    const bool optional = isOneOf(handler.str(), {"Warn", "Info", "Debug"});
     for (const auto* name : {"valuesTemplate", "values", "secrets"}) {
       for (const auto& listed : list(name)) {
         const SourcedValue entry = name == std::string_view("secrets") ? listed.asSecret() : listed;
-        entry.view().isString() ? scope_.mergeNamedFile(install, entry, optional) : scope_.mergeMap(install, entry);
+        entry.view().isString() ? mergeFiles(install, entry, optional) : scope_.mergeMap(install, entry);
       }
       if (field(name).open() && (field(name).present() || name == std::string_view("values")))
         install.values.markUnknown(fmt::format("template code adds values{}", field(name).location().at()));
@@ -108,7 +105,8 @@ class HelmfileRelease {
         const auto& listed = scope_.repo.repository.keep({fmt::format("{{{}}}", join(items, ","))});
         if (entry["file"].present()) {
           install.values.markUnknown(fmt::format("it is a file's content{}", entry.location().at()), path);
-        } else {
+        } else if (!items.empty() || !entry["value"].view().text().empty() || entry["value"].open()) {
+          // helmfile passes over an empty value.
           scope_.assign(install, path,
                         items.empty() ? entry["value"] : SourcedValue(listed.value, entry["values"].writers()),
                         name == "setString");
@@ -141,6 +139,68 @@ class HelmfileRelease {
   std::size_t templates_ = 0;
 };
 
+// Returns whether all of them could be read.
+bool addStateValues(const SourcedValue& entries, Repository& repository, Variables& variables) {
+  for (const auto& entry : entries.items()) {
+    const File* file = repository.open(repository.beside(entry.file(), entry.str()), *entry.file());
+    if (file == nullptr && entry.view().isString()) return false;
+    for (const auto* name : {"Values", "StateValues", "Environment.Values"})
+      addVariables(variables, file != nullptr ? repository.documentOf(*file) : entry, name);
+  }
+  return true;
+}
+
+// What templates can use in each environment that is declared, or else in the default one.
+std::map<std::string, Variables> environmentsOf(const SourcedValue& helmfile, Repository& repository) {
+  std::map<std::string, Variables> environments;
+  for (const auto& [name, settings] : helmfile["environments"].view().entries()) environments[name];
+  const bool declared = !environments.empty();
+  if (!declared) environments["default"];
+  for (auto& [name, variables] : environments) {
+    const SourcedValue own = helmfile["environments"][name];
+    // A file that cannot be read may override any value.
+    if (!addStateValues(helmfile["values"], repository, variables) ||
+        !addStateValues(own["values"], repository, variables) || own["secrets"].present())
+      variables = {};
+    if (declared) variables.named["Environment.Name"] = {name};
+  }
+  return environments;
+}
+
+// The environments in which a release comes out the same share one install. An environment that cannot be read may be
+// one in which nobody installs the release, as long as another can.
+void readInEach(HelmfileRelease release, const std::map<std::string, Variables>& environments, BuildScope& scope,
+                Installs& found) {
+  std::map<std::string, std::pair<Strings, FoundInstall>> distinct;
+  std::vector<UserError> faults;
+  const auto skippedBefore = scope.skipped.size();
+  for (auto [environment, variables] : environments) {
+    for (const auto& [variable, name] : {std::pair{"Release.Name", "name"}, {"Release.Namespace", "namespace"}}) {
+      if (auto text = scope.known(release.field(name)); !text.empty()) variables.named[variable] = {std::move(text)};
+    }
+    Installs installs;
+    try {
+      scope.with(variables, [&] { release.read(installs); });
+    } catch (const UserError& error) {
+      faults.push_back(error);
+    }
+    for (auto& install : installs) {
+      const auto identity = fmt::format("{} {} {} {}", install.label, install.ns, install.version.release.str(),
+                                        dump(install.values.ofRelease()));
+      distinct.try_emplace(identity, Strings(), std::move(install)).first->second.first.push_back(environment);
+    }
+  }
+  if (distinct.empty() && !faults.empty()) throw UserError(faults.front());
+  // It is installed somewhere, so it is no news that some environment leaves it out.
+  if (!distinct.empty()) scope.skipped.resize(skippedBefore);
+  for (const auto& fault : faults) scope.skipped.push_back(skippedFor(fault, Gap::Part));
+  for (auto& [identity, entry] : distinct) {
+    auto& [names, install] = entry;
+    if (names.size() < environments.size()) install.label += fmt::format(" ({})", clip(join(names)));
+    found.push_back(std::move(install));
+  }
+}
+
 }  // namespace
 
 void readHelmfile(const SourcedValue& helmfile, BuildScope& scope, Installs& found) {
@@ -156,14 +216,9 @@ void readHelmfile(const SourcedValue& helmfile, BuildScope& scope, Installs& fou
     }
     whole = mergedOver(whole, document, repository);
   }
-  for (const auto& entry : helmfile["releases"].items()) {
-    HelmfileRelease release(whole, entry, scope);
-    Variables own;
-    for (const auto& [variable, name] : {std::pair{"Release.Name", "name"}, {"Release.Namespace", "namespace"}}) {
-      if (auto text = scope.known(release.field(name)); !text.empty()) own.named[variable] = {std::move(text)};
-    }
-    scope.with(own, [&] { release.read(found); });
-  }
+  const auto environments = environmentsOf(whole, repository);
+  for (const auto& entry : helmfile["releases"].items())
+    readInEach(HelmfileRelease(whole, entry, scope), environments, scope, found);
 }
 
 }  // namespace preflight::gitops

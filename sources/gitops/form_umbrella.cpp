@@ -32,6 +32,49 @@ bool isCopyOfChart(const SourcedValue& chart, const Repository& repository) {
              : chart["name"].str() == kOperatorChart && holds("templates/clusterpolicy.yaml");
 }
 
+Strings dependencyKeysOf(const std::vector<SourcedValue>& dependencies) {
+  Strings keys;
+  for (const auto& dependency : dependencies) {
+    const auto condition = dependency["condition"].str();
+    keys.emplace_back(dependency[dependency["alias"].present() ? "alias" : "name"].str());
+    keys.emplace_back(condition.substr(0, condition.find('.')));
+  }
+  return keys;
+}
+
+// The folder or the archive of a chart under charts/.
+std::string subchartPath(const File& chartFile, std::string_view name, const Repository& repository) {
+  const Strings archives = repository.matchingBeside(&chartFile, fmt::format("charts/{}-[v0-9]*.tgz", name));
+  return archives.empty() ? repository.beside(&chartFile, fmt::format("charts/{}/Chart.yaml", name)) : archives.back();
+}
+
+void addUndeclaredSubcharts(const SourcedValue& chart, BuildScope& scope, Installs& installs) {
+  Repository& repository = scope.repo.repository;
+  for (const auto name : {kOperatorChart, kPluginChart}) {
+    const std::string path = subchartPath(*chart.file(), name, repository);
+    const bool plugin = name == kPluginChart;
+    if (path.empty() || std::ranges::count(installs, plugin, &FoundInstall::ofPlugin) > 0) continue;
+    const SourcedValue copy = path.ends_with(".tgz") ? SourcedValue() : documentBeside(chart, path, repository);
+    if (copy.present() && !isCopyOfChart(copy, repository)) continue;
+    FoundInstall& install = installs.emplace_back(
+        FoundInstall{.location = chart["name"].location(), .values = Values(std::string(name)), .ofPlugin = plugin});
+    if (copy.present()) {
+      setVersion(install, copy[copy["appVersion"].present() ? "appVersion" : "version"], scope);
+    } else {
+      const auto start = path.rfind(name) + name.size() + 1;
+      install.version =
+          resolveVersion(path.substr(start, path.rfind(".tgz") - start), scope.repo.configuration, plugin);
+    }
+  }
+}
+
+// Someone may have edited the values.yaml of a copy under charts/, and it comes before all other values.
+void mergeValuesOfCopy(const SourcedValue& chart, FoundInstall& install, BuildScope& scope) {
+  const auto name = install.ofPlugin ? kPluginChart : kOperatorChart;
+  const SourcedValue own = documentBeside(chart, fmt::format("charts/{}/values.yaml", name), scope.repo.repository);
+  if (own.view().isObject() && !install.values.prefix().empty()) install.values.mergeOfChart(own);
+}
+
 Strings deadKeysOf(const SourcedValue& chart, const std::string& name, const std::vector<SourcedValue>& dependencies,
                    const Repository& repository) {
   Strings keys = name == kPluginChart
@@ -40,14 +83,16 @@ Strings deadKeysOf(const SourcedValue& chart, const std::string& name, const std
   // The chart's own templates may read any key.
   if (!repository.beside(chart.file(), "templates").empty()) keys.clear();
   keys.insert(keys.begin(), name);
-  for (const auto& dependency : dependencies) {
-    std::erase(keys, dependency[dependency["alias"].present() ? "alias" : "name"].str());
-    std::erase_if(keys, [&](const auto& key) { return isWithinPath(dependency["condition"].str(), key); });
-  }
+  std::erase_if(keys, [&, read = dependencyKeysOf(dependencies)](const auto& key) { return has(read, key); });
   return keys;
 }
 
 }  // namespace
+
+bool holdsSubchart(const File& chartFile, const Repository& repository) {
+  return !subchartPath(chartFile, kOperatorChart, repository).empty() ||
+         !subchartPath(chartFile, kPluginChart, repository).empty();
+}
 
 Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, BuildScope& scope) {
   Repository& repository = scope.repo.repository;
@@ -64,12 +109,14 @@ Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, Buil
                      .values = Values(dependency[dependency["alias"].present() ? "alias" : "name"].view().text()),
                      .dependency = dependency.view(),
                      .deadKeys = deadKeysOf(chart, dependency["name"].view().text(), dependencies, repository),
+                     .dependencyKeys = dependencyKeysOf(dependencies),
                      .ofPlugin = dependency["name"].str() == kPluginChart});
     setVersion(install, realVersion(chart, dependency, scope), scope);
     const bool copied = dependency["repository"].str().starts_with("file:") || dependency["repository"].str().empty();
     if (install.version.foreign || (copied && dependency["repository"].present()))
       install.values.markUnknown(fmt::format("the dependency{} is not NVIDIA's own chart", dependency.location().at()));
   }
+  addUndeclaredSubcharts(chart, scope, installs);
   if (installs.empty() && isCopyOfChart(chart, repository)) {
     FoundInstall& install = installs.emplace_back(FoundInstall{
         .location = chart["name"].location(), .copied = true, .ofPlugin = chart["name"].str() == kPluginChart});
@@ -77,6 +124,7 @@ Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, Buil
     install.remarks.emplace_back("it is a copy of the chart; if its templates were edited, give it with --chart");
   }
   for (auto& install : installs) {
+    mergeValuesOfCopy(chart, install, scope);
     if (takesOwnValues) scope.mergeFile(install, repository.beside(chart.file(), "values.yaml"), chart);
   }
   return installs;
@@ -93,14 +141,12 @@ void readLocalChart(const SourcedValue& chart, BuildScope& scope, Installs& foun
       isCopyOfChart(chart, scope.repo.repository))
     return;
   for (auto& install : startLocalInstalls(chart, false, scope)) {
-    // Whatever installs a copy has values of its own, so only what was edited in it tells anything.
+    // Whatever installs a copy has values of its own.
     if (install.copied) install.values.markUnknown("no release that installs this copy was found");
     scope.mergeFile(install, scope.repo.repository.beside(chart.file(), "values.yaml"), chart);
-    if (install.copied && install.version.release.known()) {
-      const Json stock =
+    if (install.copied)
+      install.stockValues =
           rules::Chart(install.model(scope.repo.configuration.catalog), install.version.release).defaults();
-      install.values.forget([&](const std::string& key, View value) { return View(stock).at(key) == value; });
-    }
     const auto& alias = install.values.prefix();
     install.label =
         fmt::format("chart {}{}", clip(chart["name"].str()),

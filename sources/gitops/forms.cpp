@@ -34,6 +34,7 @@ Form formOf(View document, const File* file) {
   if (file == nullptr || !document.isObject()) return nullptr;
   if (document["helmCharts"].isArray()) return readHelmCharts;
   if (document["kind"].present()) return nullptr;
+  if (isTerraformOutput(document)) return readTerraform;
   if (file->baseName() == "Chart.yaml") return readLocalChart;
   if (document["releases"].isArray()) return readHelmfile;
   const bool fleet =
@@ -87,7 +88,7 @@ Installs startInstalls(const ChartReference& chart, const std::string& label, co
   Installs installs;
   if (const File* local =
           chart.folder.empty() ? nullptr : repository.open(chart.folder + "/Chart.yaml", *anchor.file())) {
-    if (!mentionsChart(local->source.text)) return {};
+    if (!mentionsChart(local->source.text) && !holdsSubchart(*local, repository)) return {};
     scope.repo.used.insert(local->path);
     installs = startLocalInstalls(repository.documentOf(*local), chart.takesOwnValues, scope);
   } else if (namesChart(chart.name)) {

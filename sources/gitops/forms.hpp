@@ -15,6 +15,7 @@ void readHelmChart(const SourcedValue& chart, BuildScope& scope, Installs& found
 void readHelmCharts(const SourcedValue& kustomization, BuildScope& scope, Installs& found);
 void readHelmfile(const SourcedValue& helmfile, BuildScope& scope, Installs& found);
 void readFleet(const SourcedValue& bundle, BuildScope& scope, Installs& found);
+void readTerraform(const SourcedValue& output, BuildScope& scope, Installs& found);
 // A Chart.yaml that no release installs.
 void readLocalChart(const SourcedValue& chart, BuildScope& scope, Installs& found);
 
@@ -50,6 +51,8 @@ SourcedValue mergedOver(const SourcedValue& base, const SourcedValue& later, Rep
 
 // Of local charts.
 Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, BuildScope& scope);
+// Whether a chart has one of ours in its charts folder, which Helm installs even without a dependencies entry.
+bool holdsSubchart(const File& chartFile, const Repository& repository);
 bool isSwitchedOff(const FoundInstall& install);
 void setVersion(FoundInstall& install, const SourcedValue& version, BuildScope& scope);
 

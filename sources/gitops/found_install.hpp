@@ -23,11 +23,15 @@ struct FoundInstall {
   Strings remarks;
   // The chart is a copy that may have been edited, and so may read other keys.
   bool copied = false;
+  // Of a copy that no release was found to install: the defaults of NVIDIA's own chart.
+  Json stockValues;
 
   // Of an umbrella chart: its dependency's entry, and the keys at the top that look like the operator's but that
   // nothing reads.
   View dependency;
   Strings deadKeys;
+  // The keys of all its dependencies, and those that their conditions read.
+  Strings dependencyKeys;
   bool ofPlugin = false;
 
   const rules::ChartModel& model(const rules::Catalog& catalog) const {

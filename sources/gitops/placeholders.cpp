@@ -184,6 +184,15 @@ Expansion expand(std::string_view text, const Variables& variables) {
   return result;
 }
 
+void addVariables(Variables& variables, const SourcedValue& value, const std::string& name) {
+  for (const auto& [key, member] : value.view().entries())
+    addVariables(variables, value[key], name.empty() ? key : fmt::format("{}.{}", name, key));
+  const auto* place = value.writer().place;
+  // What is itself a template stays unknown.
+  if (!value.view().isObject() && !value.view().isArray() && !contains(value.str(), "{{"))
+    variables.named[name] = {place != nullptr && !place->number.empty() ? place->number : value.view().text(), value};
+}
+
 std::string explainPlaceholder(std::string_view placeholder, const SourceLocation& location) {
   if (placeholder == "ENC[") return fmt::format("the value{} is encrypted", location.at());
   if (location.secret) return fmt::format("a value of the Secret{} holds a placeholder", location.at());

@@ -35,6 +35,8 @@ struct Expansion {
   bool secret = false;
 };
 Expansion expand(std::string_view text, const Variables& variables);
+// Makes a variable of each scalar under a value, named by its path.
+void addVariables(Variables& variables, const SourcedValue& value, const std::string& name);
 // "${NAME} at FILE:LINE has no value; give it with --var".
 std::string explainPlaceholder(std::string_view placeholder, const SourceLocation& location);
 

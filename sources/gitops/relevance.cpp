@@ -4,6 +4,7 @@
 #include "rules/engine/rule.hpp"
 #include "rules/objects/pod.hpp"
 #include "sources/gitops/forms.hpp"
+#include "sources/gitops/other_charts.hpp"
 
 namespace preflight::gitops {
 namespace {
@@ -85,14 +86,23 @@ bool isClusterRecord(View object) {
          (rules::kindOf(object) == rules::Kind::Node && object.at("status.nodeInfo").present());
 }
 
+bool isTerraformOutput(View document) {
+  return document["format_version"].isString() && document["terraform_version"].present();
+}
+
+bool isOperatorSubscription(View object) {
+  return isA(object, "operators.coreos.com", "Subscription") &&
+         isOneOf(object.at("spec.name").str(), {"gpu-operator-certified", "gpu-operator"});
+}
+
 bool isRelevant(View object, const File& file) {
-  if (isKustomization(file) || formOf(object, &file) != nullptr) return true;
+  if (isKustomization(file) || formOf(object, &file) != nullptr || isOperatorSubscription(object)) return true;
   const auto group = rules::groupOf(object["apiVersion"].str());
   if (file.templated && !isA(object, "", "ConfigMap") && !group.ends_with(".fluxcd.io")) return false;
   if (isOneOf(group, {"source.toolkit.fluxcd.io", "kustomize.toolkit.fluxcd.io", "helm.cattle.io"}) ||
       (object["apiVersion"].present() && isA(object, "", "Secret")))
     return true;
-  if (!object["apiVersion"].present()) return false;
+  if (!object["apiVersion"].present()) return mayHoldGpuRequests(object, file);
   const auto kind = rules::kindOf(object);
   return rules::subjectOf(object) != rules::Subject::None || !foreignPodSpecs(object).empty() ||
          (kind && kind != rules::Kind::Event && !rules::essentials(*kind, object).is_null());

@@ -23,6 +23,10 @@ bool isPolicyKind(std::string_view kind);
 bool isInputName(std::string_view name);
 // A snapshot's header, or a Node as a cluster reports it.
 bool isClusterRecord(View object);
+// What terraform show -json prints, of a plan or a state.
+bool isTerraformOutput(View document);
+// Of OLM, to the GPU Operator.
+bool isOperatorSubscription(View object);
 // Whether a rule or a form may read it.
 bool isRelevant(View object, const File& file);
 

@@ -113,6 +113,7 @@ void Repository::readObjects(File& file, const manifest::Source& source) {
     object.source = &file.source;
     if (file.templated) unmask(object.tree);
     describesCluster = describesCluster || (!file.named && isClusterRecord(object.view()));
+    file.holdsSecrets = file.holdsSecrets || isTerraformOutput(object.view());
     if (describesCluster) return;
     if (!file.templated) options_.observe(file, object);
     if (isRelevant(object.view(), file)) file.objects.push_back(std::move(object));
@@ -221,6 +222,17 @@ std::vector<std::pair<std::string, std::string>> Repository::matching(const File
   }
   std::ranges::sort(found);
   return found;
+}
+
+Strings Repository::matchingBeside(const File* file, std::string_view pattern) const {
+  std::set<std::string> paths;
+  if (onDisk_ && file != nullptr)
+    addMatches(pattern.starts_with('/') ? std::string(pattern)
+                                        : fmt::format("{}/{}", rules::literalGlob(file->folder()), pattern),
+               paths);
+  Strings real;
+  std::ranges::transform(paths, std::back_inserter(real), realPath);
+  return real;
 }
 
 std::vector<SourcedValue> Repository::documentsOf(const File& file) {

@@ -46,6 +46,7 @@ class Repository {
   // What matches a pattern that starts at the top, in order, each with its path from there.
   std::vector<std::pair<std::string, std::string>> matching(const File* file, std::string_view pattern) const;
 
+  Strings matchingBeside(const File* file, std::string_view pattern) const;
   // These take templates too, and throw UserError.
   std::vector<SourcedValue> documentsOf(const File& file);
   SourcedValue documentOf(const File& file);

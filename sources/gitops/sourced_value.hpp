@@ -30,6 +30,8 @@ struct File {
   std::optional<UserError> fault;
   // On the command line, and not found in a folder or through another file.
   bool named = false;
+  // Any line may hold a secret, as in the output of Terraform, so none is quoted.
+  bool holdsSecrets = false;
 
   std::string folder() const { return path.substr(0, path.rfind('/')); }
   std::string_view baseName() const { return std::string_view(path).substr(path.rfind('/') + 1); }

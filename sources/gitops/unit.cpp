@@ -55,21 +55,79 @@ struct ManifestDocuments {
   std::deque<Json> standIns;
 };
 
+// Of a list of variables, the rest of the path to the one that a finding is about. Empty if it is none of them.
+std::string pathToVariable(View list, const rules::Finding& finding) {
+  const auto isMeant = [&](View variable, std::string_view text) {
+    return !variable["name"].str().empty() && contains(text, variable["name"].str());
+  };
+  const auto variables = list.items();
+  auto meant = std::ranges::find_if(variables, [&](View variable) {
+    return !finding.subject.empty() && variable["value"].text() == finding.subject;
+  });
+  for (const auto* text : {&finding.message, &finding.fix}) {
+    if (meant == variables.end())
+      meant = std::ranges::find_if(variables, [&](View variable) { return isMeant(variable, *text); });
+  }
+  return meant == variables.end() ? "" : fmt::format("[{}].value", meant - variables.begin());
+}
+
+// We do not know what the chart makes of its values, so the finding is a warning about the request alone.
+Placed placeInOtherChart(rules::Finding finding, const Manifest& manifest) {
+  const auto resource = finding.path.substr(std::min(finding.path.find("nvidia.com/"), finding.path.size()));
+  const SourceLocation location = manifest.limits[resource].location();
+  const auto name = rules::nameOf(manifest.object.view());
+  finding.severity = rules::Severity::Warning;
+  finding.object = {"Values", "", clip(name.empty() ? location.file->source.name : name, 253)};
+  finding.path = joinPath("resources.limits", resource);
+  finding.message = "if the chart gives this limit to a workload, " + finding.message;
+  return {std::move(finding), location, &manifest};
+}
+
 Placed placeInManifest(rules::Finding finding, const ManifestDocuments::Origin& origin) {
   const SourcedValue& object = origin.manifest->object;
   if (!origin.path.empty()) {
     finding.object = rules::ObjectName::of(object.view());
     if (finding.path.starts_with(kStandInPath)) finding.path.replace(0, kStandInPath.size(), origin.path);
   }
-  const SourceLocation location = object.at(finding.path).location();
+  const auto rest = finding.path.ends_with(".env") ? pathToVariable(object.at(finding.path).view(), finding) : "";
+  const SourceLocation location = object.at(finding.path + rest).location();
   return {std::move(finding), location, origin.manifest};
+}
+
+// The keys at the top of an umbrella chart's values that were meant for this dependency, and that nothing reads.
+Strings misplacedKeysOf(const FoundInstall& found) {
+  const auto plain = [](std::string_view key) {
+    std::string letters = lowercase(key);
+    std::erase_if(letters, [](char c) { return !isAlphanumeric(c); });
+    return letters;
+  };
+  const Values& values = found.values;
+  const std::string home = plain(values.prefix());
+  Strings keys;
+  for (const auto& [key, value] : values.ofRelease().entries()) {
+    // Where the dependency has values, the chart's own templates may well read a key with a like name.
+    const bool misspelt = !home.empty() && values.ofChart().empty() && value.isObject() &&
+                          (plain(key).ends_with(home) || nearMiss(plain(key), {home}));
+    if (!value.empty() && (has(found.deadKeys, key) || (misspelt && !has(found.dependencyKeys, key))))
+      keys.push_back(key);
+  }
+  return keys;
 }
 
 Placed placeInValues(rules::Finding finding, const std::string& key, bool onValues, const FoundInstall& install) {
   using Blames = rules::Finding::Blames;
+  const View own = install.values.ofChart().at(key.substr(0, key.find('[')));
+  if (finding.isError() && install.stockValues.is_object() &&
+      own == View(install.stockValues).at(key.substr(0, key.find('['))))
+    finding.demote("this is the chart's own default, and whatever installs this copy may set another value");
   SourceLocation location =
-      finding.blames == Blames::UmbrellaKey ? install.values.locationOfPath(key) : install.values.locationOf(key);
-  if (finding.blames == Blames::ChartVersion && install.location.file != nullptr) {
+      finding.blames == Blames::UmbrellaKey
+          ? install.values.locationOfPath(key)
+          : install.values.locationOf(key + (key.ends_with(".env") ? pathToVariable(own, finding) : ""));
+  const bool ofRelease =
+      finding.blames == Blames::ChartVersion || finding.path == "metadata" ||
+      (!own.present() && !finding.remedies.empty() && !finding.remedies.front().chartVersion.empty());
+  if (ofRelease && install.location.file != nullptr) {
     location = install.versionLocation;
   } else if (finding.blames == Blames::Remediation) {
     location = install.uninstallOnFailure.value_or(location);
@@ -148,8 +206,7 @@ rules::Install toInstall(const FoundInstall& found, const rules::Catalog& catalo
     if (condition.starts_with(values.prefix() + "."))
       slotAt(install.otherKeysRead, condition.substr(values.prefix().size() + 1)) = true;
   }
-  std::ranges::copy_if(found.deadKeys, std::back_inserter(install.misplacedKeys),
-                       [&](const std::string& key) { return !values.ofRelease()[key].empty(); });
+  install.misplacedKeys = misplacedKeysOf(found);
   replacePlaceholders(install);
   return install;
 }
@@ -184,6 +241,11 @@ Outcome judgeUnit(const Unit& unit, std::optional<rules::Install> install, const
       outcome.checked.push_back(rules::ObjectName::of(origin != nullptr ? origin->manifest->object.view() : object));
     if (subject == rules::Subject::ClusterPolicy && origin == nullptr) outcome.policy = copyOf(object);
     for (auto& finding : judgement.findings[index]) {
+      if (origin != nullptr && origin->manifest->limits.present()) {
+        if (finding.rule.starts_with("gpu-request-"))
+          outcome.findings.push_back(placeInOtherChart(std::move(finding), *origin->manifest));
+        continue;
+      }
       const std::string key = judged->keyOf(index, finding.path);
       outcome.findings.push_back(origin != nullptr && key.empty()
                                      ? placeInManifest(std::move(finding), *origin)
@@ -191,6 +253,7 @@ Outcome judgeUnit(const Unit& unit, std::optional<rules::Install> install, const
       placeInConfig(outcome.findings.back(), unit);
     }
   }
+  outcome.changes = rules::changesOf(*judged);
   outcome.merged = std::move(judgement.merged);
   if (unit.install) unit.install->values.restore(outcome.merged.values);
   return outcome;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rules/remedy/changes.hpp"
 #include "rules/remedy/judgement.hpp"
 #include "sources/gitops/discovery.hpp"
 
@@ -21,6 +22,7 @@ struct Outcome {
   std::vector<rules::ObjectName> checked;
   std::set<rules::Skipped> skipped;
   rules::Findings waived;
+  std::vector<rules::Change> changes;
   // The ClusterPolicy that the chart makes, or null.
   Json policy;
 };

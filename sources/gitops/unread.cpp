@@ -107,6 +107,10 @@ std::set<rules::Skipped> accountForOtherFiles(const RepoIndex& repo, const Kusto
 }
 
 std::string adviceToGiveValues(const File& file, std::string_view version) {
+  if (file.path.ends_with(".tf") || file.path.ends_with(".tofu"))
+    return "judge its plan: terraform plan -out=tfplan && terraform show -json tfplan | gpu-preflight check -; or "
+           "leave it out with " +
+           shellCommand({"--exclude", file.source.name});
   return fmt::format(
       "put its Helm values in a file and run gpu-preflight check --values FILE --{}-version {}, or leave it out with "
       "--exclude {}",

@@ -53,6 +53,11 @@ class Values::Layer {
     mergeMembers(map, values_.merged_, "", Pointer());
   }
 
+  void mergeUnder(const SourcedValue& map, const std::string& key) {
+    values_.defaultsLayer_ = ++values_.layers_;
+    mergeValue(map, values_.merged_[key], key, Pointer() / key);
+  }
+
  private:
   using Pointer = Json::json_pointer;
 
@@ -156,6 +161,10 @@ void Values::merge(const SourcedValue& map, const Variables& variables) {
   Layer(*this, variables).merge(map);
 }
 
+void Values::mergeOfChart(const SourcedValue& map) {
+  Layer(*this, Variables{.plainValues = true}).mergeUnder(map, prefix_);
+}
+
 void Values::assign(const std::string& argument, bool asString, const SourceLocation& location) {
   rules::applySetFlag(merged_, argument, asString);
   Json alone;
@@ -184,8 +193,10 @@ void Values::markUnknown(const std::string& reason, const std::string& path) {
 void Values::markPlaceholder(const std::string& reason, const std::string& path) {
   const auto key = keyOf(path);
   if (!key) return;
-  const bool plain = key->find_first_of("\\/~[") == std::string::npos;
-  unknowns_.push_back({replaceAll(*key, "\\", ""), reason, plain ? "/" + replaceAll(*key, ".", "/") : "", layers_});
+  const bool plain = key->find_first_of("\\/~") == std::string::npos;
+  unknowns_.push_back({replaceAll(*key, "\\", ""), reason,
+                       plain ? "/" + replaceAll(replaceAll(replaceAll(*key, "]", ""), "[", "/"), ".", "/") : "",
+                       layers_});
 }
 
 void Values::forget(const std::function<bool(const std::string&, View)>& unwanted) {
@@ -283,7 +294,7 @@ std::vector<SourceLocation> Values::overrides(std::string_view key) const {
   const auto path = pathOf(key);
   std::vector<SourceLocation> locations;
   for (auto at = origins_.lower_bound(path); at != origins_.end() && at->first.starts_with(path); ++at) {
-    if (isWithinPath(at->first, path) && at->second.whole && !at->second.target)
+    if (isWithinPath(at->first, path) && at->second.whole && !at->second.target && at->second.layer > defaultsLayer_)
       locations.push_back(at->second.location);
   }
   return locations;

@@ -21,6 +21,8 @@ class Values {
 
   // As Helm's -f. An absent map only offers a place for fixes.
   void merge(const SourcedValue& map, const Variables& variables = {});
+  // The same for the dependency's own defaults, which lack the prefix and are no place for fixes.
+  void mergeOfChart(const SourcedValue& map);
   // As --set or --set-string. A path, unlike a key, is that of the whole release. Throws std::invalid_argument.
   void assign(const std::string& argument, bool asString, const SourceLocation& location);
   // From here on, whatever is under `path` is unknown until a later layer sets it.
@@ -84,6 +86,7 @@ class Values {
   bool homeExists_ = false;
   std::vector<std::pair<Json, Json>> itemsAsWritten_;
   std::size_t layers_ = 0;
+  std::size_t defaultsLayer_ = 0;
 };
 
 }  // namespace preflight::gitops

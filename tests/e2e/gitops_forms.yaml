@@ -401,3 +401,86 @@ fleet, a customization for every cluster:
             driver:
               version: WINS
   values.yaml: "driver: {version: LOSES}"
+flux, a later reference over an earlier targetPath:
+  app/release.yaml: |
+    apiVersion: helm.toolkit.fluxcd.io/v2
+    kind: HelmRelease
+    metadata: {name: nvidia, namespace: gpu}
+    spec:
+      chart: {spec: {chart: gpu-operator, version: "=>25.3.0 <25.3.1"}}
+      valuesFrom: [{kind: ConfigMap, name: own, valuesKey: version, targetPath: driver.version}, {kind: ConfigMap, name: own}]
+    ---
+    apiVersion: v1
+    kind: ConfigMap
+    metadata: {name: own, namespace: gpu}
+    data:
+      version: LOSES
+      values.yaml: |
+        driver:
+          version: WINS
+flux, a source whose name holds a variable:
+  app/release.yaml: |
+    apiVersion: helm.toolkit.fluxcd.io/v2
+    kind: HelmRelease
+    metadata: {name: nvidia, namespace: gpu}
+    spec:
+      chartRef: {kind: OCIRepository, name: "${APP}"}
+      values:
+        driver:
+          version: WINS
+    ---
+    apiVersion: source.toolkit.fluxcd.io/v1
+    kind: OCIRepository
+    metadata: {name: "${APP}", namespace: gpu}
+    spec: {url: "oci://registry.example.test/gpu-operator", ref: {tag: v25.3.0}}
+argo, the first generator of a matrix, less what a selector leaves out:
+  set.yaml: |
+    apiVersion: argoproj.io/v1alpha1
+    kind: ApplicationSet
+    metadata: {name: gpus}
+    spec:
+      goTemplate: true
+      generators:
+        - matrix:
+            generators:
+              - list:
+                  elements:
+                    - stage: prod
+                      driver: WINS
+                    - {stage: old, driver: LOSES}
+                selector: {matchExpressions: [{key: stage, operator: NotIn, values: [old]}]}
+              - list: {elements: [{driver: LOSES}]}
+      template:
+        metadata: {name: "gpus-{{.stage}}"}
+        spec:
+          destination: {namespace: gpu}
+          source:
+            chart: gpu-operator
+            targetRevision: v25.3.0
+            helm: {parameters: [{name: driver.version, value: "{{.driver}}"}]}
+helmfile, the last file of a glob in its environment, and no empty set:
+  helmfile.yaml.gotmpl: |
+    environments:
+      default: {values: [{site: home}]}
+    ---
+    missingFileHandler: Warn
+    releases:
+      - name: gpu-operator
+        namespace: gpu
+        chart: nvidia/gpu-operator
+        version: v25.3.0
+        values: [optional.yaml, "{{ .Values.site }}/*.yaml"]
+        set: [{name: driver.version, value: ""}]
+  home/a.yaml: "driver: {version: LOSES}"
+  home/b.yaml: |
+    driver:
+      version: WINS
+a subchart without a dependencies entry, whose parent's values win:
+  gpus/Chart.yaml: "{apiVersion: v2, name: gpus, version: 1.0.0}"
+  gpus/values.yaml: |
+    gpu-operator:
+      driver:
+        version: WINS
+  gpus/charts/gpu-operator/Chart.yaml: "{apiVersion: v2, name: gpu-operator, version: v25.3.0}"
+  gpus/charts/gpu-operator/templates/clusterpolicy.yaml: ""
+  gpus/charts/gpu-operator/values.yaml: "driver: {version: LOSES}"

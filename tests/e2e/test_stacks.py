@@ -3,42 +3,10 @@ import pytest
 
 from harness import objects
 from harness.reports import errors, only, report, rules
+from harness.stack import LONG_AGO, NO_DAEMON_SETS, NOW, PLUGIN, SNAPSHOT, daemon_set, log, node, pod
 
-NOW, LONG_AGO = "2026-12-01T12:00:00Z", "2026-12-01T08:00:00Z"
-SNAPSHOT = {"apiVersion": "gpu-preflight/v1", "kind": "Snapshot", "time": NOW}
-NO_DAEMON_SETS = {"apiVersion": "apps/v1", "kind": "DaemonSetList", "items": []}
-PLUGIN = {"name": "nvidia-device-plugin-ctr", "image": "mirror.example/nvidia/k8s-device-plugin:v0.18.0"}
 EXPORTER = {"name": "exporter", "image": "nvcr.io/nvidia/k8s/dcgm-exporter:4.5.3-4.8.2-distroless"}
 DRA = {"name": "gpus", "image": "nvcr.io/nvidia/dra-driver-nvidia-gpu:v0.4.1"}
-
-
-def node(name="a", gpus=None, labels=None, gpu=True, **changes):
-    offered = {} if gpus is None else {"nvidia.com/gpu": str(gpus)}
-    return objects.merged(objects.merged(objects.ubuntu_node(name, gpu), {
-        "metadata": {"labels": labels or {}, "creationTimestamp": LONG_AGO},
-        "status": {"capacity": offered, "allocatable": offered}}), changes)
-
-
-def daemon_set(container=PLUGIN, name="plugin", **spec):
-    return {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": name, "namespace": "gpu"},
-            "spec": {"template": {"spec": {"containers": [container], **spec}}}}
-
-
-def pod(container=PLUGIN, on="a", ready=True, owner="plugin", since=LONG_AGO, **spec):
-    state = {"state": {"running": {}}} if ready else {
-        "restartCount": 9, "state": {"waiting": {"reason": "CrashLoopBackOff"}},
-        "lastState": {"terminated": {"exitCode": 1}}}
-    return {"apiVersion": "v1", "kind": "Pod",
-            "metadata": {"name": f"{owner}-{on}", "namespace": "gpu",
-                         "ownerReferences": [{"kind": "DaemonSet", "name": owner, "controller": True}]},
-            "spec": {"nodeName": on, "containers": [container], **spec},
-            "status": {"startTime": since, "conditions": [{"type": "Ready", "status": str(ready)}],
-                       "containerStatuses": [{"name": container["name"], "ready": ready, **state}]}}
-
-
-def log(text, previous):
-    return {"apiVersion": "gpu-preflight/v1", "kind": "ContainerLog", "container": PLUGIN["name"], "text": text,
-            "metadata": {"name": "plugin-a", "namespace": "gpu"}, "previous": previous}
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+#include "rules/base/path.hpp"
 #include "rules/base/secrets.hpp"
 #include "rules/chart/chart.hpp"
 #include "rules/checks/policy/refused_fields.hpp"
@@ -91,6 +92,45 @@ View specSchemaFromCrd(const Context& context) {
   return {};
 }
 
+// The names under each field, from every release of the chart.
+using FieldNames = std::map<std::string, Strings, std::less<>>;
+
+FieldNames fieldNamesOf(const ChartModel& model) {
+  FieldNames names;
+  const auto add = [&](std::string_view path) {
+    for (auto dot = path.rfind('.'); dot != std::string_view::npos; dot = path.rfind('.')) {
+      addOnce(names[std::string(path.substr(0, dot))], std::string(path.substr(dot + 1)));
+      path = path.substr(0, dot);
+    }
+  };
+  for (const auto& row : model.fields) add(row.field.substr(0, row.field.find('[')));
+  for (const auto& row : model.defaults) add("spec." + row.key);
+  return names;
+}
+
+void addMisspeltFields(View map, const std::string& path, const FieldNames& names, Findings& findings) {
+  const auto known = names.find(path);
+  if (known == names.end() || matchesAnyGlob(lowercase(path), {"*labels", "*annotations"})) return;
+  for (const auto& [name, value] : map.entries()) {
+    const auto field = joinPath(path, name);
+    addMisspeltFields(value, field, names, findings);
+    const auto meant = nearMiss(name, known->second);
+    if (!meant || map[*meant].present() || findings.size() >= kMostFindingsPerCheck) continue;
+    findings.push_back({.path = clip(field),
+                        .subject = field,
+                        .message = fmt::format("a ClusterPolicy seems to have no field {}; kubectl would refuse the "
+                                               "object, or the API server would drop the field",
+                                               clip(field)),
+                        .advice = "rename it to " + *meant});
+  }
+}
+
+// Without the CRD only the chart tells which fields exist, and it lacks some, so only a near miss counts.
+void findMisspeltFields(const Context& context, Findings& findings) {
+  if (context.behindApiServer() || showsHelm(context.object()) || specSchemaFromCrd(context).present()) return;
+  addMisspeltFields(context.object()["spec"], "spec", fieldNamesOf(context.catalog().chart()), findings);
+}
+
 void findInvalidFields(const Context& context, Findings& findings) {
   const View spec = context.object()["spec"];
   std::vector<SchemaFault> faults;
@@ -109,7 +149,7 @@ Rule fieldInvalid() {
   return {
       .id = "field-invalid",
       .summary = "A field has the wrong type, or a value that the CRD, the operator or a DaemonSet does not take",
-      .severity = "error",
+      .severity = "error; a warning for a field that looks misspelt, where the CRD is not at hand",
       .details =
           "The types of the common fields are built in. With the CRD among the files (helm template --include-crds), "
           "every field is checked against it. Null counts as absent. Labels, tolerations, resources and the like are "
@@ -121,7 +161,8 @@ Rule fieldInvalid() {
                   {},
                   {},
                   {Kind::Crd}},
-                 {{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster}, findRefusedFields}},
+                 {{Subject::ClusterPolicy, Subject::NvidiaDriver, Subject::GpuCluster}, findRefusedFields},
+                 {{Subject::ClusterPolicy}, findMisspeltFields, {}, {}, {Kind::Crd}}},
   };
 }
 

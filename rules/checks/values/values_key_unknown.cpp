@@ -132,10 +132,11 @@ void findUnreadValues(const Context& context, Findings& findings) {
             fmt::format("in this umbrella chart the values of the dependency stand under {}, so nothing reads {}, and "
                         "Helm says nothing about it",
                         home, key),
-        .advice = (isOneOf(key, {"gpu-operator", "nvidia-device-plugin"}) || nearMiss(key, {install.umbrellaKey})
-                       ? "rename it to "
-                       : "move it under ") +
-                  home,
+        .advice =
+            (matchesAnyGlob(lowercase(key), {"*operator", "nvidia*plugin"}) || nearMiss(key, {install.umbrellaKey})
+                 ? "rename it to "
+                 : "move it under ") +
+            home,
     });
   }
 }

@@ -135,6 +135,8 @@ field-ignored:
   its default value: {spec: {driver: {useOpenKernelModules: false}}, expect: pass}
 
 field-invalid:
+  a misspelt field of a policy that no chart made: {release: unknown, spec: {driver: {rdma: {enabeld: true}}}, expect: warning, says: rename it to enabled}
+  a field that is only unknown to the chart: {release: unknown, spec: {driver: {somethingNew: true}}, expect: pass}
   an unquoted variable: {env: {CONTAINERD_SET_AS_DEFAULT: true}, expect: error, says: quotes}
   a quoted switch is not judged further: {spec: {driver: {enabled: "true"}}, nodes: [debian], expect: error}
   a field of a later release: {spec: {future: {enabled: 1}}, expect: pass}

@@ -1,0 +1,127 @@
+"""status, the HTML report, and what the webhook reports of the GPU nodes."""
+import json
+import re
+
+import pytest
+import yaml
+
+from harness import objects
+from harness.control_plane import NODES
+from harness.paths import EXAMPLES
+from harness.release import Release, render
+from harness.reports import report, rules
+from harness.stack import SNAPSHOT, daemon_set, fleet, pod, pool_node
+from harness.tools import preflight, require, run
+from harness.verdicts import add_nodes
+from harness.wait import until
+
+
+def status(*flags):
+    result = preflight("status", "--output=json", *flags)
+    assert result.returncode == 0, result.stderr
+    return {node["name"]: node for node in json.loads(result.stdout)["nodes"]}
+
+
+def test_like_nodes_share_a_row_and_a_broken_one_has_its_own(cluster):
+    flag = cluster(*fleet(12))
+    result = preflight("status", flag)
+    rows = [re.split(r"  +", line) for line in result.stdout.splitlines()]
+    assert result.returncode == 0
+    assert [row[0] for row in rows[1:5]] == ["inference (4)", "research (4)", "training (3)", "training-11"]
+    assert rows[1][1:] == ["T4", "580.178.04", "ubuntu22.04", "-", "4", "3", "1", "ready"]
+    assert rows[4][5:] == ["7 of 8", "6", "1", "1 GPU is missing"]
+    assert rows[-1] == ["11 of 12 GPU nodes are ready. For the cause: gpu-preflight explain node/training-11"]
+    assert preflight("status", "--nodes", flag).stdout.count("580.178.04") == len(status(flag)) == 12
+    assert re.search(r"gpu +job-training-11 +6 nvidia.com/gpu +training-11", preflight("status", "--pods", flag).stdout)
+
+
+def test_usage_is_unknown_without_the_pods_of_all_namespaces(cluster):
+    found = status(cluster(SNAPSHOT, daemon_set(), pool_node("a", "p", "Tesla-T4", 2), pod()))["a"]
+    assert (found["present"], found["used"], found["free"], found["state"]) == (2, None, None, "ready")
+
+
+def in_browser(page, folder, script, *flags):
+    """What a script, which the page's own policy would forbid, finds in the page."""
+    (folder / "page.html").write_text(page)
+    (folder / "frame.html").write_text(
+        '<iframe src="page.html" width="375" onload="const page = this.contentDocument;'
+        f' document.title = JSON.stringify({script})"></iframe>')
+    dom = run(require("chromium"), "--headless", "--no-sandbox", "--allow-file-access-from-files", "--dump-dom",
+              "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
+              f"--user-data-dir={folder}/profile", *flags, f"file://{folder}/frame.html").stdout
+    return json.loads(re.search("<title>(.*)</title>", dom)[1].replace("&lt;", "<").replace("&gt;", ">"))
+
+
+@pytest.mark.parametrize("command, count", [("status", 3), ("audit", 500)])
+def test_the_page_fits_a_phone_and_keeps_users_text_as_text(cluster, tmp_path, command, count):
+    hostile = "<img src=x>"
+    stored = fleet(count) + [pool_node("odd", hostile, "Tesla-T4", 1)]
+    page = preflight(command, "--output=html", cluster(*stored)).stdout
+    seen = in_browser(page, tmp_path, """{
+        nodes: page.querySelectorAll('.node').length, broken: page.querySelector('.node.broken').innerText,
+        outside: page.querySelectorAll('[src], [href], script').length, text: page.body.innerText,
+        scrolls: page.documentElement.scrollWidth > 375}""")
+    assert (seen["nodes"], seen["outside"], seen["scrolls"]) == (count + 1, 0, False)
+    assert seen["broken"] == f"✕ training-{count - 1:02}"
+    assert hostile in seen["text"] and "gpus-not-offered" in seen["text"]
+
+
+def offer(plane, name, count):
+    amounts = {"nvidia.com/gpu": str(count)}
+    plane.kubectl("patch", "node", name, "--subresource=status", "--type=merge", "--patch",
+                  json.dumps({"status": {"capacity": amounts, "allocatable": amounts}}))
+
+
+def test_a_node_that_loses_its_gpus_is_reported_until_it_recovers(plane, cleanup):
+    webhook = cleanup.enter_context(Release(plane)).start("--missing-gpus-after=2")
+    add_nodes(plane, pool_node("a", "p", "Tesla-T4", 4), pool_node("b", "p", "Tesla-T4", 4))
+    live = f"--kubeconfig={plane.kubeconfig}"
+    until(lambda: webhook.metric("gpu_preflight_gpu_nodes", state="ready") == 2, "both nodes")
+
+    offer(plane, "a", 1)
+    until(lambda: webhook.metric("gpu_preflight_node_missing_gpus", node="a") == 3, "the metric")
+    assert webhook.metric("gpu_preflight_gpu_nodes", state="missing-gpus") == 1
+    assert (status(live)["a"]["present"], status(live)["a"]["expected"], status(live)["b"]["used"]) == (1, 4, 0)
+    until(lambda: "gpu-preflight explain node/a" in plane.kubectl("describe", "node", "a").stdout, "the Event")
+
+    offer(plane, "a", 4)
+    until(lambda: webhook.metric("gpu_preflight_gpu_nodes", state="ready") == 2, "the recovery")
+    assert webhook.metric("gpu_preflight_node_missing_gpus") == 0 and status(live)["a"]["state"] == "ready"
+    plane.call("DELETE", f"{NODES}/a")
+
+
+def test_status_does_without_the_right_to_list_pods(plane, tmp_path):
+    add_nodes(plane, pool_node("a", "p", "Tesla-T4", 4))
+    limited = plane.limited_kubeconfig(tmp_path / "kubeconfig", "viewer", "nodes")
+    assert status(f"--kubeconfig={limited}")["a"]["used"] is None
+
+
+def test_audit_uses_the_rules_and_waivers_of_the_installed_webhook(plane, cleanup):
+    own = yaml.safe_load((EXAMPLES / "rules.yaml").read_text())
+    add_nodes(plane, objects.ubuntu_node())
+    policy = objects.cluster_policy()
+    policy["metadata"]["annotations"] = {"gpu-preflight/ignore": own["rules"][0]["id"]}
+    plane.create(policy)
+    live = f"--kubeconfig={plane.kubeconfig}"
+    assert {"waiver-unknown", "toolkit-vulnerable"} <= set(rules(report("audit", live)))
+    cleanup.enter_context(Release(plane, rules=own, ignore=["toolkit-vulnerable"]))
+    assert not {"waiver-unknown", "toolkit-vulnerable"} & set(rules(report("audit", live)))
+
+
+def test_the_alerts_fire_only_when_they_should(tmp_path):
+    chart = next(one for one in render(prometheusRule={"enabled": True}) if one["kind"] == "PrometheusRule")
+    for rule in chart["spec"]["groups"][0]["rules"]:
+        del rule["annotations"]
+    (tmp_path / "rules.yaml").write_text(yaml.safe_dump(chart["spec"]))
+
+    def case(series, alert, at, *labels):
+        expected = [{"exp_labels": {"severity": "warning", **more}} for more in labels]
+        return {"interval": "1m", "input_series": [{"series": name, "values": values} for name, values in series.items()],
+                "alert_rule_test": [{"eval_time": at, "alertname": alert, "exp_alerts": expected}]}
+    missing, age = 'gpu_preflight_node_missing_gpus{node="a"}', "gpu_preflight_cluster_state_age_seconds"
+    lost, stale = "GpuPreflightNodeMissingGpus", "GpuPreflightClusterViewStale"
+    (tmp_path / "test.yaml").write_text(yaml.safe_dump({"rule_files": ["rules.yaml"], "tests": [
+        case({missing: "2x60"}, lost, "50m", {"node": "a"}), case({missing: "2x30 stale"}, lost, "50m"),
+        case({age: "20x60"}, stale, "30m"), case({age: "0+60x60"}, stale, "30m", {}), case({}, stale, "30m", {}),
+        case({age: "20x60", 'gpu_preflight_kind_known{kind="Node"}': "0x60"}, stale, "30m", {})]}))
+    assert "SUCCESS" in run(require("promtool"), "test", "rules", "test.yaml", cwd=tmp_path).stdout

@@ -1,0 +1,145 @@
+"""check on a change: what it does to the running cluster, and the inputs that are not one of our releases."""
+import json
+import os
+
+import pytest
+import yaml
+
+from harness import objects
+from harness.reports import errors, only, report, rules
+from harness.repository import FORMS, MALFORMED, RIGHT, WRONG, form, notes, release
+from harness.tools import preflight, require, run
+
+
+def running(repository, version="v26.3.3", values=None):
+    """The cluster holds what the chart makes of these values, on three nodes."""
+    made = preflight("catalog", "render", f"--operator-version={version}", "--values=-", stdin=json.dumps(values or {}))
+    policy = next(one for one in objects.load(made.stdout) if one["kind"] == "ClusterPolicy")
+    objects.write(repository.cluster, policy, *(objects.ubuntu_node(name) for name in "abc"))
+    return repository
+
+
+def changes(repository, *args, **more):
+    return {one["component"]: one for one in repository.write({"gpu.yaml": release(*args, **more)}).check()["changes"]}
+
+
+def test_a_new_chart_says_that_it_moves_the_driver(repository):
+    found = changes(running(repository), version="v26.7.0")
+    assert (found["chart"]["from"], found["chart"]["to"]) == ("v26.3.3", "v26.7.0")
+    assert (found["driver"]["from"], found["driver"]["nodeCount"]) == ("580.126.20", 3)
+    assert "chart's default" in found["driver"]["effect"] and "evicts" in found["driver"]["effect"]
+    assert "container runtime" in found["toolkit"]["effect"]
+    assert "  driver  " in repository.run().stdout.split("What this changes on the running cluster:")[1]
+    assert repository.run("--output=markdown").stdout.index("| driver | 580.126.20 |") < 400
+
+
+def test_the_same_install_changes_nothing(repository):
+    values = {"toolkit": {"env": objects.env(HTTP_PROXY="http://user:hunter2-x@proxy.example.test")}}
+    assert changes(running(repository, values=values), values, "v26.3.3") == {}
+
+
+def test_a_setting_of_the_users_is_named(repository):
+    found = changes(running(repository), {"toolkit": {"env": objects.env(CONTAINERD_RUNTIME_CLASS="gpu")},
+                                          "dcgmExporter": {"enabled": False}}, "v26.3.3")
+    assert found["toolkit"]["to"] == "toolkit.env.CONTAINERD_RUNTIME_CLASS=gpu" and found["dcgmExporter"]["to"] == "off"
+    assert found["toolkit"]["effect"].startswith("Your values set this.") and len(found) == 2
+
+
+def test_an_unknown_value_is_no_change(repository):
+    assert changes(running(repository), {"driver": {"version": "${DRIVER}"}}, "v26.3.3") == {}
+
+
+def terraform(state=False, unknown=None, sensitive=None, **attributes):
+    resource = {"address": "module.gpu.helm_release.a", "mode": "managed", "type": "helm_release"}
+    values = {"chart": "gpu-operator", "version": "v25.3.0", "namespace": "gpu", **attributes}
+    if state:
+        modules = [{"resources": [{**resource, "values": values, "sensitive_values": sensitive or {}}]}]
+        content = {"values": {"root_module": {"child_modules": modules}}}
+    else:
+        change = {"after": values, "after_unknown": unknown or {}, "after_sensitive": sensitive or {}}
+        content = {"resource_changes": [{**resource, "change": change}]}
+    return json.dumps({"format_version": "1.2", "terraform_version": "1.15.9", **content})
+
+
+def entry(value):
+    return [{"name": "driver.version", "value": value}]
+
+
+@pytest.mark.parametrize("state", [False, True])
+def test_terraform_sets_win_over_its_values(cluster, state):
+    def judged(wins, loses):
+        given = terraform(state, values=[f"driver: {{version: {loses}}}"], set=entry(wins))
+        return report("check", "-", cluster(objects.ubuntu_node()), stdin=given)
+    assert only(judged(WRONG, RIGHT), MALFORMED)["install"] == "module.gpu.helm_release.a"
+    assert errors(judged(RIGHT, WRONG)) == []
+
+
+def test_what_terraform_knows_only_after_apply_is_not_judged(cluster):
+    given = terraform(values=[f"driver: {{version: {WRONG}}}", None], unknown={"values": [False, True]})
+    found = report("check", "-", cluster(objects.ubuntu_node()), stdin=given)
+    assert errors(found) == [] and "only after apply" in notes(found)
+
+
+@pytest.mark.parametrize("output", ["text", "json", "sarif", "junit", "github", "markdown"])
+def test_terraforms_sensitive_values_are_never_printed(cluster, output):
+    given = terraform(values=["driver: {repository: 'Lynx 9046'}"], set_sensitive=entry(WRONG),
+                      repository_password="otter-3174", sensitive={"values": [True]})
+    result = preflight("check", "-", cluster(objects.ubuntu_node()), f"--output={output}", stdin=given)
+    assert result.returncode == 1
+    assert not [secret for secret in ("Lynx", "otter", WRONG) if secret in result.stdout + result.stderr]
+
+
+def test_an_unread_tf_file_names_the_command(repository):
+    repository.write({"main.tf": 'resource "helm_release" "a" {\n  chart = "gpu-operator"\n}\n'})
+    assert "terraform show -json tfplan | gpu-preflight check -" in repository.unread()["fix"]
+
+
+ONE_GPU = objects.merged(objects.ubuntu_node(), {"status": {"allocatable": {"nvidia.com/gpu": "1"},
+                                                            "capacity": {"nvidia.com/gpu": "1"}}})
+LIMITS = "server:\n  resources:\n    limits:\n      nvidia.com/gpu: 8\n"
+
+
+@pytest.mark.parametrize("content", [
+    release(yaml.safe_load(LIMITS), chart="ollama"), LIMITS,
+    "apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: a}\nspec:\n  chart: ollama\n  valuesContent: |\n"
+    + "".join("    " + line for line in LIMITS.splitlines(True))])
+def test_a_request_in_another_charts_values_is_a_warning_on_its_line(repository, content):
+    found = repository.on(ONE_GPU).write({"app/values.yaml": content}).check()
+    assert rules(found) == ["gpu-request-unmet"] and errors(found) == []
+    assert repository.text_at(found["findings"][0]) == "nvidia.com/gpu: 8"
+
+
+def test_the_limits_of_a_pool_are_no_request(repository):
+    repository.on(ONE_GPU).write({"values.yaml": {"pool": {"limits": {"nvidia.com/gpu": 100}}}})
+    assert rules(repository.check("--allow-empty")) == []
+
+
+def test_a_subscription_gives_a_raw_policy_its_series_and_namespace(repository):
+    policy = objects.cluster_policy(devicePlugin={"config": {"name": "sharing"}})
+    policy["metadata"] = {"name": "gpu-cluster-policy"}
+    subscription = {"apiVersion": "operators.coreos.com/v1alpha1", "kind": "Subscription",
+                    "metadata": {"name": "gpu", "namespace": "nvidia-gpu-operator"},
+                    "spec": {"name": "gpu-operator-certified", "channel": "v23.9"}}
+    objects.write(repository.cluster, objects.ubuntu_node(), {"apiVersion": "v1", "kind": "ConfigMapList", "items": []})
+    found = repository.write({"policy.yaml": policy, "operator.yaml": subscription}).check()
+    assert "nvidia-gpu-operator" in only(found, "config-missing")["message"]
+    assert "v23.9.2" in only(found, "release-unsupported")["message"]
+
+
+def test_a_finding_about_the_release_stands_on_its_version(repository):
+    found = running(repository).write({"gpu.yaml": release(version="v25.3.0")}).check()
+    assert repository.text_at(only(found, "release-downgrade")) == "version: v25.3.0"
+
+
+@pytest.mark.parametrize("name", [name for name in FORMS if name.startswith("helmfile")])
+def test_the_real_helmfile_takes_the_same_value(repository, tmp_path, name):
+    chart = tmp_path / "chart"
+    (chart / "templates").mkdir(parents=True)
+    (chart / "Chart.yaml").write_text("{apiVersion: v2, name: gpu-operator, version: v25.3.0}")
+    (chart / "templates" / "a.yaml").write_text(
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {driver: {{ quote .Values.driver.version }} }}")
+    files = {file: text.replace("nvidia/gpu-operator", str(chart)) for file, text in form(name).items()}
+    helmfile = repository.write(files).top / next(file for file in files if "helmfile" in file)
+    made = run(require("helmfile"), "--file", helmfile, "--helm-binary", require("helm"), "template", "--skip-deps",
+               env={"HOME": str(tmp_path), "KUBECONFIG": os.devnull})
+    assert f'"{WRONG}"' in made.stdout
