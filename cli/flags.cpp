@@ -298,8 +298,9 @@ void addRulesFlags(CLI::App& command, Arguments& arguments) {
   command.add_option("ID", arguments.ruleId, "A rule to explain")->type_name("RULE");
   command.add_option("-o,--output", arguments.output, "The format")->check(CLI::IsMember({"text", "json"}));
   addOwnRulesFlag(command, arguments);
-  command.add_option("--page", arguments.page, "Print a page of the manual, as Markdown")
-      ->check(CLI::IsMember({"rules", "troubleshooting"}));
+  command
+      .add_option("--page", arguments.page, "Print rules, troubleshooting or troubleshooting/COMPONENT from the manual")
+      ->type_name("PAGE");
 }
 
 void addCatalogShowFlags(CLI::App& command, Arguments& arguments) {

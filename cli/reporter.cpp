@@ -62,7 +62,7 @@ void Reporter::addInstall(const gitops::FoundInstall& found, const rules::Instal
   for (const auto& patched : install.patched) addOnce(keysByReason[patched.reason], clip(patched.field));
   for (auto& [reason, keys] : keysByReason) {
     for (const auto& key : keys) summary.unknown.emplace_back(key, hideSecrets(reason, secrets_));
-    std::ranges::replace(keys, std::string(), std::string("every value that nothing later sets"));
+    std::ranges::replace(keys, std::string(), std::string("every value that no later file sets"));
     skipPart(fmt::format("{} is unknown, and not judged: {}", report::someOf(keys, 12), reason));
   }
   // Terraform's output is not where people write their values.

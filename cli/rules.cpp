@@ -6,10 +6,25 @@
 
 namespace preflight::cli {
 
+namespace {
+
+std::string pageNamed(std::string_view name) {
+  if (name == "rules") return report::rulesPage();
+  const auto parts = split(name, '/');
+  const bool known = !parts.empty() && parts.size() <= 2 && parts.front() == "troubleshooting";
+  std::string page =
+      known ? report::troubleshootingPage(rules::Catalog::builtIn(), parts.size() == 2 ? parts.back() : "") : "";
+  if (page.empty())
+    throw UserError(
+        fmt::format("there is no page \"{}\"; the page troubleshooting lists those of the components", clip(name)));
+  return page;
+}
+
+}  // namespace
+
 int rulesCommand(const Arguments& arguments) {
   if (!arguments.page.empty()) {
-    writeStdout(arguments.page == "rules" ? report::rulesPage()
-                                          : report::troubleshootingPage(rules::Catalog::builtIn()));
+    writeStdout(pageNamed(arguments.page));
     return 0;
   }
   const rules::Configuration configuration = configure(arguments);

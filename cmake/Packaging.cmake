@@ -31,6 +31,9 @@ file(CREATE_LINK gpu-preflight "${PROJECT_BINARY_DIR}/links/kubectl-gpu_prefligh
 install(FILES "${PROJECT_BINARY_DIR}/links/kubectl-gpu_preflight" TYPE BIN)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/deploy/" DESTINATION "${CMAKE_INSTALL_DATADIR}/gpu-preflight"
   USE_SOURCE_PERMISSIONS PATTERN Dockerfile EXCLUDE)
+# Messages refer to the manual.
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" "${PROJECT_SOURCE_DIR}/examples" TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 
 # Installs what the program prints for these arguments.
 function(install_output arguments destination)

@@ -29,8 +29,38 @@ std::string causeText(const rules::Cause& cause) {
                     (cause.restarts.empty() ? "" : ", which restarts the " + cause.restarts + " on every node"));
   if (const auto edits = rules::editsOf(cause); !edits.empty()) fixes.push_back(rules::describeEdits(edits));
   const auto condition = rules::conditionOf(cause);
-  return rules::withPlainWords(fmt::format("{}{} ({}): {}.", cause.text, condition.empty() ? "" : ", if " + condition,
-                                           toString(cause.confidence), join(fixes, "; or ")));
+  return rules::withPlainWords(fmt::format("{}{} ({} confidence). Fix: {}.", capitalised(cause.text),
+                                           condition.empty() ? "" : ", if " + condition, toString(cause.confidence),
+                                           join(fixes, "; or ")));
+}
+
+std::string sharedCausesPage(const rules::FailureModel& model) {
+  std::string page = "# Causes that many errors share\n\n" + generatedNotice("troubleshooting/shared");
+  for (const auto& [name, family] : model.families) {
+    page += fmt::format("## {}\n\n{}.\n\n", name, family.title);
+    for (const auto& cause : family.causes) page += fmt::format("- {}\n", causeText(cause));
+    page += "\n";
+  }
+  return page.substr(0, page.size() - 1);
+}
+
+std::string troubleshootingIndex(const rules::FailureModel& model) {
+  std::string page =
+      "# Troubleshooting by error text\n\n" + generatedNotice("troubleshooting") +
+      "Run `gpu-preflight audit`, or `explain` on the text, first. They pick the cause and fill in the real names "
+      "([more](audit.md)).\n\n"
+      "## In a pod's status, events or log\n\nEach page lists the lines of one component, and each line's causes with "
+      "their confidence and their fix. The causes are reasoned from\n"
+      "source code and public reports, which `rules/data/failures/` names. None was reproduced on a GPU.\n\n";
+  for (const auto& [name, title] : model.topics) page += fmt::format("- [{}](troubleshooting/{}.md)\n", title, name);
+  page +=
+      "- [Causes that many errors share](troubleshooting/shared.md)\n\n## Symptoms that a rule explains\n\n| Symptom | "
+      "Rule |\n|---|---|\n";
+  for (const auto& rule : rules::allRules()) {
+    for (const auto& symptom : rule.symptoms)
+      page += fmt::format("| `{0}` | [{1}](rules.md#{1}) |\n", tableCell(symptom), rule.id);
+  }
+  return page;
 }
 
 }  // namespace
@@ -74,23 +104,24 @@ std::string rulesPage() {
   return page;
 }
 
-std::string troubleshootingPage(const rules::Catalog& catalog) {
-  std::string page =
-      "# Troubleshooting by error text\n\n" + generatedNotice("troubleshooting") +
-      "Run `gpu-preflight audit`, or `explain` on the text, first: they pick the cause and fill in the real names "
-      "([more](audit.md)).\n\n"
-      "## In a pod's status, events or log\n\nCase does not matter. Each cause has its confidence and its fix. Causes "
-      "are "
-      "reasoned from source code and public reports, which\n`rules/data/failures/` names; none was reproduced on a "
-      "GPU.\n\n";
-  for (const auto& failure : catalog.failureModel().failures) {
+std::string troubleshootingPage(const rules::Catalog& catalog, std::string_view topic) {
+  const rules::FailureModel& model = catalog.failureModel();
+  if (topic.empty()) return troubleshootingIndex(model);
+  if (topic == "shared") return sharedCausesPage(model);
+  std::string page;
+  for (const auto& failure : model.failures) {
+    if (failure.topic != topic) continue;
+    if (page.empty())
+      page = fmt::format("# {}\n\n{}", model.topics.at(failure.topic),
+                         generatedNotice("troubleshooting/" + failure.topic));
     page += fmt::format("- {}\n", failureText(failure));
-    for (const auto& cause : failure.causes) page += fmt::format("  - {}\n", causeText(cause));
-  }
-  page += "\n## Symptoms that a rule explains\n\n| Symptom | Rule |\n|---|---|\n";
-  for (const auto& rule : rules::allRules()) {
-    for (const auto& symptom : rule.symptoms)
-      page += fmt::format("| `{0}` | [{1}](rules.md#{1}) |\n", tableCell(symptom), rule.id);
+    Strings families;
+    for (const auto& cause : failure.causes) {
+      addOnce(families, cause.family);
+      if (cause.family.empty()) page += fmt::format("  - {}\n", causeText(cause));
+    }
+    for (const auto& name : families)
+      page += fmt::format("  - See also: [{}](shared.md#{}).\n", model.families.at(name).title, name);
   }
   return page;
 }

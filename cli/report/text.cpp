@@ -147,7 +147,7 @@ class TextWriter {
                        : writeNote(note.describe());
     if (detail_ == Detail::Verbose) {
       listSkipped(report);
-    } else if (!report.failed()) {
+    } else if (!report.failed() || !report.health) {
       foldSkipped(report);
     }
     if (const auto doubt = detail_ == Detail::Verbose ? report.catalogWarning : catalogDoubtOf(report); !doubt.empty())

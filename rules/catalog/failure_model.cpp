@@ -231,8 +231,11 @@ const FailureModel& builtInFailureModel() {
     readSharedCauses(Field(files.at(kSharedCausesFile), std::string(kSharedCausesFile)), model);
     for (const auto& [name, file] : files) {
       const Field root(file, std::string(name));
+      if (!root["failures"].present()) continue;
+      const std::string topic(name.substr(kFailuresFolder.size(), name.rfind('.') - kFailuresFolder.size()));
+      model.topics[topic] = root["topic"].text();
       for (auto& failure : readFailures(root["failures"], model))
-        model.failures.emplace_back(std::move(failure)).topic = root["topic"].text();
+        model.failures.emplace_back(std::move(failure)).topic = topic;
     }
     return model;
   }();

@@ -33,7 +33,7 @@ struct Cause {
   AnyOf wordsInLog;
   // How a person can tell, where facts cannot. Completes "if ...".
   std::string howToTell;
-  // What mends these nodes alone; and a setting that changes every node, with the component that it restarts.
+  // What fixes these nodes alone; and a setting that changes every node, with the component that it restarts.
   std::string fix;
   std::string everywhere;
   std::string restarts;
@@ -79,7 +79,7 @@ struct KnownFailure {
   std::vector<Cause> causes;
   // The rules whose findings predict this line.
   Strings foreseenBy;
-  // Its heading in the manual.
+  // Its page in the manual.
   std::string topic;
 };
 
@@ -144,6 +144,8 @@ struct FailureModel {
   std::vector<KnownFailure> failures;
   std::map<std::string, CauseFamily> families;
   std::map<std::string, FixNeed> needs;
+  // The titles of those pages.
+  std::map<std::string, std::string> topics;
   std::vector<OperandRow> operands;
   std::vector<ContainerRow> containers;
   // The operands that a node needs, in order, by its mode.

@@ -91,11 +91,11 @@ bool judgePausedLabels(Scene& scene, const Node& node, const OperandPods& pods) 
       .subject = join(restored),
       .node = node.name,
       .object = {"Node", "", node.name},
-      .what =
-          fmt::format("nvidia.com/gpu.deploy labels still say {} on {{nodes}} and keep operands away, though nothing "
-                      "shows that {} is under way{}",
-                      clip(pause), what, since ? ", and nothing has changed there for " + scene.age(since) : ""),
-      .advice = "bring the operands back: kubectl label --overwrite node {nodeNames}",
+      .what = fmt::format(
+          "nvidia.com/gpu.deploy labels still say {} on {{nodes}} and keep the operator's pods away, though nothing "
+          "shows that {} is under way{}",
+          clip(pause), what, since ? ", and nothing has changed there for " + scene.age(since) : ""),
+      .advice = "bring the operator's pods back: kubectl label --overwrite node {nodeNames}",
       .arguments = restored,
   });
   return true;

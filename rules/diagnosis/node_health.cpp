@@ -45,7 +45,7 @@ void explainAbsence(const Scene& scene, const Node* node, const OperandRow& oper
   const bool driver = operand.label == kDriver;
   // The validation tries the host's driver only once.
   const std::string onHost =
-      driver ? "run nvidia-smi on {node}; if it fails or is missing, mend or install the host's driver and then run "
+      driver ? "run nvidia-smi on {node}; if it fails or is missing, fix or install the host's driver and then run "
                "kubectl delete pod -n {namespace} {pods}, or "
              : "";
   std::string why = "no pod of it was created there";

@@ -41,7 +41,7 @@ std::optional<Shortfall> shortfallOf(const Scene& scene, const Node& node) {
                        checkKernel + "; the plugin never takes a device back, so delete its pod once the GPU is sound"};
     }
     case Offers::Shortfall::Nothing:
-      return Shortfall{"none", "no nvidia.com/gpu, nor any other nvidia.com resource, is on offer on {nodes}"};
+      return Shortfall{"none", "no GPU is on offer on {nodes}, under nvidia.com/gpu or any other name"};
     case Offers::Shortfall::FewerThanCounted:
       return fewerThan(fmt::format("{} devices that GPU Feature Discovery counts", profile.countedDevices));
     case Offers::Shortfall::FewerThanBuilt:

@@ -191,7 +191,8 @@ class PodJudge {
           "no event says why; a container stays like this if the runtime restarted between creating and starting it";
       fault.advice = "have the pod made again: kubectl delete pod";
     }
-    const std::string how = container != nullptr && container->hasRun() ? "has not got through" : "has not started";
+    const std::string how =
+        container != nullptr && container->hasRun() ? "has not finished starting" : "has not started";
     return fail(pod, container, overdue ? fmt::format("{} in {}", how, scene_.age(since)) : "fails", std::move(fault),
                 needs);
   }

@@ -45,7 +45,7 @@ void judgeErrorConditions(Scene& scene) {
     if (!stops || contains(policy.message, "the object has been modified")) continue;
     Fault& fault = scene.faults.emplace_back(faultOfPolicy(
         scene, name, policy, fmt::format("the operator cannot carry out this {} ({})", name.kind, policy.reason)));
-    fault.advice = "mend what that message names, and the operator tries again by itself; for more, " + fault.advice;
+    fault.advice = "fix what that message names, and the operator tries again by itself; for more, " + fault.advice;
   }
 }
 

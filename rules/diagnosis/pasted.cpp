@@ -58,6 +58,19 @@ void keepProgramLines(const FailureModel& model, std::vector<std::string_view>& 
   }
 }
 
+// The first namespace that a command or a description names, if it is one where a GPU stack usually runs.
+std::string_view namespaceIn(std::string_view lowerText) {
+  for (const auto line : linesOf(lowerText)) {
+    const auto words = split(line, ' ');
+    const auto before = std::ranges::adjacent_find(words, [](std::string_view flag, std::string_view name) {
+      return isOneOf(flag, {"-n", "--namespace", "namespace:"}) && isDnsLabel(name) &&
+             matchesAnyGlob(name, {"*gpu*", "*nvidia*", "kube-system"});
+    });
+    if (before != words.end()) return *std::next(before);
+  }
+  return {};
+}
+
 class TextJudge {
  public:
   TextJudge(const Environment& environment, const std::vector<PastedText>& texts)
@@ -75,6 +88,7 @@ class TextJudge {
         if (!sign.value.empty() && sign.text.foundIn(lower)) facts_.known.try_emplace(sign.fact, sign.value);
       }
       addVersionsIn(model, lower, facts_);
+      if (!facts_.known.contains("namespace")) facts_.set("namespace", namespaceIn(lower));
       std::ranges::move(faultsOfPastedState(environment, pasted, facts_), std::back_inserter(ofState_));
       endsWell_ = endsWell_ || model.successes.foundIn(lower);
       for (auto& row : unreadyRowsIn(model, lines)) rows_.emplace_back(clues_.size(), std::move(row));

@@ -72,7 +72,7 @@ Reason fromNodes(const Scene& scene, const ObservedPod& pod, bool stackBroken) {
                          : whyNotOn(nodes, scene, pod);
   if (obstacle->cause == Obstacle::Cause::NoGpus && stackBroken)
     return {obstacle->what + ", and the GPU stack is broken",
-            "mend the findings above; the pod is then placed by itself", true};
+            "fix the findings above; the pod is then placed by itself", true};
   if (obstacle->cause == Obstacle::Cause::NoGpus && !scene.underWay.empty())
     return {obstacle->what + ", as the GPU stack is still starting", "wait: gpu-preflight audit --wait 30m"};
   const bool nodeMayCome = pod.created && !scene.older(pod.created, kScalingUp) && scene.context.gpuNodesMayCome();
@@ -102,7 +102,7 @@ Reason fromPromise(const Scene& scene, const Warning& promise, bool stackBroken)
     if (!scene.older(promise.at, kJoiningAndStarting))
       return {"the autoscaler has asked for a node, which is on its way", wait};
     return {fmt::format("the autoscaler asked for a node {} ago, and none has offered it a GPU", scene.age(promise.at)),
-            stackBroken ? "mend the findings above"
+            stackBroken ? "fix the findings above"
                         : "see how that went: kubectl describe configmap -n kube-system cluster-autoscaler-status",
             true};
   }

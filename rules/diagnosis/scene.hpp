@@ -38,7 +38,7 @@ struct Fault {
   // Further arguments of the command that the advice ends with.
   Strings arguments;
   std::string afterwards;
-  // The pods that one command should mend together, and the image that fails.
+  // The pods that one command should fix together, and the image that fails.
   Strings pods;
   std::string image;
   // Of faults that look alike from outside, only a few have their logs read.

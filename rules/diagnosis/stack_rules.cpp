@@ -19,13 +19,14 @@ const std::vector<Rule>& diagnosedRules() {
        .fix = "Each finding gives the likely cause and the commands; docs/troubleshooting.md lists them all.",
        .checks = diagnosis},
       {.id = std::string(kOperandStalled),
-       .summary = "The stack waits for an operand that has no pod",
+       .summary = "The stack waits for a component that has no pod",
        .severity = "error",
-       .details = "Runs in audit. Pods have waited past their time limit for an operand that is off, kept away by a "
-                  "label or never created, or a GPU node has had no operands for ten minutes. It does not say that a "
+       .details = "Runs in audit. Pods have waited past their time limit for a component that is off, kept away by a "
+                  "label or never created, or a GPU node has had none of the operator's pods for ten minutes. It does "
+                  "not say that a "
                   "host lacks a driver, which nothing in the cluster shows.",
        .symptoms = {"Init:0/1 for ever, with no nvidia-driver-daemonset pod"},
-       .fix = "Mend that part on the host, or let the operand's pod onto the node.",
+       .fix = "Fix that part on the host, or let the component's pod onto the node.",
        .checks = diagnosis},
       {.id = std::string(kOperatorNotReady),
        .summary = "The operator reports an error, or does not report ready",
@@ -35,7 +36,7 @@ const std::vector<Rule>& diagnosedRules() {
            "counts. A plain notReady, or no status at all, counts after ten quiet minutes if no other finding "
            "explains it, and so does the end of --wait.",
        .symptoms = {"ReconcileFailed", "ClusterPolicy is notReady, and no pod fails"},
-       .fix = "Mend what the operator's message names; it then tries again by itself.",
+       .fix = "Fix what the operator's message names; it then tries again by itself.",
        .checks = diagnosis},
       {.id = std::string(kNodeChangeStuck),
        .summary = "A driver upgrade, or a change of MIG, vGPU or CC mode, failed or hangs",
@@ -44,7 +45,7 @@ const std::vector<Rule>& diagnosedRules() {
                   "change counts as hanging when no pod or event on the node has shown progress for its time limit.",
        .symptoms = {"nvidia.com/mig.config.state=failed", "nvidia.com/gpu-driver-upgrade-state=upgrade-failed",
                     "paused-for-driver-upgrade"},
-       .fix = "Mend the cause that the manager logged, then set the change going again as the finding says.",
+       .fix = "Fix the cause that the manager logged, then set the change going again as the finding says.",
        .checks = diagnosis},
       {.id = std::string(kGpusNotOffered),
        .summary = "A GPU node offers fewer GPUs than it has",

@@ -25,7 +25,7 @@ std::string adviceWithoutDriver(const Node& node, const ObservedPod& pod) {
            "set runtimeClassName: nvidia in its chart's values or its DaemonSet, and see that nvidia-smi works on the "
            "host";
   }
-  return "see that nvidia-smi works on {node}; mend the host's driver if it does not, then run kubectl delete pod -n "
+  return "see that nvidia-smi works on {node}; fix the host's driver if it does not, then run kubectl delete pod -n "
          "{namespace} {pods}";
 }
 

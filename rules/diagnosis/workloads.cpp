@@ -48,7 +48,7 @@ class WorkloadJudge {
     fault.what = fmt::format("the pod {} on {{nodes}}{}{}", troubled ? "fails" : "runs, but logs a failure",
                              onBrokenNode ? ", whose GPU stack is broken" : "",
                              container != nullptr ? ", in " + container->name : "");
-    if (onBrokenNode) fault.advice = "mend the findings above first; then " + fault.advice;
+    if (onBrokenNode) fault.advice = "fix the findings above first; then " + fault.advice;
     if (!onBrokenNode) fault.contrast = contrastPod(pod, working_);
     // A pod that has ended for good is history once its owner has made another that runs.
     const auto isSuccessor = [&](const ObservedPod* other) { return !pod.owner.empty() && other->owner == pod.owner; };

@@ -1,5 +1,4 @@
 #include "rules/engine/context.hpp"
-#include "rules/install/install.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -27,9 +26,7 @@ NodeSet findGpuNodes(const Environment& environment) {
 
 Release releaseOf(const Environment& environment, View object, Subject subject) {
   const Catalog& catalog = environment.configuration.catalog;
-  const Install* install = environment.install.get();
-  if (subject == Subject::HelmValues && install->chart->ofPlugin)
-    return {&catalog, Chart(*install->chart, install->release).version(), install->release.known(), install->release};
+  if (subject == Subject::HelmValues && environment.pluginRelease) return *environment.pluginRelease;
   // The version labels of a workload or a plugin are its own, not the operator's.
   return detectRelease(catalog, environment.cluster,
                        environment.release.known() ? environment.release : environment.configuration.operatorVersion,
@@ -88,10 +85,6 @@ const ClusterState& Context::reading(Kind kind) const {
 const Policy& Context::policy() const {
   if (subject_ != Subject::ClusterPolicy) reading(Kind::ClusterPolicy);
   return policy_;
-}
-
-bool Context::judgesPluginChart() const {
-  return environment_.install && environment_.install->chart->ofPlugin;
 }
 
 std::string Context::operatorNamespace() const {

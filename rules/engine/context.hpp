@@ -44,6 +44,8 @@ struct Environment {
   Version release;
   // The install that is being judged, if any.
   std::shared_ptr<const Install> install;
+  // Set if that is an install of the device plugin's chart.
+  std::optional<Release> pluginRelease;
   // Leaves out the nodes that only stand in for a pool.
   bool withoutStandIns = false;
 };
@@ -79,7 +81,7 @@ class Context {
   Version toolkitVersion() const { return policy().versionOf("toolkit"); }
   // Or the namespace of the device plugin that is being judged.
   std::string operatorNamespace() const;
-  bool judgesPluginChart() const;
+  bool judgesPluginChart() const { return environment_.pluginRelease.has_value(); }
   // Absent if none is known.
   View operatorDeployment() const { return rules::operatorDeployment(reading(Kind::Deployment)); }
   bool waived(std::string_view rule) const { return waived_.contains(rule); }

@@ -77,7 +77,7 @@ void weighStandIns(const Check& check, const Context& context, Findings& finding
     }
     finding.strict = false;
     finding.onlyAdvise();
-    if (finding.isError()) finding.demote("it rests on a pool that has no node yet");
+    if (finding.isError()) finding.demote("it is about a pool that has no node yet");
   }
 }
 

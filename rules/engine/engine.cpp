@@ -136,7 +136,8 @@ void demotePreexisting(Findings& findings, View object, const Environment& envir
   const auto isOld = oldFaults(findings, object, stored, environment);
   for (auto& finding : findings) {
     if (!finding.isError() || !isOld(finding) || bringsItsConfig(finding, environment.cluster)) continue;
-    finding.demote("the cluster's own version has this fault too, and an update answers only for what it brings");
+    finding.demote(
+        "the cluster's own version has this fault too, and an update is denied only for errors that it introduces");
     finding.preexisting = true;
   }
   sortErrorsFirst(findings);

@@ -93,7 +93,7 @@ struct Finding {
   // It says that the host lacks something, which a remedy's step by hand may be about to install.
   bool awaitsHost = false;
 
-  // It is a warning only because the cluster does not show enough. A plan mends it as it would an error.
+  // It is a warning only because the cluster does not show enough. A plan fixes it as it would an error.
   bool mendedByPlan = false;
   // Where the fault is written, if that is in the ConfigMap that `path` names.
   std::optional<ConfigPlace> inConfig;

@@ -1,5 +1,4 @@
 #include "rules/engine/waivers.hpp"
-#include "rules/install/install.hpp"
 
 namespace preflight::rules {
 
@@ -25,7 +24,6 @@ RuleIds effectiveWaivers(const Context& context) {
   // An update may drop the annotation that was set for it.
   rules.merge(waiversIn(annotationsOf(context.runningObject())));
 
-  if (context.judgesPluginChart()) rules.merge(waiversIn(View(context.install().values)["podAnnotations"]));
   if (!has(std::array{Subject::OperatorPod, Subject::Stack, Subject::HelmValues}, context.subject())) return rules;
 
   rules.merge(waiversOf(context.policy().object()));

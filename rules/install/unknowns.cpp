@@ -83,7 +83,7 @@ class Investigation {
     if (install != nullptr && install->release.known() && !install->failure) varyInstall(*install);
     for (auto& suspect : suspects_) {
       if (variationsLeft_ >= 0 || !suspect.unknown.empty() || !suspect.finding.isError()) continue;
-      suspect.unknown = "too much of this large release";
+      suspect.unknown = "most of this large release";
       suspect.onlyDemoted = true;
     }
     std::erase_if(suspects_, [](const Suspect& suspect) { return suspect.unknown.empty(); });
@@ -264,7 +264,8 @@ FindingFilter filterOfUnknowns(const std::optional<Install>& install, const Mani
   for (auto& suspect :
        Investigation(install, manifests, environment, scope.budget.get()).run(open ? &*install : nullptr)) {
     if (scope.skipped != nullptr && !suspect.onlyDemoted)
-      scope.skipped->insert({suspect.finding.rule, fmt::format("the files do not tell {}", clip(suspect.unknown))});
+      scope.skipped->insert(
+          {suspect.finding.rule, fmt::format("the files do not give the value of {}", clip(suspect.unknown))});
     doubted.emplace(ObjectName(suspect.finding.object), std::move(suspect));
   }
   return [doubted = std::move(doubted), unknown = open ? install->unknown : UnknownValues()](Findings& findings) {

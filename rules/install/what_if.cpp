@@ -43,8 +43,8 @@ std::string withItemNames(View value, std::string_view path) {
 }
 
 Environment movedTo(const ClusterState& cluster, const Environment& from) {
-  return {from.configuration, cluster,      from.now,     from.images,         from.behindApiServer,
-          from.nodes,         from.release, from.install, from.withoutStandIns};
+  return {from.configuration, cluster,      from.now,     from.images,        from.behindApiServer,
+          from.nodes,         from.release, from.install, from.pluginRelease, from.withoutStandIns};
 }
 
 }  // namespace

@@ -103,6 +103,7 @@ class WhatIf {
   // In what_if_values.cpp.
   bool isModelled() const { return install() != nullptr && install()->source == Install::Source::Model; }
   View valueOf(const Chart& chart, std::string_view key) const;
+  void setInstall(Install install);
   void render(Install install, const Chart* model);
   void placeRendered(const Strings& origins, bool again);
   void takeOverFromStored();

@@ -26,6 +26,13 @@ void followDefaults(const Chart& from, const Chart& to, Json& object) {
 }  // namespace
 
 // Without a model, the objects are those that came with the install.
+void WhatIf::setInstall(Install install) {
+  if (install.chart->ofPlugin)
+    environment_.pluginRelease = {&environment_.configuration.catalog, Chart(*install.chart, install.release).version(),
+                                  install.release.known(), install.release};
+  environment_.install = std::make_shared<const Install>(std::move(install));
+}
+
 void WhatIf::render(Install install, const Chart* model) {
   Rendering made = model != nullptr
                        ? rules::render(*model, install.values, install.ns, environment_.configuration.parseYaml)
@@ -35,7 +42,7 @@ void WhatIf::render(Install install, const Chart* model) {
       !made.objects.empty() || (model == nullptr && install.source == Install::Source::Manifests && size() > 0);
   install.refusals = std::move(made.refusals);
   install.unrenderedKeys = std::move(made.unrendered);
-  environment_.install = std::make_shared<const Install>(std::move(install));
+  setInstall(std::move(install));
   made.origins.resize(made.objects.size());
   rendered_ = &keep(std::move(made.objects));
   if (!rendered_->empty()) placeRendered(keep(std::move(made.origins)), again);
@@ -117,7 +124,7 @@ bool WhatIf::assign(const Chart& from, const Chart& to, const Assignments& assig
     render(std::move(changed), &to);
     return true;
   }
-  environment_.install = std::make_shared<const Install>(std::move(changed));
+  setInstall(std::move(changed));
   return patchChartObjects(from, to, assignments);
 }
 

@@ -3,9 +3,9 @@
 #include "rules/chart/user_values.hpp"
 #include "rules/plan/steps.hpp"
 #include "rules/predict/issue_table.hpp"
+#include "rules/predict/plugin_setup.hpp"
 #include "rules/predict/support.hpp"
 #include "rules/remedy/judgement.hpp"
-#include "rules/stack/plugin_setup.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -200,7 +200,7 @@ class Planner {
     }
     notes.push_back(fmt::format(
         "v{0} {1}; plan --to v{0} shows more", release.str(),
-        wanted.empty() ? "has an error that no values mend" : "is supported only on " + join(wanted, " and ")));
+        wanted.empty() ? "has an error that no values fix" : "is supported only on " + join(wanted, " and ")));
   }
 
   // Those that still fire when a release is solved.

@@ -13,7 +13,7 @@ struct PlanStep : Solution {
   // Some values are left out, and stay in the user's own file.
   bool keepsOwnValues = false;
   Findings findings;
-  // It has an error that nothing mends, so no step follows it.
+  // It has an error that nothing fixes, so no step follows it.
   bool fails = false;
 };
 

@@ -38,7 +38,7 @@ struct Solution {
 };
 
 struct UpgradeConstraints {
-  // The rules that fire as things stand. The webhook admits an upgrade that leaves those as they are, so it mends only
+  // The rules that fire as things stand. The webhook admits an upgrade that leaves those as they are, so it fixes only
   // the errors, and only by harmless values.
   RuleIds standingErrors;
   RuleIds standingWarnings;

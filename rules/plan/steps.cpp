@@ -146,7 +146,7 @@ class StepWriter {
                 solved_.ns, "--create-namespace"},
                "-f", files);
     const NodeSet nodes = context_.gpuNodes();
-    if (!kept_.flags.empty() || !nodes.all([](const NodeProfile& node) {
+    if (!kept_.flags.empty() || nodes.empty() || !nodes.all([](const NodeProfile& node) {
           return node.distribution == "microk8s" && node.architecture == "amd64";
         }))
       return;

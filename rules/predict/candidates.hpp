@@ -5,7 +5,8 @@
 // Candidates that several rules offer.
 namespace preflight::rules {
 
-inline constexpr std::string_view kUseHostDriver = "use the host's driver (install it if there is none)";
+inline constexpr std::string_view kUseHostDriver =
+    "use the host's driver (keep the one that it has, or else install one)";
 
 // The driver versions that suit the targets' systems, GPUs and kernels together, the best first.
 Candidates driverCandidates(const Context& context, const DriverRequest& request);

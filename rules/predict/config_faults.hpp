@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include "rules/stack/plugin_setup.hpp"
+#include "rules/predict/plugin_setup.hpp"
 
 // What the device plugin and the MIG manager make of the configs that they load.
 namespace preflight::rules {

@@ -1,5 +1,5 @@
 #include "rules/predict/config_maps.hpp"
-#include "rules/stack/plugin_setup.hpp"
+#include "rules/predict/plugin_setup.hpp"
 
 namespace preflight::rules {
 

@@ -13,7 +13,7 @@ class PluginConfigReader {
   ConfigFaults read(View config) {
     readSection(config, "", "");
     if (!mps_.empty() && !timeSlicing_.empty())
-      ignore(timeSlicing_, "time-slicing stands beside MPS, which wins", "keep one of the two");
+      ignore(timeSlicing_, "both time-slicing and MPS are set, and the plugin uses only MPS", "keep one of the two");
     const auto strategy = setup_.migStrategy.empty() ? config.at("flags.migStrategy").text() : setup_.migStrategy;
     if (!mps_.empty() && strategy == "mixed")
       refuse(mps_, "MPS is on, which does not work with the mixed MIG strategy",

@@ -31,8 +31,8 @@ void addSystemsOutside(const std::vector<SupportRow>& rows, const SupportRow& ro
                          [id = some.first().os.id](const std::string& listed) { return listed.starts_with(id); });
     const bool dropped =
         std::any_of(rows.data(), &row, [name = tag](const auto& older) { return has(older.os, name); });
-    found.push_back(
-        {dropped, true, clip(tag), kin.empty() ? "a system of its matrix" : join(kin, " or "), std::move(some)});
+    found.push_back({dropped, true, clip(tag), kin.empty() ? "an operating system that it lists" : join(kin, " or "),
+                     std::move(some)});
   }
 }
 

@@ -12,7 +12,7 @@ Version seriesOf(const Version& version);
 const OperatorRelease* lastOfNextSeries(const Catalog& catalog, const Version& version);
 
 struct Unsupported {
-  // Too old for the release, or dropped by it, which moving the nodes would mend; else too new, or never listed.
+  // Too old for the release, or dropped by it, which moving the nodes would fix; else too new, or never listed.
   bool outdated = false;
   bool system = false;
   // "Kubernetes 1.29", and "Kubernetes 1.32 to 1.36".

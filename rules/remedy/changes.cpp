@@ -8,8 +8,8 @@
 #include "rules/cluster/withhold.hpp"
 #include "rules/predict/components.hpp"
 #include "rules/predict/driver.hpp"
+#include "rules/predict/plugin_setup.hpp"
 #include "rules/remedy/parts.hpp"
-#include "rules/stack/plugin_setup.hpp"
 
 namespace preflight::rules {
 namespace {

@@ -15,7 +15,7 @@ struct NextFix {
 struct FixChoices {
   std::function<bool(const NextFix&)> allows;
   std::function<void(const NextFix&)> onApplied;
-  // Tried when no values mend an error: a change that is no one finding's fix, and then fixes that need commands.
+  // Tried when no values fix an error: a change that is no one finding's fix, and then fixes that need commands.
   std::function<std::shared_ptr<const WhatIf>(const WhatIf&)> restructure;
   bool runsCommands = false;
 };

@@ -16,7 +16,7 @@ Remedy holdStill(const Finding& finding, const std::vector<Remedy>& others) {
     return {.text = "change nothing on working nodes now; in a maintenance window, " + others.front().text,
             .effect = others.front().effect};
   }
-  return {.text = fmt::format("nothing tried clears this without a new error or harm to a working node; mend the other "
+  return {.text = fmt::format("every fix that was tried brings a new error or harms a working node; fix the other "
                               "findings first, or waive {} if these nodes do work",
                               finding.rule)};
 }
@@ -59,7 +59,7 @@ void giveProvenRemedies(const WhatIf& whatIf, std::size_t index, Finding& findin
   } else if (finding.isError() && whatIf.isCharts(index) && !byValues && !whatIf.budgetIsSpent() &&
              (proven || !harmful.empty())) {
     finding.remedies.front().text.insert(
-        0, harmful.empty() ? "no values alone mend this: " : "no values alone mend this safely: ");
+        0, harmful.empty() ? "Helm values alone cannot fix this: " : "Helm values cannot fix this safely: ");
   }
   std::ranges::move(harmful, std::back_inserter(finding.remedies));
 }

@@ -202,7 +202,7 @@ void BuildScope::mergeNamedFile(FoundInstall& install, const SourcedValue& name,
 
 void BuildScope::assign(FoundInstall& install, const std::string& path, const SourcedValue& value, bool asString) {
   if (path.empty())
-    return install.values.markUnknown(fmt::format("nothing tells which key is set{}", value.location().at()));
+    return install.values.markUnknown(fmt::format("the files do not say which key is set{}", value.location().at()));
   const Expansion given = text(value);
   const bool list = given.text.starts_with('{') && given.text.ends_with('}') && given.unknown.empty();
   const bool handedOn =

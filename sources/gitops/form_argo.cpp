@@ -27,7 +27,7 @@ class ApplicationReader {
       if (!chart.folder.empty() || !namesChart(chart.name)) return;
       if (!matchesAnyGlob(lowercase(url), {"*nvidia/gpu-operator*", "*nvidia/k8s-device-plugin*"})) {
         scope_.skipped.push_back(skippedAt(written.location(), Gap::UnsupportedInstall,
-                                           fmt::format("{} takes {} from a repository that is not at hand",
+                                           fmt::format("{} takes {} from a repository that is not among the files",
                                                        labelOf(application_, scope_), clip(path.text)),
                                            "run gpu-preflight check in that repository"));
         return;
@@ -85,7 +85,8 @@ class ApplicationReader {
     if (here && mayLack) return;
     if (here && relative)
       throw faultAt(naming, fmt::format("names the values file {}, which is not there", clip(name)));
-    install.values.markUnknown(fmt::format("the values file {}{} is not at hand", clip(name), naming.location().at()));
+    install.values.markUnknown(
+        fmt::format("the values file {}{} is not among the files", clip(name), naming.location().at()));
   }
 
   void mergeReleaseValues(FoundInstall& install, const SourcedValue& helm, const std::string& folder) {

@@ -114,7 +114,7 @@ void readHelmRelease(const SourcedValue& release, BuildScope& scope, Installs& f
       chart = fromChartSpec(release, chartSpec = source["spec"], scope);
     } else {
       chart = {.name = std::string(contains(name, kPluginChart) ? kPluginChart : kOperatorChart),
-               .whyNoVersion = fmt::format("{} {} is not at hand", clip(reference["kind"].str()), clip(name))};
+               .whyNoVersion = fmt::format("{} {} is not among the files", clip(reference["kind"].str()), clip(name))};
     }
   }
   if (chart.name.empty() && rules::nameOf(release.view()) == "gpu-operator")

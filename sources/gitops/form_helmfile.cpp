@@ -77,6 +77,11 @@ class HelmfileRelease {
     const auto pattern = scope_.known(name);
     const bool glob = pattern.find_first_of("*?[") != std::string::npos && !contains(pattern, "://");
     const Strings paths = glob ? scope_.repo.repository.matchingBeside(name.file(), pattern) : Strings();
+    if (paths.size() > 1)
+      addOnce(
+          install.remarks,
+          fmt::format("the glob{} matches several files, which helmfile 1.5 refuses; they are merged in order of name",
+                      name.location().at()));
     for (const auto& path : paths) scope_.mergeFile(install, path, name);
     if (paths.empty()) scope_.mergeNamedFile(install, name, optional);
   }

@@ -2,6 +2,7 @@
 
 #include "io/system/error.hpp"
 #include "rules/base/path.hpp"
+#include "rules/engine/waivers.hpp"
 #include "rules/install/judge.hpp"
 #include "sources/gitops/relevance.hpp"
 
@@ -206,6 +207,7 @@ rules::Install toInstall(const FoundInstall& found, const rules::Catalog& catalo
     if (condition.starts_with(values.prefix() + "."))
       slotAt(install.otherKeysRead, condition.substr(values.prefix().size() + 1)) = true;
   }
+  if (found.ofPlugin) install.waived.merge(rules::waiversIn(values.ofChart()["podAnnotations"]));
   install.misplacedKeys = misplacedKeysOf(found);
   replacePlaceholders(install);
   return install;

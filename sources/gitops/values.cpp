@@ -62,7 +62,7 @@ class Values::Layer {
   using Pointer = Json::json_pointer;
 
   static std::string byCode(const SourcedValue& written) {
-    return fmt::format("template code decides what stands{}", written.location().at());
+    return fmt::format("template code decides the value{}", written.location().at());
   }
 
   void doubt(const std::string& path, std::string reason, const Pointer* placeholder = nullptr) {

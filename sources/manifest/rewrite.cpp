@@ -25,7 +25,7 @@ bool readsAsYaml(std::string_view text, const Json& value) {
   }
 }
 
-// yaml-cpp replaces Unicode's noncharacters without a word, so its work is read back.
+// yaml-cpp replaces Unicode's noncharacters without a warning, so its work is read back.
 std::string faithfulYaml(const Source& source, const Json& value, const PositionTree& place) {
   std::string text = toYaml(value, &place);
   if (!readsAsYaml(text, value))

@@ -8,7 +8,7 @@ constexpr std::ptrdiff_t kMostUnderWay = 64;
 
 }  // namespace
 
-// A missing image is about to be pushed, and a failing registry may mend. Both are kept just long enough to serve
+// A missing image is about to be pushed, and a failing registry may fix. Both are kept just long enough to serve
 // the calls that one kubectl apply causes.
 bool Lookups::CachedAnswer::expired() const {
   if (!finished()) return false;

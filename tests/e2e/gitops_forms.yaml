@@ -458,7 +458,7 @@ argo, the first generator of a matrix, less what a selector leaves out:
             chart: gpu-operator
             targetRevision: v25.3.0
             helm: {parameters: [{name: driver.version, value: "{{.driver}}"}]}
-helmfile, the last file of a glob in its environment, and no empty set:
+helmfile, a later file by a glob in its environment, and no empty set:
   helmfile.yaml.gotmpl: |
     environments:
       default: {values: [{site: home}]}
@@ -469,7 +469,7 @@ helmfile, the last file of a glob in its environment, and no empty set:
         namespace: gpu
         chart: nvidia/gpu-operator
         version: v25.3.0
-        values: [optional.yaml, "{{ .Values.site }}/*.yaml"]
+        values: [optional.yaml, home/a.yaml, "{{ .Values.site }}/b*.yaml"]
         set: [{name: driver.version, value: ""}]
   home/a.yaml: "driver: {version: LOSES}"
   home/b.yaml: |
@@ -482,5 +482,5 @@ a subchart without a dependencies entry, whose parent's values win:
       driver:
         version: WINS
   gpus/charts/gpu-operator/Chart.yaml: "{apiVersion: v2, name: gpu-operator, version: v25.3.0}"
-  gpus/charts/gpu-operator/templates/clusterpolicy.yaml: ""
+  gpus/charts/gpu-operator/templates/clusterpolicy.yaml: "# Only its name is read."
   gpus/charts/gpu-operator/values.yaml: "driver: {version: LOSES}"

@@ -36,7 +36,8 @@ def operand(role, node, state, since=LONG_AGO):
         init["state"] = {"waiting": {"reason": "PodInitializing"}}
     elif state != "waiting":
         init.update(restartCount=4, state={"waiting": {"reason": "CrashLoopBackOff"}},
-                    lastState={"terminated": {"exitCode": 128, "reason": "StartError", "message": state}})
+                    lastState={"terminated": {"exitCode": 128, "reason": "StartError" if state else "Error",
+                                              "message": state}})
     running = {"running": {"startedAt": since}} if state == "ready" else {"waiting": {"reason": "PodInitializing"}}
     return {
         "apiVersion": "v1", "kind": "Pod",

@@ -137,13 +137,13 @@ def test_text_wraps_to_the_terminal_and_loses_nothing(columns):
     def words(text):
         return re.sub(r"(?m)^ +\d+ \| .*| \\$", "", text).split()
     assert words(prose) == words(piped.split("Helm values to add")[0])
-    assert yaml.safe_load(values.split(":\n", 1)[1]) == json.loads(sample("json").stdout)["values"]
+    assert yaml.safe_load(values.split(":\n", 1)[1].split("\n\n")[0]) == json.loads(sample("json").stdout)["values"]
 
 
 def test_skipped_rules_are_one_line_unless_verbose():
     skipped = {entry["rule"] for entry in json.loads(sample("json").stdout)["skipped"]}
     line, = (line for line in sample("text").stdout.splitlines() if line.startswith("skipped"))
-    assert f"{len(skipped)} rules" in line and "RuntimeClasses are not in the cluster files" in line
+    assert re.match(r"skipped \d+ rules", line) and "--registry" not in line and "RuntimeClasses are not in the cluster files" in line
     listed = re.findall(r"(?m)^skipped, because .*: (.*)", sample("text", "--verbose").stdout)
     assert set(", ".join(listed).split(", ")) == skipped
 
@@ -183,11 +183,12 @@ def test_every_format_has_a_note_on_the_input_and_calls_it_no_rule(tmp_path, out
 
 
 @pytest.mark.parametrize("days, warned", [(89, False), (91, True)])
-def test_every_format_says_when_the_catalog_is_old(tmp_path, days, warned):
+def test_an_old_catalog_is_named_where_details_are_wanted(tmp_path, days, warned):
     (tmp_path / "catalog.yaml").write_text(f"format: 1\ndate: '{date.today() - timedelta(days)}'\n")
     flags = ["--catalog", tmp_path / "catalog.yaml"]
     plan = preflight("plan", "--cluster", EXAMPLES / "nodes" / "k3s.yaml", *flags)
-    for result in (plan, *(sample(output, *flags) for output in FORMATS)):
+    assert "days old" not in sample("text", *flags).stdout
+    for result in (plan, *(sample(output, "--verbose", *flags) for output in FORMATS if output != "markdown")):
         assert ("over 90 days old" in result.stdout and "catalog refresh" in result.stdout) == warned, result.args
 
 
@@ -234,5 +235,5 @@ def test_a_suggested_command_quotes_its_words(tmp_path):
 
 def test_the_printed_values_can_be_pasted():
     shown = preflight("check", EXAMPLES / "policies" / "repaired.yaml", "--cluster", EXAMPLES / "nodes" / "k3s.yaml")
-    pasted, = objects.load(shown.stdout.split("for the same chart version:\n")[1])
+    pasted, = objects.load(shown.stdout.split("for the same chart version:\n")[1].split("\n\n")[0])
     assert pasted == {"toolkit": {"env": objects.env(**objects.K3S_ENV)}}

@@ -6,13 +6,11 @@ import pytest
 import yaml
 
 from harness import objects
-from harness.control_plane import NODES
 from harness.paths import EXAMPLES
 from harness.release import Release, render
 from harness.reports import report, rules
 from harness.stack import SNAPSHOT, daemon_set, fleet, pod, pool_node
 from harness.tools import preflight, require, run
-from harness.verdicts import add_nodes
 from harness.wait import until
 
 
@@ -73,8 +71,9 @@ def offer(plane, name, count):
 
 
 def test_a_node_that_loses_its_gpus_is_reported_until_it_recovers(plane, cleanup):
+    for name in "ab":
+        plane.create(pool_node(name, "p", "Tesla-T4", 4))
     webhook = cleanup.enter_context(Release(plane)).start("--missing-gpus-after=2")
-    add_nodes(plane, pool_node("a", "p", "Tesla-T4", 4), pool_node("b", "p", "Tesla-T4", 4))
     live = f"--kubeconfig={plane.kubeconfig}"
     until(lambda: webhook.metric("gpu_preflight_gpu_nodes", state="ready") == 2, "both nodes")
 
@@ -87,18 +86,17 @@ def test_a_node_that_loses_its_gpus_is_reported_until_it_recovers(plane, cleanup
     offer(plane, "a", 4)
     until(lambda: webhook.metric("gpu_preflight_gpu_nodes", state="ready") == 2, "the recovery")
     assert webhook.metric("gpu_preflight_node_missing_gpus") == 0 and status(live)["a"]["state"] == "ready"
-    plane.call("DELETE", f"{NODES}/a")
 
 
 def test_status_does_without_the_right_to_list_pods(plane, tmp_path):
-    add_nodes(plane, pool_node("a", "p", "Tesla-T4", 4))
+    plane.create(pool_node("a", "p", "Tesla-T4", 4))
     limited = plane.limited_kubeconfig(tmp_path / "kubeconfig", "viewer", "nodes")
     assert status(f"--kubeconfig={limited}")["a"]["used"] is None
 
 
 def test_audit_uses_the_rules_and_waivers_of_the_installed_webhook(plane, cleanup):
     own = yaml.safe_load((EXAMPLES / "rules.yaml").read_text())
-    add_nodes(plane, objects.ubuntu_node())
+    plane.create(objects.ubuntu_node())
     policy = objects.cluster_policy()
     policy["metadata"]["annotations"] = {"gpu-preflight/ignore": own["rules"][0]["id"]}
     plane.create(policy)

@@ -98,7 +98,7 @@ def test_among_many_nodes_the_one_at_fault_is_read_and_the_age_of_the_rest_is_to
 def test_an_api_server_that_does_not_answer_is_no_ground_and_no_time_out(plane, lagging, relay):
     webhook = lagging(objects.ubuntu_node(), cluster_policy("first"))
     relay.suspend()
-    # A review that ran out of time would pass too, but without a word.
+    # A review that ran out of time would pass too, but without a warning.
     reply = plane.dry_run(cluster_policy())
     assert reply.ok and reply.warnings[0].startswith("policy-duplicate: not denied, because the objects")
     assert webhook.metric("gpu_preflight_not_denied_total", reason="unconfirmed") == 1

@@ -263,7 +263,7 @@ def test_an_umbrella_charts_switch_and_dead_keys(repository):
                       "values.yaml": {"driver": {"enabled": False}}})
     assert only(repository.check(), "values-key-unknown")["fix"] == "move it under gpu"
     found = repository.write({"values.yaml": {"gpu": {"enabled": False, "driver": {"version": WRONG}}}}).check()
-    assert errors(found) == [] and "switches the operator off" in notes(found)
+    assert errors(found) == [] and "switches that chart off" in notes(found)
     repository.write({"values.yaml": {"gpu": {"enabled": True}}})
     assert rules(repository.check("--ignore=toolkit-vulnerable")) == []
 
@@ -276,7 +276,7 @@ def test_a_release_that_is_only_named_like_the_operator_is_pointed_out(repositor
 
 
 @pytest.mark.parametrize("document, says", [
-    ({**BROKEN, "kind": "Helmrelease"}, "this Helmrelease of helm.toolkit.fluxcd.io/v2 names the operator's chart"),
+    ({**BROKEN, "kind": "Helmrelease"}, "this Helmrelease of helm.toolkit.fluxcd.io/v2 names the chart of the operator"),
     ({"apiVersion": "helm.cattle.io/v1", "kind": "HelmChartConfig", "metadata": {"name": "gpu-operator"}},
      "no HelmChart has its name")])
 def test_what_only_looks_like_an_install_is_pointed_out(repository, document, says):

@@ -110,7 +110,7 @@ def test_a_failed_mount(lab, install, tmp_path):
 
 def test_a_refused_pull(lab, install, tmp_path):
     # Nothing listens on that port of the node's own loopback.
-    install(operand(TOOLKIT, {"name": "nvidia-container-toolkit-ctr", "image": "127.0.0.1:9/container-toolkit:v1"}))
+    install(operand(TOOLKIT, {"name": "nvidia-container-toolkit-ctr", "image": "127.0.0.1:9/toolkit:v1"}))
     live = audit_until(lab, tmp_path / "saved.json", "connection refused", '"waiting":{"message"')
     failure = only(live, "operand-failing")
     assert "connection refused" in failure["message"] and "registry" in failure["message"]
@@ -158,7 +158,7 @@ def test_a_pod_that_the_scheduler_cannot_place(lab, cleanup):
     cleanup.callback(lab.kubectl, "delete", "pod", "trainer", "--now")
     lab.kubectl("wait", "--for=condition=PodScheduled=false", "pod/trainer")
     explained = lab.preflight("explain", "pod/trainer")
-    assert explained.returncode == 1 and "the nodes offer nvidia.com/mig-1g.5gb" in explained.stdout
+    assert explained.returncode == 1 and "only nvidia.com/mig-1g.5gb" in explained.stdout
     assert "workload-failing" in lab.preflight("audit", "-A").stdout
     assert "trainer" not in lab.preflight("audit", "--allow-empty").stdout
     assert lab.preflight("explain", "pod/trainer", "-n", "kube-system").returncode == 2

@@ -4,8 +4,8 @@ from graphlib import TopologicalSorter
 
 from harness.paths import ROOT
 
-LIBRARY_LAYERS = ["base", "catalog", "objects", "chart", "cluster", "engine", "install", "predict", "checks", "remedy",
-                  "plan", "diagnosis", "registry"]
+LIBRARY_LAYERS = ["base", "catalog", "objects", "chart", "cluster", "engine", "install", "predict", "stack", "checks",
+                  "remedy", "plan", "diagnosis", "registry"]
 MAY_INCLUDE = {"rules": (), "certs": (), "io": ("certs", "rules/base"), "sources": ("certs", "rules", "io"),
                "webhook": ("certs", "rules", "io", "sources"), "cli": ("certs", "rules", "io", "sources", "webhook")}
 

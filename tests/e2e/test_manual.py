@@ -7,10 +7,12 @@ import pytest
 from harness.paths import ROOT
 from harness.tools import preflight
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+GENERATED = ["rules", "troubleshooting",
+             *(f"troubleshooting/{file.stem}" for file in sorted((ROOT / "rules" / "data" / "failures").iterdir()))]
 
 
-@pytest.mark.parametrize("page", ["rules", "troubleshooting"])
+@pytest.mark.parametrize("page", GENERATED)
 def test_generated_pages_are_not_stale(page):
     written = (ROOT / "docs" / f"{page}.md").read_text()
     assert preflight("rules", "--page", page).stdout == written, "run scripts/render-docs"

@@ -36,7 +36,7 @@ def test_a_release_of_the_plugin_is_judged_on_the_line_of_its_config(repository)
     values = {"config": {"map": {"default": ONE_REPLICA}}}
     found = repository.on(objects.ubuntu_node()).write({"plugin.yaml": release(values, "0.17.4", CHART)}).check()
     assert errors(found) == ["sharing-config-invalid"] and found["installs"][0]["version"] == "v0.17.4"
-    assert "replicas" in repository.text_at(only(found, "sharing-config-invalid"))
+    assert repository.text_at(only(found, "sharing-config-invalid")).startswith("default: ")
 
 
 def test_a_range_of_the_plugin_is_judged_as_its_newest_match(repository):

@@ -175,5 +175,5 @@ def test_in_a_daemonset_it_ends_only_with_news(host, tmp_path):
     with subprocess.Popen([binary(), *flags]) as waiting:
         until(lambda: memory.read_text() == "null", "the probe to take its memory")
         waiting.terminate()
-    # Having been stopped without a word, it reports afresh.
+    # Having been stopped without a warning, it reports afresh.
     assert not message.exists() and preflight(*flags).returncode == 0 and message.exists()

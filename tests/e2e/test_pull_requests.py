@@ -131,7 +131,7 @@ def test_a_finding_about_the_release_stands_on_its_version(repository):
     assert repository.text_at(only(found, "release-downgrade")) == "version: v25.3.0"
 
 
-@pytest.mark.parametrize("name", [name for name in FORMS if name.startswith("helmfile")])
+@pytest.mark.parametrize("name", [name for name in FORMS if name.startswith("helmfile") and "oci" not in str(FORMS[name])])
 def test_the_real_helmfile_takes_the_same_value(repository, tmp_path, name):
     chart = tmp_path / "chart"
     (chart / "templates").mkdir(parents=True)

@@ -18,7 +18,7 @@ def working(name):
         "status": {"capacity": {"nvidia.com/gpu": "8"}, "allocatable": {"nvidia.com/gpu": "8"}}})
 
 
-def test_the_text_ends_with_one_block_that_clears_every_error(tmp_path):
+def test_the_text_has_one_block_that_clears_every_error(tmp_path):
     values = objects.write(tmp_path / "values.yaml", {
         "driver": {"version": "580.105.08-ubuntu22.04"},
         "toolkit": {"env": [{"name": "MINE", "value": "kept"}, {"name": "DEBUG", "value": True}]}})
@@ -26,6 +26,7 @@ def test_the_text_ends_with_one_block_that_clears_every_error(tmp_path):
              objects.write(tmp_path / "nodes.yaml", objects.microk8s_node()), "--values", values]
     assert len(errors(report(*flags))) == 4
     _, block = preflight(*flags).stdout.split("Helm values to add, for the same chart version:\n")
+    block = block.split("\n\n")[0]
     (tmp_path / "pasted.yaml").write_text(block)
     assert yaml.safe_load(block) == report(*flags)["values"] and "kept" in block
     second = report(*flags, "--values", tmp_path / "pasted.yaml")

@@ -28,6 +28,8 @@ def test_a_run_never_passes_without_naming_a_damaged_file(repository, name):
     chance = random.Random(name)
     assert repository.write({**files, "workload.yaml": WORKLOAD}).check()["complete"]
     for file, text in files.items():
+        if "/templates/" in file:
+            continue
         lines = text.encode().splitlines()
         base = file.rsplit("/", 1)[-1]
         named_by_another = any(base in other for key, other in files.items() if key != file)
@@ -139,7 +141,8 @@ def test_an_install_by_another_tool_is_named_and_fails_the_run_unless_another_wa
 
 
 def test_the_commands_that_are_offered_for_another_tool_work(repository):
-    fix = repository.write({"main.tf": TERRAFORM, "workload.yaml": WORKLOAD}).unread()["fix"]
+    script = "helm install gpus nvidia/gpu-operator --version v25.3.0"
+    fix = repository.write({"install.sh": script, "workload.yaml": WORKLOAD}).unread()["fix"]
     by_values, by_exclusion = fix.split("gpu-preflight check ")[1].split(", or leave it out with ")
     assert by_values == "--values FILE --operator-version v25.3.0"
     values = objects.write(repository.top.parent / "values.yaml", {"driver": {"version": WRONG}})

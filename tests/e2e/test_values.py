@@ -45,7 +45,7 @@ def test_free_form_and_foreign_keys_are_left_alone(tmp_path):
 @pytest.mark.parametrize("document, says", [
     ({"driver": {"enabled": False}}, "run gpu-preflight check --values"),
     ({"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease", "metadata": {"name": "a"}},
-     "this HelmRelease does not install the chart")])
+     "this HelmRelease installs neither the chart")])
 def test_a_named_file_that_is_no_install_is_told_what_it_is(tmp_path, document, says):
     result = preflight("check", objects.write(tmp_path / "given.yaml", document))
     assert result.returncode == 2 and "given.yaml:1: " in result.stderr and says in result.stderr

@@ -5,7 +5,6 @@ from harness import objects
 from harness.release import Release
 from harness.reports import errors, only, report, rules
 from harness.tools import preflight
-from harness.verdicts import add_nodes
 from harness.wait import until
 
 NOW = "2026-12-01T12:00:00Z"
@@ -34,7 +33,7 @@ def asking(**limits):
 
 
 def test_kubectl_apply_warns_of_a_misspelt_resource_and_only_strict_denies(plane, cleanup):
-    add_nodes(plane, SERVING)
+    plane.create(SERVING)
     release = cleanup.enter_context(Release(plane))
     release.start()
     cleanup.callback(plane.kubectl, "delete", "deployment", "trainer", "--ignore-not-found")
@@ -51,7 +50,7 @@ def test_kubectl_apply_warns_of_a_misspelt_resource_and_only_strict_denies(plane
 
 
 def test_the_chosen_class_reaches_new_gpu_pods_once_it_exists(plane, cleanup):
-    add_nodes(plane, SERVING)
+    plane.create(SERVING)
     cleanup.enter_context(Release(plane, injectRuntimeClass="nvidia")).start()
 
     def class_of(pod):
@@ -64,7 +63,7 @@ def test_the_chosen_class_reaches_new_gpu_pods_once_it_exists(plane, cleanup):
 
 
 def test_the_webhook_only_warns_of_a_plugin_that_would_run_nowhere(plane, cleanup):
-    add_nodes(plane, objects.ubuntu_node())
+    plane.create(objects.ubuntu_node())
     cleanup.enter_context(Release(plane)).start()
     plugin = objects.pod("plugin", nodeSelector={"gpu": "yes"})
     plugin["spec"]["containers"][0].update(name="nvidia-device-plugin-ctr", image="nvidia/k8s-device-plugin:v0.18.0")

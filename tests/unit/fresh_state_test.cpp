@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_read_again_denies_nothing_but_the_objects_ow
   webhook.unreadable = {rules::Kind::Node};
   const Json excused = webhook.review(policyOf({}));
   expectEqual(excused["allowed"], true);
-  expectContains(dump(excused), "driver-image-missing: not denied, because the objects that it rests on");
+  expectContains(dump(excused), "driver-image-missing: not denied, because the objects that it depends on");
 
   const Json denied = webhook.review(policyOf(yaml("spec: {driver: {version: '550.9'}}")));
   expectContains(View(denied).at("status.message").str(), "[driver-version-malformed]");

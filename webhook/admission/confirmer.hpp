@@ -6,7 +6,7 @@
 
 namespace preflight::admission {
 
-// A watch may lag, so a denial stands only once the objects that it rests on have been read again.
+// A watch may lag, so a denial stands only once the objects that it depends on have been read again.
 // Safe to share between threads.
 class Confirmer {
  public:

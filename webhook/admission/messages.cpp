@@ -167,7 +167,7 @@ void putIntoWords(Verdict& verdict, const Review& review, const rules::Environme
 std::string_view reasonOf(Excuse excuse) {
   return excuse == Excuse::HelmJob
              ? "after a failed upgrade the Helm job of k3s and RKE2 by default uninstalls the release"
-             : "the objects that it rests on could not be read again, and may have changed";
+             : "the objects that it depends on could not be read again, and may have changed";
 }
 
 std::string findingsAnnotation(const rules::Findings& findings) {

@@ -12,7 +12,7 @@ bool installsPlugin(View release);
 bool startsHelmJob(View object);
 
 // Judges it by its inline values, and those of a HelmChart's config if that is present. Each finding is the release's
-// own, with the Helm key as its path. With `repairs`, what the repair of its ClusterPolicy will mend is a warning.
+// own, with the Helm key as its path. With `repairs`, what the repair of its ClusterPolicy will fix is a warning.
 rules::Findings judgeRelease(View release, View config, const rules::Environment& environment,
                              const rules::RuleIds& waived, bool repairs);
 

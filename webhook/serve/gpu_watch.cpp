@@ -57,9 +57,8 @@ bool GpuWatch::announce(const std::string& node, const rules::Offers& offers) {
   return notices_->post(
       "gpu-preflight.gpus-not-offered." + stableHash(node), "GpusMissing",
       {{"apiVersion", "v1"}, {"kind", "Node"}, {"name", node}, {"uid", node}},
-      fmt::format(
-          "The node offers {}, and has for longer than a start or a driver upgrade takes. For the cause, run: {}",
-          offered, shellCommand({"gpu-preflight", "explain", "node/" + node})));
+      fmt::format("The node has offered {} for longer than a start or a driver upgrade takes. For the cause, run: {}",
+                  offered, shellCommand({"gpu-preflight", "explain", "node/" + node})));
 }
 
 }  // namespace preflight::serve

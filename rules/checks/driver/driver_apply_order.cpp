@@ -49,7 +49,7 @@ void findOrderedChanges(const Context& context, Findings& findings) {
                              "applied too early, this one would conflict with it, and the webhook would deny it",
                              clip(join(own->second, " and "))),
       .candidates = {{.step = "apply them in this order: " + clip(join(stepsFor(blockers), ", then "), 2000),
-                      .effect = "restarts the driver on the nodes that change hands"}},
+                      .effect = "restarts the driver on the nodes that move to another NVIDIADriver"}},
   });
 }
 

@@ -6,7 +6,7 @@
 namespace preflight::rules {
 namespace {
 
-// Where the other nodes are sound, the odd ones can be mended alone.
+// Where the other nodes are sound, the odd ones can be fixed alone.
 void offerOptOut(const DriverRequest& request, const NodeSet& nodes, Finding& finding) {
   if (nodes.count() < request.targets.count())
     finding.candidates.push_back(optOut(nodes, {"driver"}, "install a driver that suits those GPUs on their hosts"));

@@ -46,8 +46,9 @@ Finding missingImage(const Context& context, const DriverRequest& request, const
       .path = request.versionPath,
       .subject = image.reference,
       .message =
-          fmt::format("{} is not published, so the driver pod{} would sit in ImagePullBackOff: {}",
-                      clip(image.reference), nodes.empty() ? "" : " on " + nodes.describe(), image.availability.reason),
+          fmt::format("the policy asks for the driver image {}, which is not published: {}. Unless the host has a "
+                      "driver of its own, the driver pod{} would sit in ImagePullBackOff",
+                      clip(image.reference), image.availability.reason, nodes.empty() ? "" : " on " + nodes.describe()),
       .nodes = nodes.affected(),
       .refutable = true,
   };

@@ -27,7 +27,7 @@ void findUncoveredNodes(const Context& context, Findings& findings) {
   findings.push_back({
       .path = dra ? "spec" : "spec.driver.useNvidiaDriverCRD",
       .message = fmt::format("no NVIDIADriver selects {}, and nothing there shows a driver of the host's; the "
-                             "operator's pods would wait in Init for good",
+                             "operator's pods would wait in Init forever",
                              left.describe()),
       .advice = "add an NVIDIADriver that selects those nodes, or install the driver on their hosts",
       .nodes = left.affected(),

@@ -58,7 +58,7 @@ void findConflictingOptions(const Context& context, Findings& findings) {
       .path = "spec.gds.enabled",
       .subject = "gds without open modules",
       .message = fmt::format(
-          "GPUDirect Storage {} needs the open kernel modules, and this release wants them chosen outright; "
+          "GPUDirect Storage {} needs the open kernel modules, and this release needs them to be set explicitly; "
           "the operator would stop with an error and create no driver pod",
           clip(gdsVersion)),
       .candidates = {{.edits = {*setting}}, turnOff(context, {"gds"})},

@@ -10,7 +10,7 @@ void addStaleLabel(const NodeSet& stale, bool proven, Findings& findings) {
       .path = "spec.driver.enabled",
       .message =
           fmt::format("the label nvidia.com/gpu.deploy.driver=pre-installed keeps the driver pod off {}, yet {}; "
-                      "the other pods would wait in Init for good",
+                      "the other pods would wait in Init forever",
                       stale.describe(), proven ? "the host has no nvidia-smi" : "nothing there shows a driver"),
       // Overwriting works on every release, whereas some do not restore a label that was removed.
       .candidates = {{.step = proven ? "" : "make sure that nvidia-smi does not work on the host",

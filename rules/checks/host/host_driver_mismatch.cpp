@@ -48,7 +48,7 @@ void findBrokenDriverInTheWay(const Context& context, Findings& findings) {
         .path = std::string(request->section),
         .subject = "in the way",
         .message = fmt::format("the host of {} {}", some.describe(), obstacle),
-        .advice = "remove the host's NVIDIA driver packages and reboot, or mend the host's driver and use that",
+        .advice = "remove the host's NVIDIA driver packages and reboot, or fix the host's driver and use that",
         .nodes = some.affected(),
         .refutable = true,
     });

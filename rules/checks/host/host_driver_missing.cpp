@@ -53,7 +53,7 @@ void findDriverlessHosts(const Context& context, Findings& findings) {
         .severity = errorIf(!on),
         .path = "spec.driver.enabled",
         .subject = on ? "kept away" : "off",
-        .message = fmt::format("{}, and the host of {} {}; the operator's other pods there would wait in Init for good",
+        .message = fmt::format("{}, and the host of {} {}; the operator's other pods there would wait in Init forever",
                                on ? "a label keeps the driver pod away" : "the operator's driver is off",
                                some.describe(), state),
         .nodes = some.affected(),

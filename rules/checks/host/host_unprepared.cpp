@@ -13,8 +13,8 @@ void findUnmetHostNeeds(const Context& context, Findings& findings) {
 Rule hostUnprepared() {
   return {
       .id = "host-unprepared",
-      .summary = "The host lacks a path that an operand mounts, or a feature that it needs",
-      .severity = "error where the operand cannot start or do its work; otherwise a warning",
+      .summary = "The host lacks a path that one of the operator's pods mounts, or a feature that it needs",
+      .severity = "error where the component cannot start or do its work; otherwise a warning",
       .details =
           "Needs host facts. Each need is a row of rules/data/hosts.json: subscription files on RHEL and SLES, "
           "files in /sys that some kernels lack, the IOMMU for passthrough, glibc for the MIG manager.",

@@ -1,6 +1,6 @@
 #include "rules/engine/context.hpp"
 #include "rules/predict/driver.hpp"
-#include "rules/stack/plugin_setup.hpp"
+#include "rules/predict/plugin_setup.hpp"
 
 namespace preflight::rules {
 namespace {
@@ -25,7 +25,7 @@ void findUntoleratedTaints(const Context& context, Findings& findings) {
         .subject = subject,
         .message = fmt::format("{} the {} pods off {}, so the GPUs there would stay unusable", cause,
                                resource ? "driver" : "operator's", nodes.describe()),
-        .advice = "lift the taint, or if those nodes are set aside, label them nvidia.com/gpu.deploy.operands=false",
+        .advice = "remove the taint, or if those nodes are set aside, label them nvidia.com/gpu.deploy.operands=false",
         .nodes = nodes.affected(),
     });
   };
@@ -73,7 +73,7 @@ void findTaintsOfPlugin(const Context& context, Findings& findings) {
         .nodes = nodes.affected()});
     if (context.judgesPluginChart()) finding.candidates = {{.edits = {appendTo("tolerations", toleration)}}};
     finding.advice = context.judgesPluginChart()
-                         ? "lift the taint"
+                         ? "remove the taint"
                          : fmt::format("add {} to its tolerations, and keep those that it has", clip(dump(toleration)));
   }
 }

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "rules/stack/plugin_setup.hpp"
+#include "rules/predict/plugin_setup.hpp"
 
 namespace preflight::rules {
 namespace {

@@ -1,7 +1,7 @@
 #include "rules/checks/plugin/refused_plugin_values.hpp"
 
 #include "rules/install/install.hpp"
-#include "rules/stack/plugin_setup.hpp"
+#include "rules/predict/plugin_setup.hpp"
 
 namespace preflight::rules {
 

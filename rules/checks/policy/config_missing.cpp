@@ -1,6 +1,6 @@
 #include "rules/engine/context.hpp"
 #include "rules/predict/config_maps.hpp"
-#include "rules/stack/plugin_setup.hpp"
+#include "rules/predict/plugin_setup.hpp"
 
 namespace preflight::rules {
 namespace {

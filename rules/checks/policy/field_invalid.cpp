@@ -149,7 +149,7 @@ Rule fieldInvalid() {
   return {
       .id = "field-invalid",
       .summary = "A field has the wrong type, or a value that the CRD, the operator or a DaemonSet does not take",
-      .severity = "error; a warning for a field that looks misspelt, where the CRD is not at hand",
+      .severity = "error; a warning for a field that looks misspelt, where the CRD was not given",
       .details =
           "The types of the common fields are built in. With the CRD among the files (helm template --include-crds), "
           "every field is checked against it. Null counts as absent. Labels, tolerations, resources and the like are "

@@ -34,7 +34,7 @@ void findDowngrade(const Context& context, Findings& findings) {
       .path = "metadata",
       .subject = to.str(),
       .message = fmt::format("v{} is a downgrade from v{}, which the cluster runs; the CRDs stay as they are, and the "
-                             "operands, with any driver that is not pinned, go back too",
+                             "operator's pods, with any driver that is not pinned, go back too",
                              to.str(), from.str()),
       .advice = fmt::format("keep the chart at v{}, unless you mean to roll back", from.str()),
   });

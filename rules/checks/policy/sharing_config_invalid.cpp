@@ -59,7 +59,8 @@ Rule sharingConfigInvalid() {
       .details =
           "A node loads the entry that its label nvidia.com/device-plugin.config names, or else the default. The "
           "plugin drops "
-          "unknown keys without a word. The webhook may not read ConfigMaps, so there the rule sees only a config that "
+          "unknown keys without a warning. The webhook may not read ConfigMaps, so there the rule sees only a config "
+          "that "
           "stands in a release's values.",
       .symptoms = {"the node still advertises nvidia.com/gpu: 1 with time-slicing configured"},
       .fix = "Correct the entry, and select it as the default or with a node label.",

@@ -17,29 +17,30 @@ std::string wrongSocketMessage(const NodeSet& nodes, const Layout& layout, std::
   };
   if (hasState("socket")) {
     return fmt::format(
-        "the kubelet of {} uses the containerd on {}, but the toolkit would dial {}, which is not that "
-        "one; the nvidia runtime would not appear before the right one restarts, if then",
+        "the kubelet of {} uses the containerd on {}, but the toolkit would connect to {}, which is not that "
+        "one; the kubelet's containerd would not be restarted, and so would not get the nvidia runtime",
         nodes.describe(), layout.socket, clip(socket));
   }
   if (isOneOf(layout.id, {"stock", "probed"}) && (hasState("missing") || hasState(""))) {
-    return fmt::format("the kubelet of {} uses the containerd on {}; the toolkit would dial {}, {} crash-loop",
+    return fmt::format("the kubelet of {} uses the containerd on {}; the toolkit would connect to {}, {} crash-loop",
                        nodes.describe(), layout.socket, clip(socket),
                        hasState("") ? "and unless that leads to the same socket," : "which does not exist, and");
   }
   const auto verb = nodes.count() == 1 ? "runs" : "run";
   if (layout.id == "stock") {
     return fmt::format(
-        "{} {} a stock containerd, but the toolkit would dial {}, another distribution's socket, and crash-loop",
+        "{} {} a stock containerd, but the toolkit would connect to {}, another distribution's socket, and crash-loop",
         nodes.describe(), verb, clip(socket));
   }
-  return fmt::format("{} {} {}, whose containerd listens on {}; the toolkit would dial {} and crash-loop",
+  return fmt::format("{} {} {}, whose containerd listens on {}; the toolkit would connect to {} and crash-loop",
                      nodes.describe(), verb, layout.name, layout.socket, clip(socket));
 }
 
 void spareUndialled(Finding& finding) {
   finding.severity = Severity::Warning;
   finding.onlyAdvise();
-  finding.message += ". Only a warning, because with its present restart mode the toolkit does not dial";
+  finding.message +=
+      ". Only a warning, because with its present restart mode the toolkit does not connect to containerd";
 }
 
 void findWrongSocket(const Context& context, Findings& findings) {
@@ -139,7 +140,7 @@ void findWrongPodSocket(const Context& context, Findings& findings) {
 Rule containerdSocket() {
   return {
       .id = std::string(kSocketRule),
-      .summary = "The toolkit would dial a socket that is not the node's containerd",
+      .summary = "The toolkit would connect to a socket that is not the node's containerd",
       .severity =
           "error; a warning on k0s and k3d, when nodes need different sockets, and under a restart mode that does not "
           "dial",

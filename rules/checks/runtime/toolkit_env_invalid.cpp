@@ -196,7 +196,7 @@ Rule toolkitEnvInvalid() {
           "otherwise a warning",
       .details =
           "The operator mounts the parent directory of each path without checking it, and passes unknown names on "
-          "without a word.",
+          "without a warning.",
       .symptoms = {"MountVolume.SetUp failed for volume \"containerd-socket\"", "CreateContainerError"},
       .fix = "Give each variable once, under its exact name, as the absolute path of a file.",
       .checks = {{{Subject::ClusterPolicy}, findInvalidVariables, {}, {}, {Kind::Node}},

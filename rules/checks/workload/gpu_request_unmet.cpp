@@ -11,7 +11,7 @@ void findUnmetRequest(const Context& context, Findings& findings) {
   // Kueue and its like hold a pod back until there is room, and may then change what it selects.
   const bool queued =
       !podSpec["schedulingGates"].empty() || labelsOf(context.object())["kueue.x-k8s.io/queue-name"].present();
-  if (!context.known(Kind::Node) || !asksForGpu(podSpec) || queued || podSpec["nodeName"].present() ||
+  if (!asksForGpu(podSpec) || queued || podSpec["nodeName"].present() ||
       isForSharingScheduler(context.catalog(), podSpec))
     return;
   const auto obstacle = Placement::of(context, podSpec).obstacle;
@@ -32,14 +32,14 @@ void findUnmetRequest(const Context& context, Findings& findings) {
   if (obstacle->cause == Obstacle::Cause::NoGpus &&
       (context.autoscales() || context.policy().exists() || !context.objects(Kind::DaemonSet).empty()))
     return;
-  const bool unseenGroups = context.autoscales() && context.environment().cluster.objects(Kind::NodePool).empty();
-  findings.push_back(
-      {.path = fmt::format("{}.{}", path, obstacle->field),
-       .subject = obstacle->what,
-       .message = fmt::format("its pods would stay Pending{}, as {}",
-                              unseenGroups ? " unless the autoscaler has other nodes" : "", obstacle->what),
-       .advice = obstacle->advice,
-       .strict = !context.autoscales() && obstacle->cause != Obstacle::Cause::NoGpus});
+  std::string_view unseen = context.known(Kind::Node) ? "" : " unless the cluster has other nodes";
+  if (context.autoscales() && context.environment().cluster.objects(Kind::NodePool).empty())
+    unseen = " unless the autoscaler has other nodes";
+  findings.push_back({.path = fmt::format("{}.{}", path, obstacle->field),
+                      .subject = obstacle->what,
+                      .message = fmt::format("its pods would stay Pending{}, as {}", unseen, obstacle->what),
+                      .advice = obstacle->advice,
+                      .strict = !context.autoscales() && obstacle->cause != Obstacle::Cause::NoGpus});
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "rules/predict/plugin_setup.hpp"
 #include "rules/stack/default_runtime.hpp"
 #include "rules/stack/placement.hpp"
-#include "rules/stack/plugin_setup.hpp"
 
 namespace preflight::rules {
 namespace {

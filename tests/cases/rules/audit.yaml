@@ -83,7 +83,7 @@ operand-failing:
     audit: true
     cluster: [{base: driver-pod, status: {startTime: "2026-09-01T11:20:00Z", containerStatuses: *building}}, waiting-validator-pod]
     expect: error
-    says: the driver pod has not got through in 40 minutes
+    says: the driver pod has not finished starting in 40 minutes
     lacks: validator
   a validator that waits for a failing plugin:
     crash: [plugin-pod, nvidia-device-plugin, something new]

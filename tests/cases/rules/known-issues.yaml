@@ -28,7 +28,7 @@ known-issue:
     {release: v26.3.3, nodes: [{base: noble, runtime: "containerd://2.3.4"}], gives: none, expect: warning, row: containerd-2.3-old-toolkit}
   a file as the source under toolkit 1.19:
     {release: v26.3.3, env: {RUNTIME_CONFIG_SOURCE: file}, expect: warning, row: drop-in-without-runtime-type}
-  the mended MIG manager on RHEL 8:
+  the fixed MIG manager on RHEL 8:
     {release: v26.3.3, spec: {driver: {enabled: false}, migManager: {enabled: true, repository: registry.example, image: own, version: "v0.14.1"}}, nodes: [{base: rhel, os: Red Hat Enterprise Linux 8.10 (Ootpa)}], expect: pass}
   the validator on Pascal:
     {spec: &branch580 {driver: {version: 580.178.04}}, nodes: [pascal], first: v26.7.2, expect: warning, row: validator-cuda-13}

@@ -28,9 +28,9 @@ driver-image-missing:
     nodes: [{<<: *noble-at-work, labels: {nvidia.com/gpu.deploy.driver: "true", nvidia.com/cuda.driver-version.full: 570.148.08}}]
     expect: error
     gives: {driver: {version: 570.148.08}}
-  the chart's NVIDIADriver is mended through Helm:
+  the chart's NVIDIADriver is fixed through Helm:
     {object: {base: nvidia-driver, metadata: {name: default}, spec: {version: 550.54.15}}, spec: &resource {driver: {useNvidiaDriverCRD: true}}, nodes: [noble], expect: error, lacks: spec.version, gives: {driver: {version: 550.163.01}}}
-  one's own is mended in place:
+  one's own is fixed in place:
     {object: {base: nvidia-driver, spec: {version: 550.54.15}}, spec: *resource, nodes: [noble], expect: error, first: set spec.version=550.163.01, gives: none}
   an older chart needs more to drop its NVIDIADriver:
     {release: v24.9.2, object: {base: nvidia-driver, metadata: {name: default}}, spec: *resource, nodes: [debian], expect: error, first: deployDefaultCR=false}

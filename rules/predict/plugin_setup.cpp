@@ -1,4 +1,4 @@
-#include "rules/stack/plugin_setup.hpp"
+#include "rules/predict/plugin_setup.hpp"
 
 #include <algorithm>
 
