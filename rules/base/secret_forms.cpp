@@ -53,16 +53,14 @@ std::string_view nameAt(std::string_view text, std::size_t begin) {
   return {rest.begin(), std::ranges::find_if_not(rest, isNameCharacter)};
 }
 
-// "ngcApiKey" and "NGC_API_KEY" both give ngc, api and key.
-Strings wordsOfName(std::string_view name) {
+// "ngcApiKey" and "NGC_API_KEY" both give "ngc api key".
+std::string nameAsWords(std::string_view name) {
   std::string spaced;
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (at > 0 && isUpper(name[at]) && !isUpper(name[at - 1])) spaced += ' ';
-    spaced += isAlphanumeric(name[at]) && !isDigits(name.substr(at, 1)) ? name[at] : ' ';
+    spaced += isUpper(name[at]) || (name[at] >= 'a' && name[at] <= 'z') ? name[at] : ' ';
   }
-  Strings words;
-  for (const auto word : split(spaced, ' ')) words.push_back(lowercase(word));
-  return words;
+  return lowercase(spaced);
 }
 
 // The password of user:password@host, or the lone token of https://token@host. A password may hold @ and / itself.
@@ -253,19 +251,20 @@ class NamedValues {
 
 bool isSecretName(std::string_view name) {
   if (name.size() < 3) return false;
-  Strings words = wordsOfName(name);
-  const std::string whole = join(words, "");
+  const std::string spaced = nameAsWords(name);
+  auto words = split(spaced, ' ');
   const auto endsIn = [](std::string_view text, const auto& endings) {
     return std::ranges::any_of(endings, [&](std::string_view ending) { return text.ends_with(ending); });
   };
-  if (words.empty() || has(kReferenceWords, words.back()) || endsIn(whole, kPlainEndings)) return false;
+  if (words.empty() || has(kReferenceWords, words.back())) return false;
   // At the start it is a verb, as in PASS_DEVICE_SPECS.
   if (words.size() > 1 && words.front() == "pass" && words[1] != "phrase" && words[1] != "word")
     words.erase(words.begin());
-  return std::ranges::any_of(words, [&](const std::string& word) {
+  const auto isTelling = [&](std::string_view word) {
     return has(kSecretWords, word) || (endsIn(word, kSecretEndings) && word != "bypass") ||
            std::ranges::any_of(kSecretStems, [&](std::string_view stem) { return contains(word, stem); });
-  });
+  };
+  return std::ranges::any_of(words, isTelling) && !endsIn(replaceAll(spaced, " ", ""), kPlainEndings);
 }
 
 bool isSwitchValue(std::string_view value) {

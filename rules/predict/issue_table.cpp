@@ -44,12 +44,18 @@ class RowSubject {
     const auto [section, name] = splitVariable(qualified);
     return at(section)["env"].named(name)["value"].text();
   }
+  // Most rows end at their range of releases, so versions are compared as they are, and never made into text.
+  bool meets(const Condition& condition) const {
+    if (!condition.versions) return matchesAnyGlob(factFor(condition), condition.globs) != condition.negated;
+    if (condition.fact == "release")
+      return context_.release().known && condition.versions->contains(context_.release().version);
+    const Version own = version(condition.key);
+    return own.known() && condition.versions->contains(own);
+  }
   std::string factFor(const Condition& condition) const {
     const std::string_view fact = condition.fact;
     const std::string_view key = condition.key;
-    if (fact == "release") return context_.release().known ? context_.release().version.str() : "";
     if (fact == "enabled") return fmt::to_string(on(key));
-    if (fact == "version") return version(key).str();
     if (fact == "env") return variable(key);
     if (fact == "envIsTrue") return fmt::to_string(isTrue(variable(key)));
     if (fact == "isSet") return fmt::to_string(at(key).isString() ? !at(key).str().empty() : !at(key).empty());
@@ -94,8 +100,8 @@ class RowSubject {
 };
 
 bool policyMeets(const RowSubject& subject, const PolicyConditions& when) {
-  const FactLookup facts = [&](const Condition& condition) { return subject.factFor(condition); };
-  return std::ranges::all_of(when, [&](const Conditions& group) { return anyHolds(group, facts); });
+  const auto meets = [&](const Condition& condition) { return subject.meets(condition); };
+  return std::ranges::all_of(when, [&](const Conditions& group) { return std::ranges::any_of(group, meets); });
 }
 
 FactLookup factsOfNode(const Context& context, const NodeProfile& node) {

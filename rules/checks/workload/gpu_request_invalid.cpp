@@ -59,6 +59,7 @@ void findMisspeltResources(const Context& context, Findings& findings) {
 }
 
 void findSeveralShares(const Context& context, Findings& findings) {
+  if (!context.allNodes().any([](const NodeProfile& node) { return node.replicas > 1; })) return;
   const auto [pod, path] = podTemplateOf(context.object());
   for (const auto& [container, place] : containersOf(pod["spec"])) {
     for (const auto& [name, amount] : amountsOf(container.at("resources.limits"))) {
