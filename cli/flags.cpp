@@ -167,7 +167,7 @@ void addCheckFlags(CLI::App& command, Arguments& arguments) {
       .add_option("--command-timeout", arguments.commandTimeout,
                   "How long kubectl kustomize or helm may run; by default 20")
       ->type_name("SECONDS")
-      ->check(CLI::Range(1, 86400));
+      ->check(CLI::Range(1, 86400).description(""));
   command.add_option("--chart", arguments.chart, "Render with this chart and Helm, instead of the built-in model")
       ->type_name("PATH");
   addAssumeFlag(command, arguments);

@@ -5,7 +5,8 @@
 namespace preflight::cli {
 namespace {
 
-constexpr std::string_view kExitStatus = "0 passed, 1 findings at or above --fail-on, 2 could not run.";
+constexpr std::string_view kExitStatus =
+    "0 if all is well, 1 if a command that judges has found an error, 2 if the command could not run.";
 
 // Terms, and what they mean.
 using Glossary = std::vector<std::pair<std::string, std::string>>;

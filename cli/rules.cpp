@@ -2,6 +2,7 @@
 
 #include "cli/report/manual.hpp"
 #include "cli/setup.hpp"
+#include "io/system/error.hpp"
 #include "rules/base/wrap.hpp"
 
 namespace preflight::cli {

@@ -131,7 +131,7 @@ std::string readyCountOf(const Report& report) {
 }
 
 std::string fleetAsText(const Report& report, bool eachNode, bool withPods) {
-  std::vector<Strings> rows{kFleetColumns};
+  std::vector<Strings> rows{Strings(kFleetColumns.begin(), kFleetColumns.end())};
   for (const auto& row : fleetRowsOf(report, eachNode)) rows.push_back(cellsOf(row));
   std::string text = report.nodes.empty() ? "" : asTable(rows);
   if (withPods) text += usersAsText(report);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "cli/report/report.hpp"
 
 // What status prints.
@@ -17,7 +19,8 @@ struct FleetRow {
 std::vector<FleetRow> fleetRowsOf(const Report& report, bool eachNode);
 // The name of its pool, or else its GPU model.
 std::string groupNameOf(const rules::NodeStatus& node);
-inline const Strings kFleetColumns{"NODES", "GPU", "DRIVER", "OS", "SHARING", "GPUS", "USED", "FREE", "STATE"};
+inline constexpr auto kFleetColumns =
+    std::to_array<std::string_view>({"NODES", "GPU", "DRIVER", "OS", "SHARING", "GPUS", "USED", "FREE", "STATE"});
 Strings cellsOf(const FleetRow& row);
 // "53 of 54 GPU nodes are ready".
 std::string readyCountOf(const Report& report);

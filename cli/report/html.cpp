@@ -35,6 +35,12 @@ article { border: 1px solid var(--line); border-left: 5px solid var(--wait); pad
 article.error { border-left-color: var(--bad); }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .2rem .7rem; margin: .4rem 0 .7rem; }
 dd { margin: 0; }
+@media (max-width: 48rem) {
+  tr { display: flex; flex-wrap: wrap; align-items: center; padding: .3rem 0; border-bottom: 1px solid var(--line); }
+  tr:first-child { display: none; } td { padding: 0 .8rem 0 0; border: 0; white-space: normal; }
+  td:first-child { width: 100%; font-weight: 700; }
+  td + td[data-name]::before { content: attr(data-name) " "; font-size: .7rem; color: var(--dim); }
+}
 </style></head><body>
 )";
 
@@ -74,7 +80,9 @@ std::string tableAsHtml(const Report& report) {
                                  join(kFleetColumns, "<th>"));
   for (const auto& row : fleetRowsOf(report, false)) {
     html += fmt::format("<tr class=\"{}\">", styleOf(row.total));
-    for (const auto& cell : cellsOf(row)) html += "<td>" + asHtmlText(cell);
+    const Strings cells = cellsOf(row);
+    for (std::size_t column = 0; column < cells.size(); ++column)
+      html += fmt::format("<td data-name=\"{}\">{}", kFleetColumns.at(column), asHtmlText(cells[column]));
     const auto used = row.total.used.value_or(0);
     const auto units = used + row.total.free.value_or(0);
     html += units == 0 ? "<td>\n"

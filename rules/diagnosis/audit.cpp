@@ -119,8 +119,8 @@ Health healthOf(const Scene& scene, std::size_t serving, std::size_t nodes, bool
   using enum Health::State;
   if (std::ranges::count(scene.faults, Severity::Error, &Fault::severity) > 0) {
     return {Failing, nodes == 0 ? "The stack is failing"
-                                : fmt::format("The stack is failing; GPU nodes that are shown to work: {} of {}",
-                                              serving, nodes)};
+                                : fmt::format("The stack is failing, with {} of {} seen to work", serving,
+                                              counted(nodes, "GPU node"))};
   }
   Strings parts;
   for (const auto& [what, where] : scene.underWay)

@@ -18,7 +18,7 @@ std::optional<Shortfall> shortfallOf(const Scene& scene, const Node& node) {
   const NodeProfile& profile = *node.profile;
   const Offers offers = Offers::of(scene.context, profile);
   const std::string checkKernel =
-      "look for Xid errors with dmesg on {node}, and compare nvidia-smi -L with lspci -d 10de:";
+      "on {node}, look for Xid errors in dmesg, and see whether nvidia-smi -L lists every GPU that lspci does";
   const auto fewerThan = [&](const std::string& what) {
     return Shortfall{fmt::format("fewer {} {}", offers.present, what),
                      fmt::format("only {} of the {} are on offer on {{nodes}}", offers.present, what), checkKernel};
@@ -88,7 +88,8 @@ void compareWithTwins(Scene& scene, const std::set<std::string>& serving) {
              .object = {"Node", "", name},
              .what = fmt::format("only {} GPUs are on offer on {{nodes}}, and {} on each of {} of the same kind",
                                  offered, usual->first, counted(usual->second.size(), "node")),
-             .advice = "compare nvidia-smi -L with lspci -d 10de: on {node}; if it is built that way, annotate it "
+             .advice = "on {node}, see whether nvidia-smi -L lists every GPU that lspci does; if it is built that way, "
+                       "annotate it "
                        "gpu-preflight/ignore=gpus-not-offered"});
       }
     }

@@ -58,15 +58,20 @@ void keepProgramLines(const FailureModel& model, std::vector<std::string_view>& 
   }
 }
 
-// The first namespace that a command or a description names, if it is one where a GPU stack usually runs.
+// The first namespace that a command, a description or a table names, if it is one where a GPU stack usually runs.
 std::string_view namespaceIn(std::string_view lowerText) {
+  const auto isUsual = [](std::string_view name) {
+    return isDnsLabel(name) && matchesAnyGlob(name, {"*gpu*", "*nvidia*", "kube-system"});
+  };
   for (const auto line : linesOf(lowerText)) {
     const auto words = split(line, ' ');
-    const auto before = std::ranges::adjacent_find(words, [](std::string_view flag, std::string_view name) {
-      return isOneOf(flag, {"-n", "--namespace", "namespace:"}) && isDnsLabel(name) &&
-             matchesAnyGlob(name, {"*gpu*", "*nvidia*", "kube-system"});
+    const auto before = std::ranges::adjacent_find(words, [&](std::string_view flag, std::string_view name) {
+      return isOneOf(flag, {"-n", "--namespace", "namespace:"}) && isUsual(name);
     });
     if (before != words.end()) return *std::next(before);
+    // A row of kubectl get pods -A.
+    if (words.size() > 3 && isUsual(words[0]) && words[1].starts_with("nvidia-") && contains(words[2], "/"))
+      return words[0];
   }
   return {};
 }
@@ -123,12 +128,17 @@ class TextJudge {
     // Only lines that are normal for a while remain, so it takes a pod's state or age to show a failure.
     const bool rowFails = !rows_.empty() && rows_.front().second.failing;
     const bool stuck = rowFails || (!rows_.empty() && rows_.front().second.age >= kLongestStart);
-    if (auto symptom = rowFails ? std::nullopt : symptomFault()) return {std::move(*symptom)};
+    if (auto symptom = rowFails ? std::nullopt : symptomFault()) {
+      found = faultsOf(sightings, 1, [](const Sighting& sighting) { return !sighting.known->wrapper; });
+      return found.empty() ? Faults{std::move(*symptom)} : found;
+    }
     if (!endsWell_ || !rows_.empty()) found = faultsOf(sightings, 1, [](const Sighting&) { return true; });
-    if (found.empty() && !rows_.empty()) found.push_back(faultOfTable());
+    const bool waits = !found.empty();
+    if (!waits && !rows_.empty()) found.push_back(faultOfTable());
     if (found.empty() || stuck) return found;
     found.front().severity = Severity::Warning;
-    found.front().what += ", which is normal for the first minutes and a failure if it lasts";
+    found.front().what = (waits ? "this text shows a wait" : found.front().what) +
+                         ", which is normal for the first minutes and a failure if it lasts";
     return found;
   }
 
@@ -159,9 +169,7 @@ class TextJudge {
     std::set<std::string> reported;
     for (const auto& sighting : sightings) {
       if (found.size() == most || !wanted(sighting) || !reported.insert(sighting.causes.front().text).second) continue;
-      found.push_back(faultAt(sighting.clue, sighting.line,
-                              sighting.known->transient ? "this text shows a wait" : "this text shows a failure",
-                              readingOf(sighting)));
+      found.push_back(faultAt(sighting.clue, sighting.line, "this text shows a failure", readingOf(sighting)));
     }
     return found;
   }
@@ -208,7 +216,7 @@ class TextJudge {
     const auto& [clue, row] = rows_.front();
     Fault fault =
         faultAt(clue, row.line,
-                fmt::format("the first of the operator's pods that {} is the {} pod, and the text does not show why",
+                fmt::format("the first pod of the GPU stack that {} is the {} pod, and the text does not show why",
                             row.failing ? "fails" : "is not Ready", row.operand->name),
                 {.quotes = {{texts_[clue].name, fmt::format("{} {}", row.name, row.status)}}});
     fault.onlySymptom = true;

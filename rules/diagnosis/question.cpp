@@ -75,6 +75,10 @@ std::string answerToQuestion(const Scene& scene, const Audit& audit) {
   } else {
     answer += audit.nodes.empty() ? "shows no sign of an NVIDIA GPU" : audit.nodes.front().predicate();
   }
+  const auto pods = podsAskedAbout(scene.seen);
+  if (seen != audit.findings.end() && !pods.empty() &&
+      std::ranges::all_of(pods, [](const ObservedPod* pod) { return pod->node.empty(); }))
+    return answer + "; the findings above say what keeps it off the nodes, and what to do";
   if (seen != audit.findings.end()) {
     const bool known = !seen->diagnosis->causes.empty() || seen->rule == kOperandStalled || seen->nodes.count == 0;
     return answer + (known ? "; the first finding above says why, and what to do"

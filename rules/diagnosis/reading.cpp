@@ -47,7 +47,11 @@ std::string openConditions(const Cause& cause, const FactLookup& facts) {
 Possibility::Support supportOf(const Cause& cause, const FactLookup& facts) {
   using enum Possibility::Support;
   const auto readsText = [](const Condition& one) { return !one.negated && isOneOf(one.fact, {"line", "log"}); };
-  if (!allHold(cause.when, facts)) return Conditional;
+  // Somebody runs the driver and the toolkit, so not knowing who makes no cause less likely.
+  const auto holdsOrIsCommon = [&](const Condition& one) {
+    return holds(one, facts).value_or(isOneOf(one.fact, {"driver", "toolkit"}));
+  };
+  if (!allHold(cause.when, facts)) return std::ranges::all_of(cause.when, holdsOrIsCommon) ? Possible : Conditional;
   if ((!cause.host.empty() && allHold(cause.host, facts)) || std::ranges::any_of(cause.when, readsText)) return Shown;
   if (!cause.only.empty()) return cause.confidence == Confidence::High ? Shown : Favoured;
   return !cause.likely.empty() && allHold(cause.likely, facts) ? Favoured : Possible;

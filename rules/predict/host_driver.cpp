@@ -50,8 +50,8 @@ std::string smiFolderFor(const Context& context, const Host& host) {
 void offerProbe(const Context& context, const NodeSet& nodes, Finding& finding) {
   const auto unseen = [](const NodeProfile& node) { return !node.host().probed && !node.closedSystem; };
   if (!finding.isError() || !nodes.any(unseen)) return;
-  finding.message += ". If the host has a working driver of its own, host facts would show that: ";
-  finding.message += context.takesHostFacts() ? "there are no fresh ones for it, so see that the probe runs there"
+  finding.message += ". To show that the host has a working driver, ";
+  finding.message += context.takesHostFacts() ? "see that the probe runs there, since it has sent no fresh facts"
                                               : "use --probe, or probe.enabled=true in gpu-preflight's chart";
 }
 

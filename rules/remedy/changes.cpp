@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "rules/base/json.hpp"
+#include "rules/base/path.hpp"
 #include "rules/base/secrets.hpp"
 #include "rules/cluster/installation.hpp"
 #include "rules/cluster/withhold.hpp"
@@ -110,7 +111,7 @@ class Comparison {
     if (install_ == nullptr) return "";
     const bool own = std::ranges::any_of(
         keys, [&](const std::string& key) { return View(install_->values).at(keyBehind(key)).present(); });
-    return own ? "Your values set this. " : "Your values do not set this, so it follows the chart's default. ";
+    return own ? "Your values set this. " : "You did not pin it, and the chart's default moves. ";
   }
 
   std::string effectOf(const std::string& section) const {

@@ -195,8 +195,9 @@ void BuildScope::mergeNamedFile(FoundInstall& install, const SourcedValue& name,
     install.values.markUnknown(explainPlaceholder(path.unknown, name.location()));
   } else if (contains(path.text, "://") || name.file() == nullptr) {
     install.values.markUnknown(fmt::format("the values file named{} is not fetched", name.location().at()));
-  } else if (!mergeFile(install, repo.repository.beside(name.file(), path.text), name) && !optional) {
-    throw faultAt(name, fmt::format("names the values file {}, which is not there", clip(path.text)));
+  } else if (!mergeFile(install, repo.repository.beside(name.file(), path.text), name)) {
+    if (!optional) throw faultAt(name, fmt::format("names the values file {}, which is not there", clip(path.text)));
+    addOnce(install.remarks, fmt::format("the optional values file {} is not there", clip(path.text)));
   }
 }
 

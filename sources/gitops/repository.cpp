@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "io/system/error.hpp"
+#include "rules/catalog/condition.hpp"
 #include "sources/gitops/other_tools.hpp"
 #include "sources/gitops/relevance.hpp"
 

@@ -125,9 +125,10 @@ Placed placeInValues(rules::Finding finding, const std::string& key, bool onValu
       finding.blames == Blames::UmbrellaKey
           ? install.values.locationOfPath(key)
           : install.values.locationOf(key + (key.ends_with(".env") ? pathToVariable(own, finding) : ""));
-  const bool ofRelease =
-      finding.blames == Blames::ChartVersion || finding.path == "metadata" ||
-      (!own.present() && !finding.remedies.empty() && !finding.remedies.front().chartVersion.empty());
+  const bool needsOtherChart = !finding.remedies.empty() && !finding.remedies.front().chartVersion.empty();
+  // A version that the values do not set is the chart's.
+  const bool ofRelease = finding.blames == Blames::ChartVersion || finding.path == "metadata" ||
+                         (!own.present() && (key.ends_with(".version") || needsOtherChart));
   if (ofRelease && install.location.file != nullptr) {
     location = install.versionLocation;
   } else if (finding.blames == Blames::Remediation) {

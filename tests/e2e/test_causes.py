@@ -23,7 +23,8 @@ def test_a_node_is_compared_with_the_like_nodes_that_work(cluster):
     def managed(name, image, offered):
         labels = {"kubernetes.azure.com/cluster": "c", "kubernetes.azure.com/node-image-version": image}
         return objects.merged(pool_node(name, "gpu", "Tesla-T4", 1, offered), {"metadata": {"labels": labels}})
-    flag = cluster(SNAPSHOT, daemon_set(), managed("a", "202607", 0), pod(ready=False), log("Error: something new", True),
+    flag = cluster(SNAPSHOT, daemon_set(), managed("a", "202607", 0), pod(ready=False),
+                   log("Error: something new", True),
                    managed("b", "202606", 1), pod(on="b"))
     finding = only(report("audit", flag), "operand-failing")
     assert "node-image-version is 202607, not 202606" in finding["message"]
@@ -34,7 +35,8 @@ def test_a_failing_pod_is_compared_with_one_that_works(cluster):
     flag = cluster(SNAPSHOT, node(gpus=2), trainer(), log(NO_GPU, True, "trainer-5d8f7-a", TRAINER),
                    trainer(True, owner="other", runtimeClassName="nvidia"))
     found = report("explain", "deployment/trainer", "-n", "gpu", flag)
-    assert "has runtimeClassName nvidia where this one has no RuntimeClass" in only(found, "workload-failing")["message"]
+    message = only(found, "workload-failing")["message"]
+    assert "has runtimeClassName nvidia where this one has no RuntimeClass" in message
     assert found["health"]["summary"].startswith("Deployment gpu/trainer has 0 of 1 pod Ready")
 
 
@@ -42,7 +44,8 @@ def test_a_failing_pod_is_compared_with_one_that_works(cluster):
     ({"name": "main"}, "the pod requests no GPU"),
     (TRAINER | {"env": objects.env(CUDA_VISIBLE_DEVICES="")}, "hides its GPUs from itself")])
 def test_the_pods_spec_picks_the_cause(cluster, container, cause):
-    flag = cluster(SNAPSHOT, node(gpus=1), trainer(container=container), log(NO_GPU, True, "trainer-5d8f7-a", container))
+    flag = cluster(SNAPSHOT, node(gpus=1), trainer(container=container),
+                   log(NO_GPU, True, "trainer-5d8f7-a", container))
     message = only(report("explain", "pod/trainer-5d8f7-a", "-n", "gpu", flag), "workload-failing")["message"]
     assert cause in message and "Otherwise" not in message
 
@@ -87,3 +90,19 @@ def test_a_described_node_is_judged_as_a_node():
             "Capacity:\n  nvidia.com/gpu:  7\nAllocatable:\n  nvidia.com/gpu:  7\n")
     assert "only 7 of the 8" in only(pasted(text), "gpus-not-offered")["message"]
     assert rules(pasted(text.replace("  7", "  8"))) == []
+
+
+def test_not_knowing_whose_driver_it_is_favours_no_rare_cause():
+    shown = preflight("explain", "-", stdin="Failed to allocate (error code system not yet initialized)!").stdout
+    assert shown.index("fabric manager") < shown.index("VM") and "cause 3" in shown
+
+
+def test_a_line_that_is_normal_at_the_start_explains_a_pod_that_is_said_to_crash():
+    text = "It is in CrashLoopBackOff\nNVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver."
+    finding, = pasted(text)["findings"]
+    assert (finding["severity"], finding["evidence"][0]["line"]) == ("error", 2)
+
+
+def test_a_table_of_all_namespaces_gives_the_command_its_namespace():
+    finding, = pasted("kube-system  nvidia-device-plugin-daemonset-x7  0/1  CrashLoopBackOff  9  2d\n")["findings"]
+    assert finding["fix"].endswith("pod/nvidia-device-plugin-daemonset-x7 -n kube-system")

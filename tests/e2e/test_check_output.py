@@ -143,7 +143,8 @@ def test_text_wraps_to_the_terminal_and_loses_nothing(columns):
 def test_skipped_rules_are_one_line_unless_verbose():
     skipped = {entry["rule"] for entry in json.loads(sample("json").stdout)["skipped"]}
     line, = (line for line in sample("text").stdout.splitlines() if line.startswith("skipped"))
-    assert re.match(r"skipped \d+ rules", line) and "--registry" not in line and "RuntimeClasses are not in the cluster files" in line
+    assert re.match(r"skipped \d+ rules?,", line) and "--registry" not in line
+    assert "RuntimeClasses are not in the cluster files" in line
     listed = re.findall(r"(?m)^skipped, because .*: (.*)", sample("text", "--verbose").stdout)
     assert set(", ".join(listed).split(", ")) == skipped
 

@@ -58,7 +58,7 @@ def test_the_page_fits_a_phone_and_keeps_users_text_as_text(cluster, tmp_path, c
     seen = in_browser(page, tmp_path, """{
         nodes: page.querySelectorAll('.node').length, broken: page.querySelector('.node.broken').innerText,
         outside: page.querySelectorAll('[src], [href], script').length, text: page.body.innerText,
-        scrolls: page.documentElement.scrollWidth > 375}""")
+        scrolls: [page.documentElement, page.querySelector('.wide')].some(part => part.scrollWidth > 375)}""")
     assert (seen["nodes"], seen["outside"], seen["scrolls"]) == (count + 1, 0, False)
     assert seen["broken"] == f"✕ training-{count - 1:02}"
     assert hostile in seen["text"] and "gpus-not-offered" in seen["text"]
@@ -97,7 +97,7 @@ def test_status_does_without_the_right_to_list_pods(plane, tmp_path):
 def test_audit_uses_the_rules_and_waivers_of_the_installed_webhook(plane, cleanup):
     own = yaml.safe_load((EXAMPLES / "rules.yaml").read_text())
     plane.create(objects.ubuntu_node())
-    policy = objects.cluster_policy()
+    policy = objects.cluster_policy(toolkit={"version": "v1.17.5"})
     policy["metadata"]["annotations"] = {"gpu-preflight/ignore": own["rules"][0]["id"]}
     plane.create(policy)
     live = f"--kubeconfig={plane.kubeconfig}"
@@ -114,7 +114,8 @@ def test_the_alerts_fire_only_when_they_should(tmp_path):
 
     def case(series, alert, at, *labels):
         expected = [{"exp_labels": {"severity": "warning", **more}} for more in labels]
-        return {"interval": "1m", "input_series": [{"series": name, "values": values} for name, values in series.items()],
+        return {"interval": "1m",
+                "input_series": [{"series": name, "values": values} for name, values in series.items()],
                 "alert_rule_test": [{"eval_time": at, "alertname": alert, "exp_alerts": expected}]}
     missing, age = 'gpu_preflight_node_missing_gpus{node="a"}', "gpu_preflight_cluster_state_age_seconds"
     lost, stale = "GpuPreflightNodeMissingGpus", "GpuPreflightClusterViewStale"

@@ -276,7 +276,8 @@ def test_a_release_that_is_only_named_like_the_operator_is_pointed_out(repositor
 
 
 @pytest.mark.parametrize("document, says", [
-    ({**BROKEN, "kind": "Helmrelease"}, "this Helmrelease of helm.toolkit.fluxcd.io/v2 names the chart of the operator"),
+    ({**BROKEN, "kind": "Helmrelease"},
+     "this Helmrelease of helm.toolkit.fluxcd.io/v2 names the chart of the operator"),
     ({"apiVersion": "helm.cattle.io/v1", "kind": "HelmChartConfig", "metadata": {"name": "gpu-operator"}},
      "no HelmChart has its name")])
 def test_what_only_looks_like_an_install_is_pointed_out(repository, document, says):

@@ -51,5 +51,6 @@ def test_a_fix_names_the_values_of_the_plugins_chart(cluster):
 
 def test_plan_says_that_another_plugin_runs(cluster):
     plugin = {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": "plugin", "namespace": "gpu"},
-              "spec": {"template": {"spec": {"containers": [{"name": "c", "image": "nvidia/k8s-device-plugin:v0.18.0"}]}}}}
+              "spec": {"template": {"spec": {"containers": [
+                  {"name": "c", "image": "nvidia/k8s-device-plugin:v0.18.0"}]}}}}
     assert "gpu/plugin" in preflight("plan", cluster(objects.ubuntu_node(), plugin)).stdout

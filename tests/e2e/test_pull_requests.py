@@ -129,9 +129,11 @@ def test_a_subscription_gives_a_raw_policy_its_series_and_namespace(repository):
 def test_a_finding_about_the_release_stands_on_its_version(repository):
     found = running(repository).write({"gpu.yaml": release(version="v25.3.0")}).check()
     assert repository.text_at(only(found, "release-downgrade")) == "version: v25.3.0"
+    assert repository.text_at(only(found, "toolkit-vulnerable")) == "version: v25.3.0"
 
 
-@pytest.mark.parametrize("name", [name for name in FORMS if name.startswith("helmfile") and "oci" not in str(FORMS[name])])
+@pytest.mark.parametrize("name", [name for name in FORMS
+                                  if name.startswith("helmfile") and "oci" not in str(FORMS[name])])
 def test_the_real_helmfile_takes_the_same_value(repository, tmp_path, name):
     chart = tmp_path / "chart"
     (chart / "templates").mkdir(parents=True)

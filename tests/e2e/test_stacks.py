@@ -3,7 +3,7 @@ import pytest
 
 from harness import objects
 from harness.reports import errors, only, report, rules
-from harness.stack import LONG_AGO, NO_DAEMON_SETS, NOW, PLUGIN, SNAPSHOT, daemon_set, log, node, pod
+from harness.stack import NO_DAEMON_SETS, PLUGIN, SNAPSHOT, daemon_set, log, node, pod
 
 EXPORTER = {"name": "exporter", "image": "nvcr.io/nvidia/k8s/dcgm-exporter:4.5.3-4.8.2-distroless"}
 DRA = {"name": "gpus", "image": "nvcr.io/nvidia/dra-driver-nvidia-gpu:v0.4.1"}

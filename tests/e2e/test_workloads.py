@@ -22,7 +22,8 @@ def pool(**spec):
     return {"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "metadata": {"name": "burst"},
             "spec": {"template": {"spec": {
                 "nodeClassRef": {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "gpu"},
-                "requirements": [{"key": "node.kubernetes.io/instance-type", "operator": "In", "values": ["g6.xlarge"]}],
+                "requirements": [{"key": "node.kubernetes.io/instance-type", "operator": "In",
+                                  "values": ["g6.xlarge"]}],
                 **spec}}}}
 
 
@@ -58,7 +59,8 @@ def test_the_chosen_class_reaches_new_gpu_pods_once_it_exists(plane, cleanup):
     assert class_of(objects.gpu_pod()) is None
     plane.create(objects.runtime_class())
     plane.create(objects.runtime_class("other"))
-    until(lambda: plane.dry_run(objects.gpu_pod()).json.get("spec", {}).get("runtimeClassName") == "nvidia", "the class")
+    until(lambda: plane.dry_run(objects.gpu_pod()).json.get("spec", {}).get("runtimeClassName") == "nvidia",
+          "the class")
     assert class_of(objects.pod()) is None and class_of(objects.gpu_pod(runtimeClassName="other")) == "other"
 
 

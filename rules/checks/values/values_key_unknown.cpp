@@ -108,9 +108,9 @@ class KeyReview {
                                !readers.empty() && readers.back() < chart_.version()
                                    ? fmt::format(" (v{} was the last to)", readers.back().str())
                                    : ""),
-        .advice = !fix.empty() ? fix
-                               : fmt::format("remove it; {} takes {}", parent.empty() ? "the chart" : parent,
-                                             join(chart_.keysUnder(parent))),
+        .advice = !fix.empty()     ? fix
+                  : parent.empty() ? "remove it; helm show values lists the keys that the chart takes"
+                                   : fmt::format("remove it; {} takes {}", parent, join(chart_.keysUnder(parent))),
     });
   }
 

@@ -58,7 +58,7 @@ driver-image-missing:
   facts show a host driver: {nodes: [{base: debian, host: driver-host}], expect: pass}
   its module is not loaded yet: {nodes: [{base: debian, host: {base: driver-host, modules: [], moduleVersion: "?"}}], expect: warning}
   facts show none: {nodes: [{base: debian, host: bare-host}], expect: error, gives: none, first: then set driver.enabled=false, lacks: --probe}
-  the probe has not reported: {nodes: [debian], expect: error, says: no fresh ones}
+  the probe has not reported: {nodes: [debian], expect: error, says: no fresh facts}
   facts could overturn it: {nodes: [debian], unknown: [HostFacts], expect: error, says: probe.enabled=true}
   facts show where the GPU is: {nodes: [{base: kind, host: bare-host}, {base: unlabelled, host: cpu-host}], expect: error}
   facts show where it is not: {nodes: [{base: kind, host: cpu-host}, unlabelled], expect: pass}

@@ -7,7 +7,7 @@ driver-image-missing:
     first: kubectl label --overwrite node node-3 nvidia.com/gpu.deploy.driver=false
     lacks: driver.enabled=false
     gives: none
-  the same before any works: {nodes: [ubuntu, debian], expect: error, also: [driver-mixed-os], first: no values alone, says: also takes the driver from node node-1, gives: none}
+  the same before any works: {nodes: [ubuntu, debian], expect: error, also: [driver-mixed-os], first: Helm values cannot fix this safely, says: also takes the driver from node node-1, gives: none}
   many odd nodes get a selector:
     nodes: [working, &seen {base: debian, labels: {nvidia.com/gpu.deploy.driver: "true", feature.node.kubernetes.io/system-os_release.ID: debian, feature.node.kubernetes.io/system-os_release.VERSION_ID: "12"}}, *seen, *seen, *seen, *seen, *seen]
     expect: error

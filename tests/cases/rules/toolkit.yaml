@@ -16,7 +16,7 @@ containerd-socket:
   no repair once the config rule is waived: {ignore: [containerd-config], nodes: [microk8s], expect: error}
   no repair beside a source of the user's own:
     {env: {RUNTIME_CONFIG_SOURCE: file=/etc/containerd/config.toml}, nodes: [microk8s], expect: error, also: [containerd-config]}
-  a toolkit that restarts nothing: {env: {RUNTIME_RESTART_MODE: none}, nodes: [k3s], expect: warning, says: does not dial}
+  a toolkit that restarts nothing: {env: {RUNTIME_RESTART_MODE: none}, nodes: [k3s], expect: warning, says: does not connect}
   the same by the older name: {release: v24.6.2, env: {CONTAINERD_RESTART_MODE: none}, nodes: [k3s], expect: warning}
   the older name once it is ignored: {env: {CONTAINERD_RESTART_MODE: none}, nodes: [k3s], expect: error, adds: [CONTAINERD_SOCKET, CONTAINERD_CONFIG]}
   a toolkit Pod that restarts nothing:

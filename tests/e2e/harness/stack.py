@@ -51,7 +51,8 @@ def log(text: str, previous: bool, of: str = "plugin-a", container: Object = PLU
 
 def fleet(count: int) -> list[Object]:
     """Three pools, most of whose nodes are in use. The last node has lost a GPU."""
-    pools = [("inference", "Tesla-T4", 1), ("research", "NVIDIA-A100-SXM4-80GB", 4), ("training", "NVIDIA-H100-PCIe", 8)]
+    pools = [("inference", "Tesla-T4", 1), ("research", "NVIDIA-A100-SXM4-80GB", 4),
+             ("training", "NVIDIA-H100-PCIe", 8)]
     stored = [SNAPSHOT, daemon_set()]
     for index in range(count):
         pool, product, gpus = pools[index * len(pools) // count]

@@ -1,4 +1,4 @@
-#include "rules/checks/plugin/refused_plugin_values.hpp"
+#include "rules/checks/values/refused_plugin_values.hpp"
 
 #include "rules/install/install.hpp"
 #include "rules/predict/plugin_setup.hpp"
