@@ -1,4 +1,4 @@
-"""A live audit of a large cluster. A stub serves it, as storing 35,000 pods on a real API server takes too long."""
+"""audit and status on a large cluster. A stub serves it, as storing 40,000 pods on a real API server takes too long."""
 import json
 import time
 from pathlib import Path
@@ -45,8 +45,13 @@ def _event(index: int) -> Object:
             "message": 'Failed to create pod sandbox: no runtime for "nvidia" is configured'}
 
 
-def measure_audit(directory: Path, count: int) -> tuple[float, float]:
-    """Peak MiB and seconds, with seven pods and seven warnings for each node."""
+def _workload(index: int) -> Object:
+    pod = objects.gpu_pod(f"job-{index}", nodeName=f"gpu-{index:05}")
+    return fleet.managed(objects.merged(pod, {"metadata": {"namespace": "team"}, "status": {"phase": "Running"}}))
+
+
+def _measure(command: str, status: int, directory: Path, count: int) -> tuple[Object, tuple[float, float]]:
+    """The report; and peak MiB and seconds. Each node has seven operator pods, seven warnings and one workload."""
     templates = {(app, broken): _template(app, broken) for app in APPS for broken in (False, True)}
 
     def pod(index: int) -> Object:
@@ -56,7 +61,8 @@ def measure_audit(directory: Path, count: int) -> tuple[float, float]:
     policy = objects.merged(fleet.policy(), {"status": {"state": "notReady"}})
     lists: dict[str, tuple[int, Callable[[int], Object]]] = {
         "nodes": (count, fleet.node), "clusterpolicies": (1, lambda _: policy),
-        "gpu-operator/pods": (7 * count, pod), "gpu-operator/events": (7 * count, _event)}
+        "gpu-operator/pods": (7 * count, pod), "gpu-operator/events": (7 * count, _event),
+        "v1/pods": (8 * count, lambda index: _workload(index) if index < count else pod(index - count))}
 
     def respond(asked: Asked) -> Answer:
         url = urlsplit(asked.path)
@@ -68,12 +74,23 @@ def measure_audit(directory: Path, count: int) -> tuple[float, float]:
         return Answer(200, {"metadata": {"continue": str(end) if end < size else ""},
                             "items": [make(index) for index in range(start, end)]})
 
-    with Stub(respond) as stub, (directory / "audit.json").open("wb") as out:
+    with Stub(respond) as stub, (directory / "report.json").open("wb") as out:
         started = time.perf_counter()
-        usage = measured(binary(), "audit", "--kubeconfig", stub.write_kubeconfig(directory / "stub"), "--output=json",
+        usage = measured(binary(), command, "--kubeconfig", stub.write_kubeconfig(directory / "stub"), "--output=json",
                          stdout=out)
         seconds = time.perf_counter() - started
-    assert usage.status == 1, usage.stderr
-    first = json.loads((directory / "audit.json").read_text())["findings"][0]
-    assert first["nodeCount"] == count // BROKEN_EVERY and "Likely cause" in first["message"], first
-    return usage.peak_mib, seconds
+    assert usage.status == status, usage.stderr
+    return json.loads((directory / "report.json").read_text()), (usage.peak_mib, seconds)
+
+
+def measure_audit(directory: Path, count: int) -> tuple[float, float]:
+    report, cost = _measure("audit", 1, directory, count)
+    first = report["findings"][0]
+    assert first["nodeCount"] == count // BROKEN_EVERY and "Linux kernel version" in json.dumps(first), first
+    return cost
+
+
+def measure_status(directory: Path, count: int) -> tuple[float, float]:
+    report, cost = _measure("status", 0, directory, count)
+    assert len(report["nodes"]) == count and all(node["used"] == 1 for node in report["nodes"]), report["nodes"][0]
+    return cost

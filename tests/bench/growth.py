@@ -93,7 +93,7 @@ def measure_findings(directory: Path, field: Field, counts: tuple[int, ...]) -> 
         stream = directory / f"findings-{count}.yaml"
         stream.write_text(yaml.dump_all(items, Dumper=yaml.CSafeDumper))
         for form, file in {"YAML": stream, "JSON": _write_list(stream.with_suffix(".json"), items)}.items():
-            commands[f"{form} {count}"] = [file, "--cluster", field.dump, "--cluster", classes], f"\n{count} errors"
+            commands[f"{form} {count}"] = [file, "--cluster", field.dump, "--cluster", classes], f" {count} errors"
     found = _check_ms(commands, 7)
     return {form: {count: found[f"{form} {count}"] for count in counts} for form in ("YAML", "JSON")}
 
@@ -163,4 +163,4 @@ def measure_formats(directory: Path, field: Field, cluster: LiveCluster) -> dict
              "snapshot, YAML": cluster.snapshot(directory / "snapshot.yaml")}
     policy = objects.write(directory / "denied.yaml", fleet.policy(denied=True))
     return _check_ms({name: ([policy, "--cluster", path], f"{cluster.count} nodes")
-                      for name, path in files.items() if path}, 3)
+                      for name, path in files.items()}, 3)

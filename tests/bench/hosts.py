@@ -46,7 +46,9 @@ def measure_reviews(directory: Path, facts: FleetFacts, fields: dict[int, Field]
             servers[count] = stack.enter_context(Server(field.preflight(field.dump, file), field.tls))
         # Only facts show this fault, so the denial proves that they are believed.
         locked = objects.merged(fleet.policy(), {"spec": {"toolkit": {"installDir": "/opt/nvidia"}}})
-        costs = compare(servers, {**workloads(), "By facts, denied": objects.review(fleet.managed(locked))})
+        # These hosts keep runc as the default, so no GPU pod would be admitted without a warning.
+        usual = {name: review for name, review in workloads().items() if not name.startswith("GPU pod")}
+        costs = compare(servers, {**usual, "By facts, denied": objects.review(fleet.managed(locked))})
     return costs
 
 

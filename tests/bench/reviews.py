@@ -29,6 +29,10 @@ def workloads() -> dict[str, Object]:
         reviews[f"CREATE {verdict}"] = objects.review(policy(bool(denied)))
         reviews[f"UPDATE {verdict}"] = objects.review(policy(bool(denied)), old)
         reviews[f"Pod {verdict}"] = objects.review(fleet.managed(fleet.driver_pod(bool(denied))))
+    for verdict, gpus in (("admitted", "1"), ("warned", "16")):
+        pod = objects.gpu_pod("trainer", tolerations=[{"key": "nvidia.com/gpu", "operator": "Exists"}])
+        pod["spec"]["containers"][0]["resources"] = {"limits": {"nvidia.com/gpu": gpus}}
+        reviews[f"GPU pod {verdict}"] = objects.review(fleet.managed(pod))
     return reviews
 
 
@@ -56,7 +60,10 @@ class Trial:
         self._connections = server.connections[:max(1, int(0.2 / (time.perf_counter() - started)))]
         denied = "denied" in name and review["request"]["kind"]["kind"] in server.contender.judges
         status, body = self._expected
-        assert status == 200 and json.loads(body)["response"]["allowed"] != denied, (server.contender.name, name, body)
+        response = json.loads(body)["response"]
+        assert status == 200 and response["allowed"] != denied, (server.contender.name, name, body)
+        if name.startswith("GPU pod") and "Pod" in server.contender.judges:
+            assert ("warnings" in response) == ("warned" in name), (name, body)
 
     def take_turn(self) -> None:
         ask_all(self._connections, self._request, self._expected)

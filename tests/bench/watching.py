@@ -49,11 +49,11 @@ class LiveCluster:
         with redirect_stdout(StringIO()), Webhook(*flags, *more) as webhook:
             yield webhook
 
-    def snapshot(self, path: Path, *flags: str) -> Path | None:
-        """Nothing if the command refuses the flags."""
+    def snapshot(self, path: Path, *flags: str) -> Path:
         with path.open("w") as file:
-            result = subprocess.run([binary(), "snapshot", "--kubeconfig", self.plane.kubeconfig, *flags], stdout=file)
-        return path if result.returncode == 0 else None
+            subprocess.run([binary(), "snapshot", "--kubeconfig", self.plane.kubeconfig, *flags], stdout=file,
+                           check=True)
+        return path
 
     def relabel(self, index: int, labels: dict[str, str]) -> None:
         self.plane.call("PATCH", f"{NODES}/gpu-{index:05}", {"metadata": {"labels": labels}})
@@ -95,7 +95,7 @@ def measure_watching(cluster: LiveCluster) -> tuple[float, float]:
         ready = time.perf_counter() - started
 
         def denial(policy: objects.Object) -> str:
-            return str(webhook.validate(policy).get("status", {}).get("message", ""))
+            return " ".join(webhook.validate(policy).get("status", {}).get("message", "").split())
         assert f"{count} nodes" in denial(fleet.policy(denied=True))
         # Working nodes would speak for the stored settings.
         update = objects.merged(fleet.policy(), {"spec": {"driver": {"imagePullPolicy": "Always"}}})

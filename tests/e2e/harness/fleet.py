@@ -87,7 +87,7 @@ def policy(denied: bool = False) -> Object:
         "daemonsets": {"labels": labels, "priorityClassName": "system-node-critical", "updateStrategy": "RollingUpdate",
                        "tolerations": [{"key": "nvidia.com/gpu", "operator": "Exists", "effect": "NoSchedule"}],
                        "rollingUpdate": {"maxUnavailable": "1"}},
-        "validator": component("gpu-operator", version=RELEASE, plugin={"env": []}),
+        "validator": component("gpu-operator", repository="nvcr.io/nvidia", version=RELEASE, plugin={"env": []}),
         "mig": {"strategy": "single"}, "psa": {"enabled": False}, "cdi": {"enabled": True, "nriPluginEnabled": False},
         "sandboxWorkloads": {"enabled": False, "defaultWorkload": "container"},
         "driver": {
