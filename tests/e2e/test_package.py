@@ -9,7 +9,7 @@ import tarfile
 import pytest
 import yaml
 
-from harness import objects
+from harness import objects, stack
 from harness.dns import NameServer
 from harness.paths import EXAMPLES, ROOT, SCRIPTS
 from harness.tools import require, run, static_binary, unavailable
@@ -43,6 +43,9 @@ def test_an_installed_copy_needs_no_other_file(prefix, tmp_path):
     explained = run(program, "explain", "-", stdin="Failed to initialize NVML: Driver/library version mismatch\n",
                     check=False, cwd=tmp_path)
     assert explained.returncode == 1 and "reboot" in explained.stdout
+    fleet = objects.write(tmp_path / "fleet.yaml", *stack.fleet(3))
+    assert "2 of 3 GPU nodes are ready" in run(program, "status", "--cluster", fleet, cwd=tmp_path).stdout
+    assert (prefix / "share" / "doc" / "gpu-preflight" / "docs" / "guides" / "on-call.md").exists()
     with Webhook("--cluster", nodes, program=program) as webhook:
         assert not webhook.validate(objects.cluster_policy())["allowed"]
 

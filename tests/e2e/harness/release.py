@@ -1,9 +1,10 @@
 """The real chart on a real API server. No kubelet runs its pods, so local processes stand behind its Service."""
 import base64
 import json
+import shlex
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Callable, Mapping
 
 from . import objects, web
 from .control_plane import ControlPlane
@@ -38,12 +39,17 @@ def render(kube_version: str = "1.34.0", helm: str = "helm", **values: Any) -> l
 class Release:
     """Installs the chart. Leaving the `with` statement stops the replicas and uninstalls it."""
 
-    def __init__(self, plane: ControlPlane, helm: str = "helm", **values: Any) -> None:
+    def __init__(self, plane: ControlPlane, helm: str = "helm", install: Callable[[str], object] | None = None,
+                 **values: Any) -> None:
+        """`install` takes Helm's flags for the values, and installs in place of the usual command."""
         self.plane = plane
         self._helm = helm
         self._values = {"service": {"port": web.free_port()}, **values}
         self._replicas = ExitStack()
-        self.helm("install", NAME, CHART, "--create-namespace", *_value_flags(self._values))
+        if install:
+            install(shlex.join(_value_flags(self._values)))
+        else:
+            self.helm("install", NAME, CHART, "--create-namespace", *_value_flags(self._values))
         service = plane.get(f"/api/v1/namespaces/{NAME}/services/{NAME}")["spec"]
         self.address = f"{service['clusterIP']}:{service['ports'][0]['port']}"
         self.token = plane.account_token(NAME, NAME)
