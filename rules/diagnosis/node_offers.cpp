@@ -89,8 +89,7 @@ void compareWithTwins(Scene& scene, const std::set<std::string>& serving) {
              .what = fmt::format("only {} GPUs are on offer on {{nodes}}, and {} on each of {} of the same kind",
                                  offered, usual->first, counted(usual->second.size(), "node")),
              .advice = "on {node}, see whether nvidia-smi -L lists every GPU that lspci does; if it is built that way, "
-                       "annotate it "
-                       "gpu-preflight/ignore=gpus-not-offered"});
+                       "annotate it gpu-preflight/ignore=gpus-not-offered"});
       }
     }
   }

@@ -111,7 +111,7 @@ class Comparison {
     if (install_ == nullptr) return "";
     const bool own = std::ranges::any_of(
         keys, [&](const std::string& key) { return View(install_->values).at(keyBehind(key)).present(); });
-    return own ? "Your values set this. " : "You did not pin it, and the chart's default moves. ";
+    return own ? "Your values set this. " : "It follows the chart's default. ";
   }
 
   std::string effectOf(const std::string& section) const {

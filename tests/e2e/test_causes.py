@@ -104,5 +104,5 @@ def test_a_line_that_is_normal_at_the_start_explains_a_pod_that_is_said_to_crash
 
 
 def test_a_table_of_all_namespaces_gives_the_command_its_namespace():
-    finding, = pasted("kube-system  nvidia-device-plugin-daemonset-x7  0/1  CrashLoopBackOff  9  2d\n")["findings"]
-    assert finding["fix"].endswith("pod/nvidia-device-plugin-daemonset-x7 -n kube-system")
+    finding, = pasted("kube-system  nvidia-device-plugin-daemonset-x7k2p  0/1  CrashLoopBackOff  9  2d\n")["findings"]
+    assert finding["fix"].endswith("pod/nvidia-device-plugin-daemonset-x7k2p -n kube-system")
