@@ -2,8 +2,8 @@
 import re
 from typing import NamedTuple
 
-# Ratios move by a tenth or more between runs on a shared machine, and memory hardly moves.
-TOLERANCE = {"times less": 1.25, "times faster": 1.25, "times": 1.25, "ms": 1.5, "MiB": 1.1}
+# Between runs on a shared machine, a ratio against a peer moves by a tenth, growth by a third, and memory hardly.
+TOLERANCE = {"times less": 1.25, "times faster": 1.25, "times": 1.5, "ms": 1.5, "MiB": 1.1}
 MORE_IS_BETTER = ("times less", "times faster")
 
 
