@@ -60,11 +60,19 @@ BOOST_AUTO_TEST_CASE(reviews_hold_against_node_churn_and_certificate_reloads) {
   reload();
 
   const http::Client client({.authorities = authority.certificate});
+  const auto callOf = [&](std::string_view path, const Json& review) {
+    const auto url = http::Url::parse(fmt::format("https://{}{}", server.address(), path)).value_or(http::Url());
+    http::Call call{.method = "POST", .url = url, .body = dump(review)};
+    call.deadline = Clock::now() + std::chrono::minutes(2);
+    return call;
+  };
+  // OpenSSL decodes the CA's extensions at its first handshake, and publishes them by an atomic that TSan cannot see.
+  expectEqual(client.send(callOf("/mutate", reviewOf(policyOf({})))).status, 200);
+
   std::vector<std::future<int>> clients;
   const auto start = [&](std::string_view path, const Json& review, std::string_view expected) {
-    const auto url = http::Url::parse(fmt::format("https://{}{}", server.address(), path)).value_or(http::Url());
-    clients.push_back(std::async(std::launch::async, countRightReplies, std::cref(client),
-                                 http::Call{.method = "POST", .url = url, .body = dump(review)}, expected));
+    clients.push_back(
+        std::async(std::launch::async, countRightReplies, std::cref(client), callOf(path, review), expected));
   };
   // On a slow machine a read may come too late, and the denial is then a warning.
   start("/mutate", reviewOf(policyOf({})), "JSONPatch");
