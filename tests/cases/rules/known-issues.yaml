@@ -47,7 +47,7 @@ known-issue:
   pod labels under exporter 4.9:
     {spec: {dcgmExporter: {enabled: true, repository: registry.example, image: own, version: "4.7.0-4.9.0-distroless", enablePodLabels: true}}, expect: warning, row: exporter-pod-labels-allowlist}
   an old exporter under driver 620:
-    {spec: {driver: {version: 620.70.06}, dcgmExporter: {enabled: true, repository: registry.example, image: own, version: "4.2.3-4.1.3-ubuntu22.04"}}, expect: warning, row: driver-620-old-dcgm}
+    {spec: {driver: {version: 620.70.06}, dcgmExporter: {enabled: true, repository: registry.example, image: own, version: "4.2.3-4.1.3-ubuntu22.04"}}, expect: warning, row: driver-620-old-dcgm, says: "move dcgm.version"}
   proprietary modules of driver 615:
     {spec: {driver: {version: 615.71.09, kernelModuleType: proprietary}}, nodes: [noble], expect: warning, row: no-proprietary-modules}
   MIG on the way to driver 615:
@@ -71,16 +71,21 @@ known-issue:
   GFD pinned to its old tag:
     {spec: {gfd: {enabled: true, repository: registry.example, image: k8s-device-plugin, version: "v0.8.2"}}, expect: warning, row: gfd-pinned-to-old-image}
   the VFIO manager pinned to a CUDA tag:
-    {spec: {sandboxWorkloads: {enabled: true}, vfioManager: {enabled: true, repository: registry.example, image: k8s-driver-manager, version: "13.0.1-base-ubi9"}}, expect: warning, row: vfio-manager-pinned-to-old-image}
+    {spec: {sandboxWorkloads: {enabled: true}, vfioManager: {enabled: true, repository: registry.example, image: k8s-driver-manager, version: "13.0.1-base-ubi9"}}, expect: warning, row: vfio-manager-pinned-to-old-image, says: "unless it names your mirror"}
   a MIG manager that needs a config file:
-    {spec: {migManager: {enabled: true, repository: registry.example, image: own, version: "v0.12.3"}}, expect: warning, row: mig-manager-pinned-to-old-image}
-  k0s without a drop-in: {nodes: [k0s], expect: warning, row: k0s-drop-in}
+    {spec: {migManager: {enabled: true, repository: registry.example, image: own, version: "v0.12.3"}}, expect: warning, row: mig-manager-pinned-to-old-image, says: "set it to v0.14.2"}
+  k0s without a drop-in: {nodes: [k0s], expect: warning, row: k0s-drop-in, says: "needs chart v26.3.0"}
   RDMA devices:
     release: v26.3.2
     spec: {devicePlugin: {image: "registry.example/plugin:v0.19.2"}}
-    nodes: [{base: ubuntu, labels: {feature.node.kubernetes.io/rdma.capable: "true"}}]
+    nodes: &rdma-node [{base: ubuntu, labels: {feature.node.kubernetes.io/rdma.capable: "true"}}]
     expect: warning
     row: rdma-devices-injected
+    says: MOFED_ENABLED=true
+  RDMA devices that were turned off:
+    {release: v26.3.2, spec: {devicePlugin: {image: "registry.example/plugin:v0.19.2", env: [{name: MOFED_ENABLED, value: "false"}]}}, nodes: *rdma-node, expect: pass}
+  RDMA devices for GPUDirect Storage:
+    {release: v26.3.2, spec: {devicePlugin: {image: "registry.example/plugin:v0.19.2"}, driver: {kernelModuleType: open}, gds: {enabled: true}}, nodes: *rdma-node, expect: pass}
   peermem: {release: v26.3.0, spec: {driver: {rdma: {enabled: true}}}, expect: warning, row: peermem-not-reloaded}
   the MIG manager on RHEL 8:
     release: v26.3.0
@@ -89,18 +94,25 @@ known-issue:
     expect: warning
     row: mig-manager-glibc
   SELinux: {release: v25.10.1, nodes: [{base: rhel, labels: {feature.node.kubernetes.io/kernel-selinux.enabled: "true"}}], expect: warning, row: selinux-hides-mig}
+  SELinux on OpenShift, which has no NodeFeature API:
+    {release: v25.10.1, nodes: [{base: rhel, labels: {feature.node.kubernetes.io/kernel-selinux.enabled: "true", node.openshift.io/os_id: rhcos}}], expect: pass}
   toolkit 1.18.0: {release: v25.10.0, expect: warning, row: toolkit-drops-imports}
   CRI-O: {release: v25.10.0, nodes: [crio], expect: warning, row: crio-init-errors}
   vGPU on an RTX PRO 6000:
     release: v25.10.0
-    spec: {sandboxWorkloads: {enabled: true}, vgpuDeviceManager: {enabled: true}}
-    nodes: [{base: ubuntu, labels: {nvidia.com/gpu.product: NVIDIA-RTX-PRO-6000, nvidia.com/gpu.workload.config: vm-vgpu}}]
+    spec: &vgpu {sandboxWorkloads: {enabled: true}, vgpuDeviceManager: {enabled: true}}
+    nodes: &mig-backed [{base: ubuntu, labels: &rtx-pro {nvidia.com/gpu.product: NVIDIA-RTX-PRO-6000, nvidia.com/gpu.family: blackwell, nvidia.com/gpu.workload.config: vm-vgpu, nvidia.com/vgpu.config: DC-1-2Q}}]
     expect: warning
     row: mig-vgpu-rtx-pro-6000
+  the last release without its GFX profiles: {release: v26.3.3, spec: *vgpu, nodes: *mig-backed, expect: warning, row: mig-vgpu-rtx-pro-6000, says: DC-1-2QGFX}
+  the first release with them: {spec: *vgpu, nodes: *mig-backed, expect: pass}
+  time-sliced vGPU on an RTX PRO 6000:
+    {release: v26.3.3, spec: *vgpu, nodes: [{base: ubuntu, labels: {<<: *rtx-pro, nvidia.com/vgpu.config: DC-2Q}}], expect: pass}
   MIG beside whole GPUs:
     {release: v25.3.1, spec: {mig: {strategy: mixed}}, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: custom}}], expect: warning, row: mig-beside-whole-gpus}
   MIG on every GPU: {release: v25.3.1, spec: {mig: {strategy: mixed}}, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.5gb}}], expect: pass}
   CDI on RKE2: {release: v25.3.2, spec: {cdi: {enabled: true}}, env: *k3s, nodes: [rke2], expect: warning, row: cdi-on-rke2}
+  CDI on RKE2 in the last 25.3: {release: v25.3.4, spec: {cdi: {enabled: true}}, env: *k3s, nodes: [rke2], expect: warning, row: cdi-on-rke2}
   GDS on Grace: {release: v25.3.2, spec: {driver: &r580 {version: 580.65.06}, gds: {enabled: true}}, nodes: [gh200], expect: warning, row: cdmm-with-gds}
   MIG on Grace:
     {release: v25.3.2, spec: {driver: *r580}, nodes: [&balanced {base: gh200, labels: {nvidia.com/mig.config: all-balanced}}], expect: warning, row: cdmm-with-mig}
@@ -108,9 +120,10 @@ known-issue:
   the vGPU manager on Grace:
     {release: v24.3.0, spec: {sandboxWorkloads: {enabled: true}, vgpuManager: {enabled: true}}, nodes: [gh200], expect: warning, row: vgpu-manager-open-modules}
   an old EKS: {release: v23.9.2, nodes: [{base: eks, kubelet: v1.24.17-eks-5e0fdde}], expect: warning, row: eks-pod-security-policy}
-  the MIG profiles of 525: {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.10gb}}], expect: warning, row: r525-mig-profiles}
+  the MIG profiles of 525: {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.10gb}}], expect: warning, row: r525-mig-profiles, says: "install chart v23.3.2"}
+  the A30's profile of 525: {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: custom-2g.12gb.me}}], expect: warning, row: r525-mig-profiles}
   gke-old-toolkit:
-    {release: v25.3.2, nodes: [gke], expect: warning, row: gke-old-toolkit}
+    {release: v25.3.2, nodes: [gke], expect: warning, row: gke-old-toolkit, says: "with its own toolkit"}
   development-validator:
     {spec: {validator: {repository: nvcr.io/nvidia/cloud-native, image: gpu-operator-validator, version: devel-ubi8}}, expect: warning, row: development-validator}
   default-runtime-under-cdi:
@@ -128,13 +141,13 @@ known-issue:
   nri-on-crio:
     {release: v26.3.1, spec: {driver: {enabled: false}, cdi: {enabled: true, nriPluginEnabled: true}}, nodes: [{base: crio, runtime: "cri-o://1.34.1"}], expect: warning, row: nri-on-crio}
   exporter-without-token:
-    {release: v26.3.2, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_CONFIGMAP_DATA, value: "gpu-operator:metrics"}]}}, expect: warning, row: exporter-without-token}
+    {release: v26.3.2, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_CONFIGMAP_DATA, value: "gpu-operator:metrics"}]}}, expect: warning, row: exporter-without-token, says: "dcgm-metrics.csv"}
   exporter-pod-labels-without-token:
     {release: v26.3.2, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_KUBERNETES_ENABLE_POD_LABELS, value: "true"}]}}, expect: warning, row: exporter-pod-labels-without-token}
   exporter-pod-uid-without-token:
     {release: v26.3.2, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_KUBERNETES_ENABLE_POD_UID, value: "true"}]}}, expect: warning, row: exporter-pod-uid-without-token}
   exporter-configmap-rbac:
-    {release: v23.9.2, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_CONFIGMAP_DATA, value: "gpu-operator:metrics"}]}}, expect: warning, row: exporter-configmap-rbac}
+    {release: v23.9.2, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_CONFIGMAP_DATA, value: "gpu-operator:metrics"}]}}, expect: warning, row: exporter-configmap-rbac, says: "dcgm-metrics.csv"}
   exporter-env-ignored:
     {release: v25.3.4, spec: {dcgmExporter: {env: [{name: DCGM_EXPORTER_CONFIGMAP_DATA, value: "gpu-operator:metrics"}]}}, expect: warning, row: exporter-env-ignored}
   upgrade-policy-without-drain:
@@ -144,7 +157,7 @@ known-issue:
   olm-sandbox-plugin-arm:
     {release: v26.3.0, spec: {sandboxWorkloads: {enabled: true, defaultWorkload: vm-passthrough}, sandboxDevicePlugin: {enabled: true}}, nodes: [{base: ubuntu, labels: {kubernetes.io/arch: arm64, node.openshift.io/os_id: rhcos}}], expect: warning, row: olm-sandbox-plugin-arm}
   suse-precompiled-modules:
-    {release: v26.3.0, spec: {driver: {usePrecompiled: true, version: "580", repository: registry.example/suse}}, nodes: [{base: ubuntu, os: SUSE Linux Enterprise Server 15 SP7}], expect: warning, row: suse-precompiled-modules}
+    {release: v26.3.0, spec: {driver: {usePrecompiled: true, version: "580", repository: registry.example/suse}}, nodes: [{base: ubuntu, os: SUSE Linux Enterprise Server 15 SP7}], expect: warning, row: suse-precompiled-modules, says: "v26.3.3"}
   nvidiadriver-despite-driver-off:
     {release: v25.3.4, spec: {driver: {enabled: false, useNvidiaDriverCRD: true}}, expect: warning, row: nvidiadriver-despite-driver-off}
   nvidiadriver-wrong-pool-image:
@@ -184,6 +197,10 @@ known-issue:
     expect: warning
     row: host-driver-550-dev-char
     first: DISABLE_DEV_CHAR_SYMLINK_CREATION
+  driver 550 before the variable reaches the toolkit's pod:
+    {release: v23.3.2, spec: {driver: {version: 550.54.15}}, expect: warning, row: driver-550-dev-char-before-23.6, lacks: DISABLE_DEV_CHAR_SYMLINK_CREATION}
+  the same with a host driver:
+    {release: v23.3.2, spec: *host-driver, nodes: [{base: ubuntu, labels: {nvidia.com/cuda.driver.major: "550"}}], expect: warning, row: host-driver-550-dev-char-before-23.6, lacks: DISABLE_DEV_CHAR_SYMLINK_CREATION}
   a host driver of branch 545:
     {release: v23.9.1, spec: *host-driver, nodes: [{base: ubuntu, labels: {nvidia.com/cuda.driver.major: "545"}}], expect: pass}
   one pull secret twice in a pod:
@@ -197,11 +214,12 @@ known-issue:
     nodes: &closed [control-plane, {base: ubuntu, taints: [{key: nvidia.com/gpu, effect: NoSchedule}]}]
     expect: warning
     row: upgrade-hook-untolerated
+    says: v24.9.2
     gives: {operator: {upgradeCRD: false}}
   an upgrade hook with a plain node: {operatorVersion: v24.6.2, values: *hook, nodes: [control-plane, unlabelled], expect: pass}
   an upgrade hook that tolerates: {operatorVersion: v24.9.0, values: *hook, nodes: *closed, expect: pass}
   a cleanup hook with no node to run on:
-    {operatorVersion: v24.6.2, values: {operator: {cleanupCRD: true}}, nodes: *closed, expect: warning, row: cleanup-hook-untolerated}
+    {operatorVersion: v24.6.2, values: {operator: {cleanupCRD: true}}, nodes: *closed, expect: warning, row: cleanup-hook-untolerated, says: "v24.9.2"}
   v23.3.0 through OLM:
     {release: v23.3.0, nodes: [&openshift {base: crio, labels: {node.openshift.io/os_id: rhcos}}], expect: warning, row: olm-install-23.3.0}
   v23.3.0 through Helm: {release: v23.3.0, spec: {validator: {repository: nvcr.io/nvidia, image: validator, version: v23.3.0}}, nodes: [*openshift], expect: pass}
@@ -227,7 +245,7 @@ known-issue:
   the hook directory on OpenShift: {release: v22.9.0, nodes: [*openshift], expect: pass}
   GDS beside RDMA:
     {release: v22.9.2, spec: {driver: {rdma: {enabled: true}}, gds: {enabled: true}}, expect: warning, row: gds-with-rdma-22.9}
-  an early toolkit under cgroup v2: {spec: {toolkit: {version: 1.7.2-ubuntu18.04}}, expect: warning, row: toolkit-cgroup-v2}
+  an early toolkit under cgroup v2: {spec: {toolkit: {version: 1.7.2-ubuntu18.04}}, expect: warning, row: toolkit-cgroup-v2, says: "charts before v23.6.0"}
   gds-env-ignored:
     {release: v23.3.2, spec: {gds: {enabled: true, env: [{name: HTTPS_PROXY, value: "http://proxy.example"}]}}, expect: warning, row: gds-env-ignored}
   gds-outside-openshift:
@@ -235,7 +253,7 @@ known-issue:
   certconfig-not-installed:
     {release: v22.9.2, spec: {driver: {certConfig: {name: settings}}}, cluster: [settings], expect: warning, row: certconfig-not-installed}
   daemonset-annotations-lost:
-    {release: v22.9.2, spec: {daemonsets: {annotations: {team: ml}}}, expect: warning, row: daemonset-annotations-lost}
+    {release: v22.9.2, spec: {daemonsets: {annotations: {team: ml}}}, expect: warning, row: daemonset-annotations-lost, says: "panics"}
   toolkit-restarts-containerd-1.6.9:
     {release: v22.9.0, expect: warning, row: toolkit-restarts-containerd-1.6.9}
   beta-runtime-class:
