@@ -36,4 +36,10 @@ class LimitError : public UserError {
   using UserError::UserError;
 };
 
+// The input names a file that is not there.
+class MissingFileError : public UserError {
+ public:
+  explicit MissingFileError(const UserError& error) : UserError(error) {}
+};
+
 }  // namespace preflight

@@ -196,7 +196,9 @@ void BuildScope::mergeNamedFile(FoundInstall& install, const SourcedValue& name,
   } else if (contains(path.text, "://") || name.file() == nullptr) {
     install.values.markUnknown(fmt::format("the values file named{} is not fetched", name.location().at()));
   } else if (!mergeFile(install, repo.repository.beside(name.file(), path.text), name)) {
-    if (!optional) throw faultAt(name, fmt::format("names the values file {}, which is not there", clip(path.text)));
+    if (!optional)
+      throw MissingFileError(
+          faultAt(name, fmt::format("names the values file {}, which is not there", clip(path.text))));
     addOnce(install.remarks, fmt::format("the optional values file {} is not there", clip(path.text)));
   }
 }

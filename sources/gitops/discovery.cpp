@@ -157,7 +157,9 @@ class Discoverer {
                   folder, builds);
     };
     if (isOperatorSubscription(document.view())) add(operatorOfSubscription(document.view(), repo_.configuration));
-    for (const auto& limits : gpuLimitsIn(document, repo_.repository)) {
+    const auto [maps, unread] = gpuLimitsIn(document, repo_.repository);
+    result_.skipped.insert(unread.begin(), unread.end());
+    for (const auto& limits : maps) {
       add(workloadAsking(limits.view(), document.view()));
       result_.manifests.back().limits = limits;
     }

@@ -172,12 +172,12 @@ std::map<std::string, Variables> environmentsOf(const SourcedValue& helmfile, Re
   return environments;
 }
 
-// The environments in which a release comes out the same share one install. An environment that cannot be read may be
-// one in which nobody installs the release, as long as another can.
+// The environments in which a release comes out the same share one install.
 void readInEach(HelmfileRelease release, const std::map<std::string, Variables>& environments, BuildScope& scope,
                 Installs& found) {
   std::map<std::string, std::pair<Strings, FoundInstall>> distinct;
-  std::vector<UserError> faults;
+  std::vector<rules::Skipped> unread;
+  std::optional<UserError> firstFault;
   const auto skippedBefore = scope.skipped.size();
   for (auto [environment, variables] : environments) {
     for (const auto& [variable, name] : {std::pair{"Release.Name", "name"}, {"Release.Namespace", "namespace"}}) {
@@ -186,8 +186,13 @@ void readInEach(HelmfileRelease release, const std::map<std::string, Variables>&
     Installs installs;
     try {
       scope.with(variables, [&] { release.read(installs); });
+    } catch (const MissingFileError& error) {
+      // Beside named environments, the default one is often declared only so that helmfile runs without -e.
+      unread.push_back(skippedFor(error, environment == "default" ? Gap::Part : Gap::UnreadInstall));
+      firstFault = firstFault.value_or(error);
     } catch (const UserError& error) {
-      faults.push_back(error);
+      unread.push_back(skippedFor(error, Gap::UnreadInstall));
+      firstFault = firstFault.value_or(error);
     }
     for (auto& install : installs) {
       const auto identity = fmt::format("{} {} {} {}", install.label, install.ns, install.version.release.str(),
@@ -195,10 +200,10 @@ void readInEach(HelmfileRelease release, const std::map<std::string, Variables>&
       distinct.try_emplace(identity, Strings(), std::move(install)).first->second.first.push_back(environment);
     }
   }
-  if (distinct.empty() && !faults.empty()) throw UserError(faults.front());
+  if (distinct.empty() && firstFault) throw UserError(*firstFault);
   // It is installed somewhere, so it is no news that some environment leaves it out.
   if (!distinct.empty()) scope.skipped.resize(skippedBefore);
-  for (const auto& fault : faults) scope.skipped.push_back(skippedFor(fault, Gap::Part));
+  std::ranges::move(unread, std::back_inserter(scope.skipped));
   for (auto& [identity, entry] : distinct) {
     auto& [names, install] = entry;
     if (names.size() < environments.size()) install.label += fmt::format(" ({})", clip(join(names)));

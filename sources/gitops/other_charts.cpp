@@ -13,19 +13,19 @@ bool isGpuRequest(const View::Member& limit) {
   return limit.first.starts_with("nvidia.com/") && amount && *amount > 0;
 }
 
-void collectLimits(const SourcedValue& value, Repository& repository, bool inText, std::vector<SourcedValue>& found) {
+void collectLimits(const SourcedValue& value, Repository& repository, bool inText, GpuLimits& found) {
   for (const auto& [key, member] : value.view().entries()) {
     // Limits that stand elsewhere are those of a quota or a node pool.
     if (lowercase(key).ends_with("resources") && std::ranges::any_of(member["limits"].entries(), isGpuRequest)) {
-      found.push_back(value[key]["limits"]);
+      found.maps.push_back(value[key]["limits"]);
     } else if (member.isObject() || member.isArray()) {
       collectLimits(value[key], repository, inText, found);
     } else if (!inText && key.starts_with("values") && contains(member.str(), "nvidia.com/")) {
       try {
         collectLimits(repository.parseText(value[key]), repository, true, found);
-      } catch (const UserError&) {
-        // Whether another chart's values parse is not for us to judge.
-        continue;
+      } catch (const UserError& error) {
+        rules::Skipped& record = found.unread.emplace_back(skippedFor(error, Gap::Part, value[key].location()));
+        record.reason += ", so the GPU requests in these values were not judged";
       }
     }
   }
@@ -40,8 +40,8 @@ bool mayHoldGpuRequests(View document, const File& file) {
          contains(file.source.text, "nvidia.com/") && contains(file.source.text, "limits");
 }
 
-std::vector<SourcedValue> gpuLimitsIn(const SourcedValue& document, Repository& repository) {
-  std::vector<SourcedValue> found;
+GpuLimits gpuLimitsIn(const SourcedValue& document, Repository& repository) {
+  GpuLimits found;
   if (mayHoldGpuRequests(document.view(), *document.file())) collectLimits(document, repository, false, found);
   return found;
 }

@@ -7,8 +7,14 @@ namespace preflight::gitops {
 
 // Whether it is a release or a file of values, and its file names a resource of NVIDIA's.
 bool mayHoldGpuRequests(View document, const File& file);
-// Each map of limits in it that has an nvidia.com resource.
-std::vector<SourcedValue> gpuLimitsIn(const SourcedValue& document, Repository& repository);
+
+struct GpuLimits {
+  // Each map of limits that has an nvidia.com resource.
+  std::vector<SourcedValue> maps;
+  // Values that are given as text, name such a resource, and do not parse.
+  std::vector<rules::Skipped> unread;
+};
+GpuLimits gpuLimitsIn(const SourcedValue& document, Repository& repository);
 // A workload that asks for those resources, and of which nothing else can be wrong.
 Json workloadAsking(View limits, View document);
 

@@ -109,6 +109,26 @@ def test_a_request_in_another_charts_values_is_a_warning_on_its_line(repository,
     assert repository.text_at(found["findings"][0]) == "nvidia.com/gpu: 8"
 
 
+def test_another_charts_values_that_do_not_parse_get_a_note(repository):
+    chart = {"apiVersion": "helm.cattle.io/v1", "kind": "HelmChart", "metadata": {"name": "a"},
+             "spec": {"chart": "ollama", "valuesContent": "resources:\n  limits: {nvidia.com/gpu: 8\n"}}
+    found = repository.write({"app.yaml": chart, "gpu.yaml": release({})}).check()
+    assert found["complete"] and "the GPU requests in these values were not judged" in notes(found)
+
+
+@pytest.mark.parametrize("other, content, status", [
+    ("prod", "driver: [", 2), ("prod", None, 2), ("default", "driver: [", 2), ("default", None, 0)])
+def test_an_environment_that_cannot_be_read_does_not_hide_behind_another(repository, other, content, status):
+    helmfile = (f"environments: {{dev: {{}}, {other}: {{}}}}\n---\nreleases:\n"
+                "  - name: gpu-operator\n    chart: nvidia/gpu-operator\n    version: v26.3.3\n"
+                '    values: ["{{ .Environment.Name }}.yaml"]\n')
+    repository.write({"helmfile.yaml.gotmpl": helmfile, "dev.yaml": "driver: {enabled: false}"})
+    result = repository.write({f"{other}.yaml": content} if content else {}).run("--output=json")
+    found = json.loads(result.stdout)
+    assert (result.returncode, found["complete"], len(found["installs"])) == (status, status == 0, 1)
+    assert f"{other}.yaml" in json.dumps(found["skipped"])
+
+
 def test_the_limits_of_a_pool_are_no_request(repository):
     repository.on(ONE_GPU).write({"values.yaml": {"pool": {"limits": {"nvidia.com/gpu": 100}}}})
     assert rules(repository.check("--allow-empty")) == []
