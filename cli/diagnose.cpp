@@ -179,6 +179,7 @@ report::Report Inspection::judge(const rules::AuditOptions& options) {
   report.origin = origin;
   report.time = now;
   report.usersKnown = seen.hasAllPods;
+  if (!cluster->known(rules::Kind::Node)) report.whyNoNodes = cluster->whyUnknown(rules::Kind::Node);
   reportDoubtsOfHosts(files.state, arguments, now, report);
   for (const auto kind : {rules::Kind::ClusterPolicy, rules::Kind::NvidiaDriver, rules::Kind::GpuCluster}) {
     for (const auto& [key, object] : cluster->objects(kind))

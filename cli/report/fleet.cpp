@@ -58,11 +58,6 @@ std::string usersAsText(const Report& report) {
 }
 
 std::string fleetSummaryOf(const Report& report) {
-  if (report.nodes.empty()) {
-    const auto unread =
-        std::ranges::find_if(report.skipped, [](const auto& record) { return record.reason.starts_with("Nodes "); });
-    return unread != report.skipped.end() ? unread->reason + "." : "No node shows an NVIDIA GPU.";
-  }
   const auto broken = std::ranges::find_if(report.nodes, &NodeStatus::broken);
   if (broken == report.nodes.end()) return readyCountOf(report) + ".";
   return fmt::format("{}. For the cause: {}", readyCountOf(report),
@@ -126,6 +121,9 @@ Strings cellsOf(const FleetRow& row) {
 }
 
 std::string readyCountOf(const Report& report) {
+  if (report.nodes.empty())
+    return report.whyNoNodes.empty() ? "No node shows an NVIDIA GPU"
+                                     : "The GPU nodes are unknown: " + report.whyNoNodes;
   const auto ready = std::ranges::count(report.nodes, NodeState::Ready, &NodeStatus::state);
   return fmt::format("{} of {} {} ready", ready, counted(report.nodes.size(), "GPU node"), ready == 1 ? "is" : "are");
 }
@@ -142,8 +140,9 @@ std::string fleetAsText(const Report& report, bool eachNode, bool withPods) {
 
 std::string fleetAsJson(const Report& report) {
   Json document = {{"time", formatTime(report.time)},
-                   {"nodes", Json::array()},
+                   {"nodes", report.whyNoNodes.empty() ? Json::array() : Json()},
                    {"pods", report.usersKnown ? Json::array() : Json()}};
+  if (!report.whyNoNodes.empty()) document["whyNoNodes"] = report.whyNoNodes;
   for (const auto& node : report.nodes) {
     document["nodes"].push_back({{"name", node.name},
                                  {"pool", orNull(node.pool)},

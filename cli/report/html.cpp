@@ -45,10 +45,7 @@ dd { margin: 0; }
 )";
 
 std::string asHtmlText(std::string_view text) {
-  std::string escaped = printable(text);
-  for (const auto& [character, entity] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
-    escaped = replaceAll(std::move(escaped), character, entity);
-  return escaped;
+  return withEntities(printable(text));
 }
 
 std::string_view styleOf(const rules::NodeStatus& node) {
@@ -131,8 +128,7 @@ std::string findingsAsHtml(const Report& report) {
 
 std::string asHtml(const Report& report) {
   std::string html = fmt::format("{}<h1>{}</h1>\n<p><small>Read from {} at {}</small></p>\n", kPageStart,
-                                 report.nodes.empty() ? "GPU nodes" : readyCountOf(report), asHtmlText(report.origin),
-                                 formatTime(report.time));
+                                 asHtmlText(readyCountOf(report)), asHtmlText(report.origin), formatTime(report.time));
   if (report.health) html += fmt::format("<p>{}.</p>\n", asHtmlText(report.health->summary));
   if (!report.nodes.empty()) html += mapAsHtml(report) + tableAsHtml(report);
   if (!report.chains.empty()) html += chainsAsHtml(report);

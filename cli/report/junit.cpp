@@ -4,11 +4,7 @@ namespace preflight::report {
 namespace {
 
 std::string xml(std::string_view text) {
-  std::string escaped = inert(text);
-  for (const auto& [character, entity] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
-    escaped = replaceAll(std::move(escaped), character, entity);
-  }
-  return escaped;
+  return withEntities(inert(text));
 }
 
 }  // namespace

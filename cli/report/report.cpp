@@ -139,6 +139,12 @@ std::string inert(std::string_view text) {
   return replaceAll(replaceAll(printable(text), "##[", "#\\u0023["), "##vso[", "#\\u0023vso[");
 }
 
+std::string withEntities(std::string text) {
+  for (const auto& [character, entity] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
+    text = replaceAll(std::move(text), character, entity);
+  return text;
+}
+
 std::string prettyJson(const Json& json) {
   // A # can stand only within a string, where its escape means the same.
   return replaceAll(json.dump(2, ' ', true, Json::error_handler_t::replace), "##", "#\\u0023") + "\n";

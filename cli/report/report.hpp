@@ -71,6 +71,8 @@ struct Report {
   std::set<rules::Skipped> skipped;
   std::vector<rules::Chain> chains;
   std::vector<rules::NodeStatus> nodes;
+  // Empty if the Nodes were read.
+  std::string whyNoNodes;
   std::vector<rules::GpuUser> users;
   // The pods of all namespaces were read.
   bool usersKnown = false;
@@ -138,6 +140,8 @@ std::vector<PasteText> pastesOf(const Report& report, std::string_view indent = 
 
 // Printable, and with nothing that a CI runner would take for a command anywhere in a line.
 std::string inert(std::string_view text);
+// For HTML and XML, in an element or in an attribute in double quotes.
+std::string withEntities(std::string text);
 // Indented ASCII, which is harmless on a terminal too.
 std::string prettyJson(const Json& json);
 // "ClusterPolicy cluster-policy: message. Fix: fix", on one printable line.

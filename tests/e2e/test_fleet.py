@@ -94,6 +94,17 @@ def test_status_does_without_the_right_to_list_pods(plane, tmp_path):
     assert status(f"--kubeconfig={limited}")["a"]["used"] is None
 
 
+def test_nodes_that_may_not_be_listed_are_unknown_and_not_none(plane, tmp_path):
+    def shown(kubeconfig, output):
+        return preflight("status", f"--kubeconfig={kubeconfig}", f"--output={output}").stdout
+    assert json.loads(shown(plane.kubeconfig, "json"))["nodes"] == []
+    assert "No node shows an NVIDIA GPU" in shown(plane.kubeconfig, "html")
+    limited = plane.limited_kubeconfig(tmp_path / "kubeconfig", "pod-viewer", "pods")
+    found = json.loads(shown(limited, "json"))
+    assert found["nodes"] is None and "Nodes" in found["whyNoNodes"]
+    assert all("The GPU nodes are unknown" in shown(limited, output) for output in ("text", "html"))
+
+
 def test_audit_uses_the_rules_and_waivers_of_the_installed_webhook(plane, cleanup):
     own = yaml.safe_load((EXAMPLES / "rules.yaml").read_text())
     plane.create(objects.ubuntu_node())
