@@ -103,6 +103,11 @@ bool asksForGpu(View podSpec) {
   return false;
 }
 
+bool asksPluginWithoutClass(View podSpec) {
+  return podSpec["runtimeClassName"].str().empty() &&
+         std::ranges::any_of(requestsOf(podSpec), [](const auto& request) { return isPluginResource(request.first); });
+}
+
 bool namesNvidia(View podSpec) {
   return podSpec["runtimeClassName"].str().starts_with("nvidia") || asksForGpu(podSpec);
 }

@@ -35,6 +35,8 @@ Amounts requestsOf(View podSpec);
 // Whether NVIDIA's device plugin may offer it. Other nvidia.com resources are for virtual machines or schedulers.
 bool isPluginResource(std::string_view name);
 bool asksForGpu(View podSpec);
+// Whether it asks for one of the device plugin's resources, and names no RuntimeClass.
+bool asksPluginWithoutClass(View podSpec);
 // By a resource, or by its RuntimeClass.
 bool namesNvidia(View podSpec);
 View controllerOf(View object);

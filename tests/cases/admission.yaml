@@ -90,6 +90,27 @@ the operator's DaemonSet:
   allowed: true
 a workload before its class: {policy: false, object: gpu-deployment, allowed: true, says: ["runtime-class-missing: "]}
 that workload in strict mode: {policy: false, object: gpu-deployment, mode: strict, allowed: false}
+a pod without a class where the host and the operator's plugin show that it needs one:
+  &classless
+  object: gpu-pod
+  release: v25.3.4
+  spec: {toolkit: {enabled: false}}
+  nodes: [&runc {base: ubuntu, host: bare-host, allocatable: {nvidia.com/gpu: "1"}}]
+  unknown: [DaemonSet]
+  mode: strict
+  allowed: false
+  says: [runtime-class-unset]
+that pod under a plugin that the webhook cannot see: {<<: *classless, policy: false, allowed: true, says: ["unless the device plugin uses CDI"]}
+that pod where the policies are unknown: {<<: *classless, policy: false, unknown: [DaemonSet, ClusterPolicy], allowed: true}
+that pod under a plugin with a config:
+  {<<: *classless, spec: {toolkit: {enabled: false}, devicePlugin: {config: {name: plugin}}}, allowed: true}
+that pod under a plugin that uses CDI:
+  <<: *classless
+  spec: {toolkit: {enabled: false}, devicePlugin: {env: [{name: DEVICE_LIST_STRATEGY, value: cdi-cri}]}}
+  allowed: true
+  says: []
+  lacks: runtime-class-unset
+that pod where another node would serve it: {<<: *classless, nodes: [*runc, {base: ubuntu, name: other, allocatable: {nvidia.com/gpu: "1"}}], allowed: true}
 a workload under NRI: {spec: *nri, object: gpu-deployment, allowed: false}
 an update of that workload: {spec: *nri, object: gpu-deployment, request: {operation: UPDATE, oldObject: {spec: {}}}, allowed: false, says: [" deployments.apps "]}
 a controller's workload under NRI: {spec: *nri, object: {base: gpu-deployment, metadata: *owner}, mode: strict, allowed: true}

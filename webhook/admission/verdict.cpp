@@ -62,11 +62,8 @@ class Judgement {
   bool lacksClassToInject() const {
     const auto& name = environment_.configuration.injectedClass;
     const View pod = review_.object();
-    if (name.empty() || subject_ != Subject::Workload || review_.isUpdate() || rules::kindOf(pod) != rules::Kind::Pod ||
-        !pod.at("spec.runtimeClassName").str().empty())
-      return false;
-    const auto isPlugins = [](const auto& request) { return rules::isPluginResource(request.first); };
-    return std::ranges::any_of(rules::requestsOf(pod["spec"]), isPlugins) &&
+    return !name.empty() && subject_ == Subject::Workload && !review_.isUpdate() &&
+           rules::kindOf(pod) == rules::Kind::Pod && rules::asksPluginWithoutClass(pod["spec"]) &&
            environment_.cluster.find(rules::Kind::RuntimeClass, "", name).present() &&
            !rules::waiversOf(pod).contains(kClassRule);
   }

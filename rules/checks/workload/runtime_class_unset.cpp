@@ -7,38 +7,25 @@
 namespace preflight::rules {
 namespace {
 
-void reportOtherDefaults(const Context& context, const NodeSet& candidates, std::string_view outcome,
-                         Findings& findings) {
-  const auto path = fmt::format("{}.runtimeClassName", podTemplateOf(context.object()).path);
+// A finding for each reason why some of these nodes have another default runtime.
+std::vector<std::pair<Finding, NodeSet>> otherDefaults(const Context& context, const NodeSet& candidates,
+                                                       std::string_view outcome) {
+  std::vector<std::pair<Finding, NodeSet>> found;
   for (const auto& [reason, nodes] :
        candidates.by([&](const NodeProfile& node) { return otherDefaultRuntime(context, node).reason; })) {
-    const auto name = nvidiaClassOf(context);
-    const bool presumed = otherDefaultRuntime(context, nodes.first()).presumed;
-    Finding& finding = findings.emplace_back(Finding{
-        .path = path,
-        .subject = reason,
-        .message = fmt::format("it names no RuntimeClass, and {} on {}, so {}", reason, nodes.describe(), outcome),
-        .advice = fmt::format("set runtimeClassName: {}", clip(name)),
-        .nodes = nodes.affected(),
-        .strict = !presumed && context.subject() == Subject::Workload});
-    if (!context.judgesPluginChart() || context.subject() != Subject::DevicePlugin) continue;
-    finding.candidates = {{.edits = {setValue("runtimeClassName", name)}}};
-    finding.advice = "make nvidia the default runtime of those nodes";
+    found.emplace_back(Finding{.path = fmt::format("{}.runtimeClassName", podTemplateOf(context.object()).path),
+                               .subject = reason,
+                               .message = fmt::format("it names no RuntimeClass, and {} on {}, so {}", reason,
+                                                      nodes.describe(), outcome),
+                               .advice = fmt::format("set runtimeClassName: {}", clip(nvidiaClassOf(context))),
+                               .nodes = nodes.affected()},
+                       nodes);
   }
+  return found;
 }
 
-void findWorkloadWithoutClass(const Context& context, Findings& findings) {
-  const View podSpec = podTemplateOf(context.object()).pod["spec"];
-  const auto isPlugins = [](const auto& request) { return isPluginResource(request.first); };
-  if (!podSpec["runtimeClassName"].str().empty() || std::ranges::none_of(requestsOf(podSpec), isPlugins) ||
-      isForSharingScheduler(context.catalog(), podSpec) || context.policy().on("cdi") ||
-      context.find(Kind::RuntimeClass, "", context.configuration().injectedClass).present())
-    return;
-  NodeSet nodes = context.allNodes().where([&](const NodeProfile& node) {
-    return node.hasGpu() && !node.sharedByScheduler && !otherDefaultRuntime(context, node).reason.empty();
-  });
-  if (nodes.empty() || !context.objects(Kind::GpuCluster).empty()) return;
-
+// Leaves out the nodes whose device plugin shows that a pod needs no class there.
+NodeSet withoutServedNodes(const Context& context, NodeSet nodes) {
   for (const View plugin : otherPlugins(context)) {
     const View pod = plugin.at("spec.template.spec");
     const bool cdi = PluginSetup{.env = pluginContainerOf(pod).spec["env"]}.usesCdi();
@@ -48,8 +35,34 @@ void findWorkloadWithoutClass(const Context& context, Findings& findings) {
     });
     nodes = nodes.outside(served.bits());
   }
-  reportOtherDefaults(context, nodes.selectedBy(context.placing(podSpec)), "the pod would start and see no GPU",
-                      findings);
+  return nodes;
+}
+
+void findWorkloadWithoutClass(const Context& context, Findings& findings) {
+  const View podSpec = podTemplateOf(context.object()).pod["spec"];
+  if (!asksPluginWithoutClass(podSpec) || isForSharingScheduler(context.catalog(), podSpec) ||
+      context.policy().on("cdi") ||
+      context.find(Kind::RuntimeClass, "", context.configuration().injectedClass).present())
+    return;
+  NodeSet candidates = context.allNodes().where([&](const NodeProfile& node) {
+    return node.hasGpu() && !node.sharedByScheduler && !otherDefaultRuntime(context, node).reason.empty();
+  });
+  if (candidates.empty() || !context.objects(Kind::GpuCluster).empty()) return;
+  const auto operatorsPlugin = PluginSetup::of(context);
+  if (operatorsPlugin && operatorsPlugin->usesCdi()) candidates = candidates.outside(operatorsPlugin->nodes.bits());
+  candidates = withoutServedNodes(context, candidates).selectedBy(context.placing(podSpec));
+
+  for (auto& [finding, nodes] : otherDefaults(context, candidates, "the pod would start and see no GPU")) {
+    const bool ofOperator = operatorsPlugin && nodes.outside(operatorsPlugin->nodes.bits()).empty();
+    // A plugin that cannot be seen may hand out GPUs by CDI, and so may one that has a config.
+    const bool cdiRuledOut = ofOperator ? operatorsPlugin->configMap.empty() : context.known(Kind::DaemonSet);
+    if (!cdiRuledOut) finding.message += " unless the device plugin uses CDI";
+    // One node on which it works is enough for the pod.
+    const auto possible = Placement::of(context, podSpec);
+    finding.strict = cdiRuledOut && !otherDefaultRuntime(context, nodes.first()).presumed && possible.pools.empty() &&
+                     possible.nodes.outside(nodes.bits()).empty();
+    findings.push_back(std::move(finding));
+  }
 }
 
 void findPluginWithoutClass(const Context& context, Findings& findings) {
@@ -62,9 +75,16 @@ void findPluginWithoutClass(const Context& context, Findings& findings) {
   };
   // A node that offers GPUs shows that no class is needed, unless the plugin that runs now has one.
   const bool dropsClass = std::ranges::any_of(context.objects(Kind::DaemonSet), namesClass);
-  reportOtherDefaults(context,
-                      setup->nodes.where([&](const NodeProfile& node) { return dropsClass || !node.allocatableGpu; }),
-                      "the plugin would not find the driver and would offer no GPU", findings);
+  const NodeSet candidates =
+      setup->nodes.where([&](const NodeProfile& node) { return dropsClass || !node.allocatableGpu; });
+  for (auto& [finding, nodes] :
+       otherDefaults(context, candidates, "the plugin would not find the driver and would offer no GPU")) {
+    if (context.judgesPluginChart()) {
+      finding.candidates = {{.edits = {setValue("runtimeClassName", nvidiaClassOf(context))}}};
+      finding.advice = "make nvidia the default runtime of those nodes";
+    }
+    findings.push_back(std::move(finding));
+  }
 }
 
 }  // namespace
@@ -73,7 +93,9 @@ Rule runtimeClassUnset() {
   return {
       .id = "runtime-class-unset",
       .summary = "A GPU workload or device plugin names no RuntimeClass where NVIDIA's runtime is not the default",
-      .severity = "warning; strict mode denies it if host facts show the default",
+      .severity =
+          "warning; strict mode denies it if host facts show the default of each node that the pod could run on, and "
+          "the operator's plugin does not use CDI",
       .details =
           "k3s, RKE2 and Talos keep runc as the default, and the operator's toolkit can be told to. The rule is silent "
           "where GPUs come by CDI, where the node was started with --default-runtime, and where a plugin works without "
@@ -85,7 +107,7 @@ Rule runtimeClassUnset() {
                   findWorkloadWithoutClass,
                   {Kind::Node},
                   {Kind::ClusterPolicy},
-                  {Kind::RuntimeClass, Kind::DaemonSet, Kind::GpuCluster}},
+                  {Kind::RuntimeClass, Kind::DaemonSet, Kind::GpuCluster, Kind::ConfigMap}},
                  {{Subject::DevicePlugin},
                   findPluginWithoutClass,
                   {Kind::Node},
