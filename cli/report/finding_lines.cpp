@@ -62,7 +62,7 @@ std::vector<FindingLine> linesOf(const rules::Finding& finding, bool verbose) {
   const auto causes =
       finding.diagnosis ? std::span(finding.diagnosis->causes) : std::span<const rules::Diagnosis::Cause>();
   // The heading and the quote say as much.
-  if (finding.diagnosis && finding.diagnosis->symptom != "this text shows a failure")
+  if (finding.diagnosis && finding.diagnosis->symptom != rules::Diagnosis::kFailureInText)
     list.addSentence("fault", finding.diagnosis->symptom);
   list.addQuotes(finding.evidence, verbose);
   if (finding.diagnosis && !finding.diagnosis->contrast.empty())

@@ -45,7 +45,8 @@ bool meetsRequirement(View requirement, std::string_view value) {
   if (isOneOf(relation, {"In", "NotIn"})) return listed == (relation == "In");
   if (values.empty()) return relation != "DoesNotExist";
   const auto order = wholeQuantity(Json(value)) <=> wholeQuantity(values.front());
-  return std::is_eq(order) ? relation.ends_with('e') : relation.starts_with(std::is_gt(order) ? 'G' : 'L');
+  if (std::is_eq(order)) return isOneOf(relation, {"Gte", "Lte"});
+  return std::is_gt(order) ? isOneOf(relation, {"Gt", "Gte"}) : isOneOf(relation, {"Lt", "Lte"});
 }
 
 enum class Gpus { Never, Perhaps, Always };

@@ -8,6 +8,13 @@
 namespace preflight::rules {
 namespace {
 
+// What stands in double quotes right after these words. Empty if nothing does.
+std::string quotedAfter(std::string_view text, const std::string& words) {
+  const auto at = text.find(words + '"');
+  const auto rest = at == std::string_view::npos ? "" : text.substr(at + words.size() + 1);
+  return std::string(rest.substr(0, rest.find('"')));
+}
+
 // A thread may hold several people's failures, but a long list helps nobody.
 constexpr std::size_t kMostFailures = 4;
 // The driver's limit, which is the longest.
@@ -147,19 +154,11 @@ class TextJudge {
     Quote& quote = reading.quotes.front();
     quote.line = text.lineNumbers.at(line);
     Fault fault{.rule = kOperandFailing, .object = {std::string(kTextKind), "", text.name}, .what = std::move(what)};
-    constexpr std::string_view opening = "image \"";
-    if (const auto at = quote.text.find(opening); at != std::string::npos)
-      fault.image =
-          quote.text.substr(at + opening.size(), quote.text.find('"', at + opening.size()) - at - opening.size());
+    fault.image = quotedAfter(quote.text, "image ");
     for (const auto& [index, row] : rows_) {
       if (row.failing) fault.pods.push_back(row.name);
     }
-    constexpr std::string_view inPod = " in pod \"";
-    if (const auto at = quote.text.find(inPod); at != std::string::npos) {
-      const auto name =
-          quote.text.substr(at + inPod.size(), quote.text.find('"', at + inPod.size()) - at - inPod.size());
-      if (isDnsName(name)) fault.pods = {name};
-    }
+    if (const auto name = quotedAfter(quote.text, " in pod "); isDnsName(name)) fault.pods = {name};
     fault.reading = std::move(reading);
     return fault;
   }
@@ -169,7 +168,7 @@ class TextJudge {
     std::set<std::string> reported;
     for (const auto& sighting : sightings) {
       if (found.size() == most || !wanted(sighting) || !reported.insert(sighting.causes.front().text).second) continue;
-      found.push_back(faultAt(sighting.clue, sighting.line, "this text shows a failure", readingOf(sighting)));
+      found.push_back(faultAt(sighting.clue, sighting.line, Diagnosis::kFailureInText, readingOf(sighting)));
     }
     return found;
   }

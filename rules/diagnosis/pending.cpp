@@ -15,6 +15,8 @@ struct Reason {
   std::string advice;
   // No waiting will end it.
   bool lasting = false;
+  // Nodes suit the pod, and other pods hold their GPUs.
+  bool busy = false;
 };
 
 Reason whatTheSchedulerSays() {
@@ -53,10 +55,13 @@ Reason whyNotOn(const NodeSet& suitable, const Scene& scene, const ObservedPod& 
   if (!contains(pod.unschedulable, "Insufficient nvidia.com/") ||
       (otherShortage && std::cmp_less_equal(nodesShortOf(pod.unschedulable, request.first), lacking)))
     return whatTheSchedulerSays();
-  return {fmt::format("{} would suit it, but other pods are using the {} there", counted(open, "node"),
-                      clip(request.first)),
+  return {
+      .what = fmt::format("{} would suit it, but other pods are using the {} there", counted(open, "node"),
+                          clip(request.first)),
+      .advice =
           "wait for one of them to end, add a node, or share the GPUs by time-slicing or MIG; to see who holds them: "
-          "gpu-preflight status --pods"};
+          "gpu-preflight status --pods",
+      .busy = true};
 }
 
 Reason fromNodes(const Scene& scene, const ObservedPod& pod, bool stackBroken) {
@@ -133,8 +138,7 @@ Reason fromRefusal(const Warning& refusal, const Reason& ofNodes) {
     return {"the autoscaler cannot add a node for now",
             "raise the limit or the quota that it names, or wait for capacity"};
   // Busy nodes come free without the autoscaler.
-  if (!ofNodes.lasting && contains(ofNodes.what, "would suit it"))
-    return {ofNodes.what + ", and the autoscaler will add none", ofNodes.advice};
+  if (ofNodes.busy) return {ofNodes.what + ", and the autoscaler will add none", ofNodes.advice};
   return {ofNodes.lasting ? "no node can come for it: " + ofNodes.what
                           : "no node can come for it, since the autoscaler has no pool that suits it",
           ofNodes.lasting ? ofNodes.advice : "change the pod or a pool so that what the autoscaler names is met", true};

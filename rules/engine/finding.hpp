@@ -43,6 +43,9 @@ struct Diagnosis {
     std::string fix;
   };
 
+  // The symptom that adds nothing to the quoted line.
+  static constexpr const char* kFailureInText = "this text shows a failure";
+
   std::string symptom;
   // The likeliest first.
   std::vector<Cause> causes;

@@ -8,8 +8,8 @@ constexpr std::ptrdiff_t kMostUnderWay = 64;
 
 }  // namespace
 
-// A missing image is about to be pushed, and a failing registry may fix. Both are kept just long enough to serve
-// the calls that one kubectl apply causes.
+// A missing image may be about to be pushed, and a failing registry may recover. Both are kept just long enough to
+// serve the calls that one kubectl apply causes.
 bool Lookups::CachedAnswer::expired() const {
   if (!finished()) return false;
   return Clock::now() - started > std::chrono::seconds(answer.get().state == ImageAnswer::State::Present ? 600 : 10);
