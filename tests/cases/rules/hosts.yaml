@@ -200,9 +200,21 @@ host-unprepared:
     row: vgpu-manager-firmware-path
   an old glibc under the MIG manager:
     {spec: {driver: {enabled: false}, migManager: {repository: nvcr.io/nvidia/cloud-native, image: k8s-mig-manager, version: v0.13.1}}, nodes: [{base: ubuntu, host: {base: driver-host, glibc: "2.31"}}], expect: warning, row: mig-manager-glibc}
-  an old glibc under the toolkit: {nodes: [{base: ubuntu, host: {base: bare-host, glibc: "2.17"}}], expect: warning, row: toolkit-glibc}
+  an old glibc under the toolkit: {release: v25.3.2, nodes: [&ancient {base: rhel, host: &old-glibc {base: bare-host, glibc: "2.17"}}], expect: warning, row: toolkit-glibc, says: -ubi8}
+  the tag that was built for it: {release: v25.3.2, spec: {toolkit: {version: v1.17.8-ubi8}}, nodes: [*ancient], expect: pass}
+  a toolkit that picks that build by itself: {nodes: [*ancient], expect: pass}
+  which it does only where rpm is: {nodes: [{base: ubuntu, host: *old-glibc}], expect: warning, row: toolkit-glibc-without-rpm}
   a moved kubelet:
-    {nodes: [{base: ubuntu, host: {base: bare-host, kubeletRoot: /data/kubelet, paths: {/var/lib/kubelet/pod-resources: missing}}}], expect: warning, row: kubelet-root}
+    {nodes: [&moved-kubelet {base: ubuntu, host: {base: bare-host, kubeletRoot: /data/kubelet, paths: {/var/lib/kubelet/pod-resources: missing}}}], expect: warning, row: kubelet-root}
+  with the default that the CRD fills in: {spec: {hostPaths: {kubeletRootDir: /var/lib/kubelet}}, nodes: [*moved-kubelet], expect: warning, row: kubelet-root}
+  with its own folder named: {spec: {hostPaths: {kubeletRootDir: /data/kubelet}}, nodes: [*moved-kubelet], expect: pass}
+
+platform-owns-stack:
+  no install directory helps Talos before 1.13:
+    {spec: &hosted {driver: {enabled: false}, toolkit: {enabled: false}}, nodes: [talos], expect: warning, row: talos-driver-directory, gives: none, first: Talos 1.13 or later}
+  nor does a later chart: {release: v25.10.1, spec: *hosted, nodes: [talos], expect: warning, row: talos-old-validator, gives: none, lacks: driverInstallDir}
+  only a recent Bottlerocket can stop its plugin: {spec: *hosted, nodes: [bottlerocket], expect: warning, row: bottlerocket-plugin, says: from Bottlerocket 1.63}
+  COS before CDI was the default: {release: v25.3.2, spec: *off, nodes: [cos], expect: warning, row: cos-directories, says: cdi.default=true}
 
 node-labels-missing:
   a GPU that NFD has not labelled: {nodes: [{base: scanned, gpu: false, host: bare-host}], expect: warning, says: pci-10de.present}
