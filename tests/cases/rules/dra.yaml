@@ -11,11 +11,14 @@ dra-unsupported:
   passthrough-with-health-check:
     {object: {base: gpu-cluster, spec: {draDriver: {featureGates: {PassthroughSupport: true, NVMLDeviceHealthCheck: true}}}}, policy: false, nodes: [dra-node], expect: warning, row: passthrough-with-health-check}
   shares-with-mps:
-    {object: {base: gpu-cluster, spec: {draDriver: {featureGates: {ConsumableShares: true, MPSSupport: true}}}}, policy: false, nodes: [dra-node], expect: warning, row: shares-with-mps}
+    {object: {base: gpu-cluster, spec: {draDriver: {featureGates: {ConsumableShares: true, MPSSupport: true}}}}, policy: false, nodes: [dra-node], expect: warning, row: shares-with-mps, says: remove CONSUMABLE_SHARES too}
   metadata-without-passthrough:
-    {object: {base: gpu-cluster, spec: {draDriver: {featureGates: {DeviceMetadata: true}}}}, policy: false, nodes: [dra-node], expect: warning, row: metadata-without-passthrough}
+    {object: {base: gpu-cluster, spec: {draDriver: {featureGates: {DeviceMetadata: true}}}}, policy: false, nodes: [dra-node], expect: warning, row: metadata-without-passthrough, says: if DynamicMIG and NVMLDeviceHealthCheck are off}
   shares-without-a-size:
-    {object: {base: gpu-cluster, spec: {draDriver: {featureGates: {ConsumableShares: true}}}}, policy: false, nodes: [dra-node], expect: warning, row: shares-without-a-size}
+    {object: {base: gpu-cluster, spec: {draDriver: {featureGates: {ConsumableShares: true}}}}, policy: false, nodes: [dra-node], expect: warning, row: shares-without-a-size, says: DRAConsumableCapacity}
+  dra-passthrough-race:
+    {object: &passthrough {base: gpu-cluster, spec: {draDriver: {featureGates: {PassthroughSupport: true}}}}, policy: false, operatorVersion: v26.7.0, nodes: [dra-node], expect: warning, row: dra-passthrough-race}
+  passthrough in a release of which that is not known: {object: *passthrough, policy: false, operatorVersion: v26.7.2, nodes: [dra-node], expect: pass}
   dra-old-kubernetes:
     {object: gpu-cluster, policy: false, nodes: [{base: dra-node, kubelet: v1.34.1}], expect: warning, row: dra-old-kubernetes}
   dra-without-cdi:
