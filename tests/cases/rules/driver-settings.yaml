@@ -23,6 +23,13 @@ driver-gpu-unsupported:
 driver-kernel-incompatible:
   an old driver on a new kernel: {release: v23.9.1, nodes: [{base: ubuntu, kernel: 6.8.0-60-generic}], expect: warning}
   the same driver on its own kernel: {release: v23.9.1, nodes: [{base: ubuntu, kernel: 5.15.0-88-generic}], expect: pass}
+  the advice has the compiler of a 6.5 kernel: {release: v23.3.2, nodes: [{base: ubuntu, kernel: 6.5.0-45-generic}], expect: warning, says: "have driver 535.183.01,"}
+  and of a 6.8 kernel: {release: v23.9.1, nodes: [{base: ubuntu, kernel: 6.8.0-60-generic}], expect: warning, says: "have driver 535.183.01,"}
+  the advice for a 570 driver builds on 7.0: {release: v25.3.2, nodes: [&seven {base: noble, kernel: 7.0.0-14-generic}], expect: warning, says: or 580.178.04}
+  and that for Ubuntu 22.04: {release: v25.3.2, nodes: [{base: ubuntu, kernel: 7.0.0-14-generic}], expect: warning, says: 570.195.03 or 580.178.04}
+  and that for an early 580: {release: v25.10.1, nodes: [*seven], expect: warning, says: have driver 580.178.04, lacks: 580.126.09}
+  the advice for a 590 driver builds on 7.2:
+    {spec: {driver: {version: 590.48.01}}, nodes: [{base: noble, kernel: 7.2.0-5-generic}], expect: warning, says: have driver 580.178.04}
 
 driver-options-conflict:
   GDS on an NVIDIADriver with automatic modules, from v26.7.3:
