@@ -130,7 +130,7 @@ device-plugin-duplicate:
   ours is off: {spec: {devicePlugin: {enabled: false}}, cluster: [other-plugin], expect: pass}
 
 field-ignored:
-  a field that lost its effect: {spec: &open {driver: {useOpenKernelModules: true}}, expect: warning}
+  a field that lost its effect: {spec: &open {driver: {useOpenKernelModules: true}}, expect: warning, says: only if every GPU is a Turing or newer}
   while it had one: {release: v24.9.2, spec: *open, expect: pass}
   its default value: {spec: {driver: {useOpenKernelModules: false}}, expect: pass}
 
@@ -181,7 +181,11 @@ values-key-unknown:
   a component's selector: {operatorVersion: v26.7.0, values: {devicePlugin: {nodeSelector: {a: b}}}, expect: warning, says: nvidia.com/gpu.deploy.}
   an empty one: {operatorVersion: v26.7.0, values: {devicePlugin: {nodeSelector: {}}}, expect: pass}
   the subchart's values: {operatorVersion: v26.7.0, values: {nfd: {worker: {a: b}}}, expect: warning, says: use node-feature-discovery.worker}
-  a key that was replaced: {operatorVersion: v26.7.0, values: &modules {driver: {useOpenKernelModules: true}}, expect: warning, says: driver.kernelModuleType=open}
+  a key that was replaced: {operatorVersion: v26.7.0, values: &modules {driver: {useOpenKernelModules: true}}, expect: warning, says: "driver.kernelModuleType=open takes its place, but only if"}
+  its successor under an earlier chart: {operatorVersion: v24.9.2, values: {driver: {kernelModuleType: open}}, expect: warning, says: after March 2025 ignore that}
+  the driver's own rolling update: {operatorVersion: v26.7.0, values: &rolling {driver: {rollingUpdate: {maxUnavailable: "2"}}}, expect: warning, says: driver.upgradePolicy.maxParallelUpgrades}
+  while the common one still reached the driver: {operatorVersion: v22.9.1, values: *rolling, expect: warning, says: use daemonsets.rollingUpdate}
+  a component's tolerations: {operatorVersion: v26.7.0, values: {devicePlugin: {tolerations: [{key: a}]}}, expect: warning, says: keep the chart's entry for nvidia.com/gpu}
   that key in its time: {operatorVersion: v24.9.2, values: *modules, expect: pass}
   that key in an unknown release: {values: *modules, expect: pass}
   its old default: {operatorVersion: v26.7.0, values: {driver: {useOpenKernelModules: false}}, expect: pass}
