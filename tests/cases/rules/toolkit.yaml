@@ -115,4 +115,6 @@ cdi-conflict:
 
 toolkit-vulnerable:
   an old toolkit: {release: v24.6.1, expect: warning, says: CVE-2024-0132}
+  the last one before the fix that the release notes name: {release: v24.9.0, spec: {toolkit: {version: v1.17.2-ubuntu20.04}}, expect: warning, says: CVE-2024-0135}
+  the one with that fix: {release: v24.9.1, expect: warning, lacks: CVE-2024-0135}
   an old chart with a new toolkit: {release: v24.6.1, spec: {toolkit: {version: v1.20.0}}, expect: pass}
