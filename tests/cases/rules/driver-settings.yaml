@@ -25,9 +25,16 @@ driver-kernel-incompatible:
   the same driver on its own kernel: {release: v23.9.1, nodes: [{base: ubuntu, kernel: 5.15.0-88-generic}], expect: pass}
   the advice has the compiler of a 6.5 kernel: {release: v23.3.2, nodes: [{base: ubuntu, kernel: 6.5.0-45-generic}], expect: warning, says: "have driver 535.183.01,"}
   and of a 6.8 kernel: {release: v23.9.1, nodes: [{base: ubuntu, kernel: 6.8.0-60-generic}], expect: warning, says: "have driver 535.183.01,"}
-  the advice for a 570 driver builds on 7.0: {release: v25.3.2, nodes: [&seven {base: noble, kernel: 7.0.0-14-generic}], expect: warning, says: or 580.178.04}
-  and that for Ubuntu 22.04: {release: v25.3.2, nodes: [{base: ubuntu, kernel: 7.0.0-14-generic}], expect: warning, says: 570.195.03 or 580.178.04}
+  the advice for a 570 driver builds on 7.0: {release: v25.3.2, nodes: [&seven {base: noble, kernel: 7.0.0-14-generic}], expect: warning, says: have driver 580.178.04, lacks: 570.172.08}
+  and that for Ubuntu 22.04: {release: v25.3.2, nodes: [{base: ubuntu, kernel: 7.0.0-14-generic}], expect: warning, says: have driver 580.178.04, lacks: 570.195.03}
   and that for an early 580: {release: v25.10.1, nodes: [*seven], expect: warning, says: have driver 580.178.04, lacks: 580.126.09}
+  a late 570 on 7.0: {spec: {driver: {version: 570.211.01}}, nodes: [*seven], expect: warning, says: device-page}
+  and on 6.17: {spec: {driver: {version: 570.211.01}}, nodes: [&six-17 {base: noble, kernel: 6.17.0-14-generic}], expect: pass}
+  570.158.01 with the open modules: {spec: {driver: {version: 570.158.01, kernelModuleType: open}}, nodes: [*six-17], expect: pass}
+  and with the proprietary ones:
+    {spec: {driver: {version: 570.158.01, kernelModuleType: proprietary}}, nodes: [*six-17], expect: warning, says: GPL-only}
+  a 535 before its fix for 6.13:
+    {spec: {driver: {version: 535.230.02}}, nodes: [{base: ubuntu, kernel: 6.13.0-5-generic}], expect: warning, says: have driver 535.247.01}
   the advice for a 590 driver builds on 7.2:
     {spec: {driver: {version: 590.48.01}}, nodes: [{base: noble, kernel: 7.2.0-5-generic}], expect: warning, says: have driver 580.178.04}
 
