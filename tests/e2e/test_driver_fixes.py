@@ -66,6 +66,7 @@ def under(release, text):
     ("NVRM: GPU 0000:01:00.0: RmInitAdapter failed!", "useOpenKernelModules=true before v25.3.0", None),
     (under("v24.9.2", OPEN_ONLY), "useOpenKernelModules=true", "kernelModuleType"),
     (under("v25.3.0", OPEN_ONLY), "kernelModuleType=open", "useOpenKernelModules"),
+    ("Failed to initialize NVML: Driver/library version mismatch", "may keep the loaded module", "reloads the driver"),
     ("Failed to initialize NVML: Unknown Error", "cdi.default=true", None),
     (under("v23.9.1", NO_MAJOR), "v23.9.2 or later", None),
     (under("v23.9.2", NO_MAJOR), "nvidia-modeset", "upgrade the operator"),

@@ -59,6 +59,10 @@ def explained(*arguments, stdin=""):
     ("open /sys/class/mdev_bus: no such file or directory", "no operator up to v26.7.0", "newer operator"),
     (operator("v26.3.3", KATA), "config, repository, image and version", "upgrade the operator"),
     ('DaemonSet.apps "nvidia-driver-daemonset-5.14..64k" is invalid: metadata.name: Invalid value', "v25.3.0", None),
+    ('DaemonSet.apps "nvidia-dcgm" is invalid: spec.selector: field is immutable', "delete that", "daemonsets.labels"),
+    ("failed to generate spec: lstat /dev/nvidia-modeset: no such file or directory", "nvidia-modprobe -m", None),
+    ("failed to generate spec: lstat /dev/nvidiactl: no such file or directory", "run nvidia-smi as root", None),
+    ("GPU error setting CC mode: timed out", "delete its nvidia-cc-manager pod", "cc.mode again"),
     (f"Tesla V100\nDRIVER_VERSION=595.91.07\n{NO_MODULE}", "useOpenKernelModules=false before v25.3.0", None),
     (f"Tesla V100\nuseOpenKernelModules=true\n{NO_MODULE}", "useOpenKernelModules=false before v25.3.0", None)])
 def test_a_fix_fits_the_release_in_a_paste(text, says, never):
