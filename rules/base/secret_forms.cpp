@@ -1,6 +1,7 @@
 #include "rules/base/secret_forms.hpp"
 
 #include <array>
+#include <bitset>
 #include <optional>
 #include <utility>
 
@@ -61,6 +62,31 @@ std::string nameAsWords(std::string_view name) {
     spaced += isUpper(name[at]) || (name[at] >= 'a' && name[at] <= 'z') ? name[at] : ' ';
   }
   return lowercase(spaced);
+}
+
+// A number for the first three letters of a text. Five bits tell the letters apart, whatever their case.
+constexpr std::size_t kLetterTriples = 1U << 15U;
+std::size_t letterTripleOf(std::string_view text) {
+  const auto bitsOf = [&](std::size_t at) { return static_cast<unsigned char>(text[at]) & 31U; };
+  return bitsOf(0) << 10U | bitsOf(1) << 5U | bitsOf(2);
+}
+
+// Most names are ruled out by their letters alone, which spares taking them apart.
+bool mayBeSecretName(std::string_view name) {
+  static const auto tellingStarts = [] {
+    std::bitset<kLetterTriples> starts;
+    const auto addAll = [&](const auto& words) {
+      for (const auto word : words) starts.set(letterTripleOf(word));
+    };
+    addAll(kSecretStems);
+    addAll(kSecretEndings);
+    addAll(kSecretWords);
+    return starts;
+  }();
+  for (; name.size() >= 3; name.remove_prefix(1)) {
+    if (tellingStarts[letterTripleOf(name)]) return true;
+  }
+  return false;
 }
 
 // The password of user:password@host, or the lone token of https://token@host. A password may hold @ and / itself.
@@ -173,8 +199,8 @@ class NamedValues {
       takeHeader(valueAt(text_, sign + 1));
     } else if (name.starts_with('-')) {
       takeFlag(name, skipFrom(text_, ", ", sign));
-    } else if (std::ranges::any_of(kTokenPrefixes,
-                                   [&](auto prefix) { return name.size() > 24 && name.starts_with(prefix); })) {
+    } else if (name.size() > 24 &&
+               std::ranges::any_of(kTokenPrefixes, [&](auto prefix) { return name.starts_with(prefix); })) {
       add(valueAt(text_, at));
     }
   }
@@ -250,7 +276,7 @@ class NamedValues {
 }  // namespace
 
 bool isSecretName(std::string_view name) {
-  if (name.size() < 3) return false;
+  if (!mayBeSecretName(name)) return false;
   const std::string spaced = nameAsWords(name);
   auto words = split(spaced, ' ');
   const auto endsIn = [](std::string_view text, const auto& endings) {

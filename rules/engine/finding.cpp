@@ -27,7 +27,8 @@ void Finding::onlyAdvise() {
 }
 
 void sortErrorsFirst(Findings& findings) {
-  std::ranges::stable_partition(findings, &Finding::isError);
+  if (!std::ranges::is_partitioned(findings, &Finding::isError))
+    std::ranges::stable_partition(findings, &Finding::isError);
 }
 
 Json combinedPatch(const Findings& findings) {

@@ -93,14 +93,16 @@ bool isPluginResource(std::string_view name) {
 }
 
 bool asksForGpu(View podSpec) {
-  for (const auto& container : containersOf(podSpec)) {
-    for (const auto* list : {"limits", "requests"}) {
-      for (const auto& [resource, amount] : container.spec["resources"][list].entries()) {
-        if (resource.starts_with("nvidia.com/") && amount.text() != "0") return true;
-      }
-    }
-  }
-  return false;
+  const auto isGpu = [](const View::Member& entry) {
+    return entry.first.starts_with("nvidia.com/") && entry.second.text() != "0";
+  };
+  const auto asks = [&](View container) {
+    const View resources = container["resources"];
+    return std::ranges::any_of(resources["limits"].entries(), isGpu) ||
+           std::ranges::any_of(resources["requests"].entries(), isGpu);
+  };
+  return std::ranges::any_of(podSpec["containers"].items(), asks) ||
+         std::ranges::any_of(podSpec["initContainers"].items(), asks);
 }
 
 bool asksPluginWithoutClass(View podSpec) {

@@ -74,7 +74,9 @@ View Review::oldObject() const {
 }
 
 std::string respond(const Review& review, const Verdict& verdict) {
-  Json response = {{"uid", review.request()["uid"].str()}, {"allowed", verdict.allowed()}};
+  Json response;
+  response["uid"] = review.request()["uid"].str();
+  response["allowed"] = verdict.allowed();
   // Never 422 or 409: on those, kubectl apply --force deletes the live object.
   if (!verdict.allowed()) response["status"] = {{"code", 403}, {"reason", "Forbidden"}, {"message", verdict.denial}};
   if (!verdict.warnings.empty()) response["warnings"] = verdict.warnings;

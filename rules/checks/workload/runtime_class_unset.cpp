@@ -40,14 +40,14 @@ NodeSet withoutServedNodes(const Context& context, NodeSet nodes) {
 
 void findWorkloadWithoutClass(const Context& context, Findings& findings) {
   const View podSpec = podTemplateOf(context.object()).pod["spec"];
-  if (!asksPluginWithoutClass(podSpec) || isForSharingScheduler(context.catalog(), podSpec) ||
-      context.policy().on("cdi") ||
-      context.find(Kind::RuntimeClass, "", context.configuration().injectedClass).present())
-    return;
+  if (!asksPluginWithoutClass(podSpec) || context.policy().on("cdi")) return;
   NodeSet candidates = context.allNodes().where([&](const NodeProfile& node) {
     return node.hasGpu() && !node.sharedByScheduler && !otherDefaultRuntime(context, node).reason.empty();
   });
-  if (candidates.empty() || !context.objects(Kind::GpuCluster).empty()) return;
+  if (candidates.empty() || !context.objects(Kind::GpuCluster).empty() ||
+      isForSharingScheduler(context.catalog(), podSpec) ||
+      context.find(Kind::RuntimeClass, "", context.configuration().injectedClass).present())
+    return;
   const auto operatorsPlugin = PluginSetup::of(context);
   if (operatorsPlugin && operatorsPlugin->usesCdi()) candidates = candidates.outside(operatorsPlugin->nodes.bits());
   candidates = withoutServedNodes(context, candidates).selectedBy(context.placing(podSpec));
