@@ -142,6 +142,14 @@ struct Vulnerability {
   std::string mode;
 };
 
+// A security bulletin on the image of one section of a policy. Of a version in neither range, nothing is known.
+struct Bulletin {
+  std::string id;
+  std::string component;
+  VersionRange affected;
+  VersionRange fixed;
+};
+
 struct GpuLimit {
   std::string name;
   Strings families;
@@ -223,6 +231,7 @@ struct Catalog {
   std::vector<PluginSetting> pluginSettings;
   std::vector<PackageSystems> packageSystems;
   std::vector<Vulnerability> vulnerabilities;
+  std::vector<Bulletin> bulletins;
   std::vector<GpuLimit> gpus;
   std::vector<KernelLimit> kernels;
   std::vector<Issue> knownIssues;

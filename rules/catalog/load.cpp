@@ -121,6 +121,11 @@ Vulnerability readVulnerability(const Field& row) {
   return {row["id"].text(), row["toolkit"].range(), row["fixed"].version(), row["mode"].choice({"", "cdi", "legacy"})};
 }
 
+Bulletin readBulletin(const Field& row) {
+  row.confidence();
+  return {row["id"].text(), row["component"].text(), row["affected"].range(), row["fixed"].range()};
+}
+
 GpuLimit readGpuLimit(const Field& row) {
   return {row["name"].text(),
           row["families"].texts(),
@@ -192,6 +197,7 @@ Catalog readCatalog(const Field& root) {
       .pluginSettings = root["pluginSettings"].as(readPluginSettings),
       .packageSystems = root["packageSystems"].list<PackageSystems>(readPackageSystems),
       .vulnerabilities = root["vulnerabilities"].list<Vulnerability>(readVulnerability),
+      .bulletins = root["bulletins"].list<Bulletin>(readBulletin),
       .gpus = root["gpus"].list<GpuLimit>(readGpuLimit),
       .kernels = root["kernels"].list<KernelLimit>(readKernelLimit),
       .knownIssues = root["knownIssues"].list<Issue>(readSourcedIssue),

@@ -35,6 +35,20 @@ std::string_view keyBehind(std::string_view setting) {
   return contains(setting, ".env.") ? setting.substr(0, setting.find(".env.") + list.size()) : setting;
 }
 
+std::string bulletinsOn(const Change& change, const Catalog& catalog) {
+  const Version from = Version::parse(change.from);
+  const Version to = Version::parse(change.to);
+  std::string sentences;
+  for (const auto& [id, component, affected, fixed] : catalog.bulletins) {
+    if (component != change.component) continue;
+    if (affected.contains(from) && fixed.contains(to))
+      sentences += fmt::format(" The new version fixes NVIDIA's security bulletin {}.", id);
+    if (affected.contains(to) && !affected.contains(from))
+      sentences += fmt::format(" The new version lacks the fixes of NVIDIA's security bulletin {}.", id);
+  }
+  return sentences;
+}
+
 // A policy or an NVIDIADriver beside its running version. A snapshot withholds free text, so both are compared that
 // way.
 class Comparison {
@@ -152,7 +166,7 @@ class Comparison {
     } else {
       keys = describeSettings(settingsOf(before_, section, part), settingsOf(after_, section, part), change);
     }
-    change.effect = originOf(keys) + effectOf(section);
+    change.effect = originOf(keys) + effectOf(section) + bulletinsOn(change, context_.catalog());
     return keys.empty() ? std::nullopt : std::optional(change);
   }
 

@@ -33,6 +33,15 @@ def test_a_new_chart_says_that_it_moves_the_driver(repository):
     assert repository.run("--output=markdown").stdout.index("| driver | 580.126.20 |") < 400
 
 
+@pytest.mark.parametrize("old, new, said", [
+    ("580.126.20", "595.91.07", "fixes NVIDIA's security bulletin 5861"),
+    ("580.178.04", "580.126.20", "lacks the fixes of NVIDIA's security bulletin 5861"),
+    ("580.105.08", "580.126.20", None), ("580.126.20", "570.211.01", None)])
+def test_a_change_names_the_security_bulletin_that_it_crosses(repository, old, new, said):
+    found = changes(running(repository, values={"driver": {"version": old}}), {"driver": {"version": new}}, "v26.3.3")
+    assert said in found["driver"]["effect"] if said else "bulletin" not in found["driver"]["effect"]
+
+
 def test_the_same_install_changes_nothing(repository):
     values = {"toolkit": {"env": objects.env(HTTP_PROXY="http://user:hunter2-x@proxy.example.test")}}
     assert changes(running(repository, values=values), values, "v26.3.3") == {}
