@@ -4,8 +4,8 @@ kind: ClusterPolicy
 metadata:
   name: cluster-policy
   labels:
-    helm.sh/chart: gpu-operator-v24.6.2
-    app.kubernetes.io/version: v24.6.2
+    helm.sh/chart: gpu-operator-v25.10.1
+    app.kubernetes.io/version: v25.10.1
 spec:
   operator:
     runtimeClass: nvidia

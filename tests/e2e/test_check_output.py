@@ -164,7 +164,7 @@ def test_a_quiet_pass_is_silent_only_if_it_saw_the_cluster(tmp_path):
     lists = [{**kind, "items": []} for kind in snapshot if kind["kind"].endswith("List") and kind["kind"] != "NodeList"]
     cluster = objects.write(tmp_path / "cluster.txt", objects.ubuntu_node(), *lists)
     policy = objects.write(tmp_path / "policy.yaml", objects.cluster_policy())
-    flags = ["--quiet", "--operator-version=v24.6.2", "--cluster", cluster]
+    flags = ["--quiet", "--operator-version=v25.10.1", "--cluster", cluster]
     whole = preflight("check", policy, *flags)
     assert (whole.returncode, whole.stdout, whole.stderr) == (0, "", "")
 

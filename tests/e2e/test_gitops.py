@@ -308,7 +308,7 @@ def fork(tmp_path):
     """A chart with another default for the driver, and a key of its own."""
     chart = tmp_path / "fork"
     (chart / "templates").mkdir(parents=True)
-    objects.write(chart / "Chart.yaml", {"apiVersion": "v2", "name": "gpu-operator", "version": "v24.6.2"})
+    objects.write(chart / "Chart.yaml", {"apiVersion": "v2", "name": "gpu-operator", "version": "v25.10.1"})
     objects.write(chart / "values.yaml", {"driver": {"version": WRONG, "refuse": False}})
     policy = (EXAMPLES / "policies" / "rejected.yaml").read_text().replace("550.90.07", "{{ .Values.driver.version }}")
     refusal = '{{ if .Values.driver.refuse }}{{ fail "the fork refuses" }}{{ end }}\n'

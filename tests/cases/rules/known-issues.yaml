@@ -122,6 +122,8 @@ known-issue:
   an old EKS: {release: v23.9.2, nodes: [{base: eks, kubelet: v1.24.17-eks-5e0fdde}], expect: warning, row: eks-pod-security-policy}
   the MIG profiles of 525: {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: all-1g.10gb}}], expect: warning, row: r525-mig-profiles, says: "install chart v23.3.2"}
   the A30's profile of 525: {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: custom-2g.12gb.me}}], expect: warning, row: r525-mig-profiles}
+  toolkit-image-lacks-bash: {release: v25.3.4, spec: {toolkit: {version: v1.18.1}}, expect: warning, row: toolkit-image-lacks-bash}
+  that toolkit under a chart that uses sh: {release: v25.10.1, spec: {toolkit: {version: v1.18.1}}, expect: pass}
   gke-old-toolkit:
     {release: v25.3.2, nodes: [gke], expect: warning, row: gke-old-toolkit, says: "with its own toolkit"}
   development-validator:

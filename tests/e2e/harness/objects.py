@@ -90,7 +90,7 @@ def microk8s_node(name: str = "microk8s", gpu: bool = True) -> Object:
     return merged(ubuntu_node(name, gpu), {"metadata": {"labels": {"microk8s.io/cluster": "true"}}})
 
 
-def cluster_policy(name: str = "cluster-policy", release: str = "v24.6.2", **spec: Any) -> Object:
+def cluster_policy(name: str = "cluster-policy", release: str = "v25.10.1", **spec: Any) -> Object:
     """Keywords are merged over the spec: cluster_policy(driver={"enabled": False})."""
     defaults = {
         "operator": {"runtimeClass": "nvidia"},
