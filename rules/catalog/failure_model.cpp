@@ -45,6 +45,7 @@ Condition containing(std::string fact, std::string key, std::string_view alterna
 Conditions readCauseConditions(const Field& tests) {
   Conditions conditions;
   for (const auto& [fact, pattern] : tests.map<std::map<std::string, std::string>>(&Field::text)) {
+    tests.allow({fact});
     const bool field = fact.starts_with("spec.");
     if (!field && !has(kCauseFacts, fact)) tests[fact].fail("is no fact that a cause can ask for");
     const bool negated = pattern.starts_with('!');

@@ -35,6 +35,8 @@ enum class Trait {
   GdsAcceptsAuto,
   ImageForEachSystem,
   UserVariablesWin,
+  FollowsNodeLabels,
+  PrefersOpenModules,
 };
 
 inline constexpr auto kTraitNames =
@@ -46,7 +48,8 @@ inline constexpr auto kTraitNames =
                                      "overwrites-template",    "reads-config-source",      "can-leave-runtime",
                                      "needs-open-modules",     "nvidia-numbering",         "serves-dra",
                                      "pods-ask-for-gpus",      "reads-driver-install-dir", "removes-nouveau-first",
-                                     "gds-accepts-auto",       "image-for-each-system",    "user-variables-win"});
+                                     "gds-accepts-auto",       "image-for-each-system",    "user-variables-win",
+                                     "follows-node-labels",    "prefers-open-modules"});
 
 struct Catalog;
 

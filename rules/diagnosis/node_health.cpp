@@ -69,6 +69,9 @@ void explainAbsence(const Scene& scene, const Node* node, const OperandRow& oper
   } else if (driver && (!scene.context.policy().exists() || scene.context.policy().usesDriverResource())) {
     fault.advice =
         "see that the nodeSelector of one NVIDIADriver matches {node}: kubectl describe nvidiadrivers.nvidia.com";
+    if (const Release& release = scene.context.release(); release.known && !release.has(Trait::FollowsNodeLabels))
+      fault.advice +=
+          "; if one does, and the node's labels have changed, use chart v26.7.2, as earlier operators can miss that";
   }
   fault.rule = kOperandStalled;
   fault.operand = &operand;

@@ -99,7 +99,12 @@ bool concernsNode(const GpuLimit& limit, const NodeProfile& node) {
 
 const KernelLimit* buildFault(const Catalog& catalog, const DriverRequest& request, const Version& driver,
                               const NodeProfile& node) {
-  const bool open = request.moduleType() == "open" || request.settings["useOpenKernelModules"].flag();
+  const auto barsOpenModules = [&](const GpuLimit& gpu) {
+    return gpu.modules == "proprietary" && concernsNode(gpu, node);
+  };
+  const bool open = request.moduleType() == "open" || request.settings["useOpenKernelModules"].flag() ||
+                    (request.moduleType().empty() && catalog.has(Trait::PrefersOpenModules, driver) &&
+                     std::ranges::none_of(catalog.gpus, barsOpenModules));
   // The newest change that breaks the build names the version that clears them all.
   const KernelLimit* newest = nullptr;
   for (const std::size_t row : node.kernelLimits) {

@@ -28,8 +28,9 @@ BOOST_AUTO_TEST_CASE(a_file_changes_a_trait_and_keeps_the_others) {
 BOOST_AUTO_TEST_CASE(releases_that_no_trait_tells_apart_are_judged_once) {
   Strings names;
   for (const auto& version : stockConfiguration().catalog.distinctReleases) names.push_back(version.str());
-  expectEqual(join(names, " "),
-              "1.6.2 1.9.0 22.9.0 23.3.0 23.9.1 24.6.0 25.3.0 25.3.3 25.3.4 25.10.0 25.10.1 26.3.0 26.7.0 26.7.3");
+  expectEqual(
+      join(names, " "),
+      "1.6.2 1.9.0 22.9.0 23.3.0 23.9.1 24.6.0 25.3.0 25.3.3 25.3.4 25.10.0 25.10.1 26.3.0 26.7.0 26.7.2 26.7.3");
 }
 
 BOOST_AUTO_TEST_CASE(each_fault_names_its_field) {
@@ -51,6 +52,13 @@ BOOST_AUTO_TEST_CASE(each_fault_names_its_field) {
   for (const auto& fault : View(faults).entries()) {
     expectContains(errorOf([&] { catalogWith(fault.first); }), View(fault.second).str());
   }
+}
+
+BOOST_AUTO_TEST_CASE(an_exclusion_may_mix_a_range_with_other_facts) {
+  const auto catalog = catalogWith(R"(failures: [{id: own, text: [own line], source: s, causes: [
+      {cause: c, confidence: low, fix: f, never: [{runtime: containerd, runtimeVersion: ">=2"}]}]}])");
+  const auto row = std::ranges::find(catalog.failureModel().failures, "own", &rules::KnownFailure::id);
+  expectEqual(row->causes.front().never.front().size(), 2, "both conditions");
 }
 
 BOOST_AUTO_TEST_CASE(a_listing_confirms_its_tags_and_refutes_none) {

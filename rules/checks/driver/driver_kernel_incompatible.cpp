@@ -26,8 +26,9 @@ void findUnbuildableDriver(const Context& context, Findings& findings) {
             "driver {} is known not to build on kernel {} of {}: {}. The driver pod would crash-loop while compiling",
             clip(request->version), clip(nodes.firstNode().kernel), nodes.describe(), limit->cause),
         .candidates = driverCandidates(context, *request),
-        .advice = fmt::format("boot those nodes into an older kernel until they can have driver {}, or a later one",
-                              limit->firstGood),
+        .advice = fmt::format(
+            "boot those nodes into an older kernel until they can have driver {}, or a later one of the same branch",
+            limit->firstGood),
         .nodes = nodes.affected(),
         .refutable = true,
     });

@@ -94,6 +94,10 @@ operand-failing:
   the DRA plugin: {crash: [{base: operand, metadata: {name: dra-a, labels: {app: nvidia-dra-driver-kubelet-plugin}}}, gpus, odd], expect: error, says: DRA plugin}
 
 operand-stalled:
+  no driver pod under NVIDIADrivers:
+    &no-driver-pod
+    {audit: true, spec: {driver: {useNvidiaDriverCRD: true}}, nodes: [working], cluster: [waiting-validator-pod], expect: error, says: use chart v26.7.2}
+  the same once the operator follows labels: {<<: *no-driver-pod, release: v26.7.2, says: nodeSelector of one NVIDIADriver, lacks: use chart}
   the driver is off and the host has none: {audit: true, spec: &no-driver {driver: {enabled: false}}, cluster: [waiting-validator-pod], expect: error}
   a stale label:
     {audit: true, nodes: [{base: ubuntu, labels: {nvidia.com/gpu.deploy.driver: pre-installed}}], cluster: [waiting-validator-pod], expect: error, says: --overwrite}

@@ -30,6 +30,9 @@ driver-kernel-incompatible:
   and that for an early 580: {release: v25.10.1, nodes: [*seven], expect: warning, says: have driver 580.178.04, lacks: 580.126.09}
   a late 570 on 7.0: {spec: {driver: {version: 570.211.01}}, nodes: [*seven], expect: warning, says: device-page}
   and on 6.17: {spec: {driver: {version: 570.211.01}}, nodes: [&six-17 {base: noble, kernel: 6.17.0-14-generic}], expect: pass}
+  570.158.01 chooses the open modules: {spec: {driver: {version: 570.158.01}}, nodes: [*six-17], expect: pass}
+  570.158.01 on a GPU that they do not serve:
+    {spec: {driver: {version: 570.158.01}}, nodes: [{<<: *six-17, labels: {nvidia.com/gpu.family: volta}}], expect: warning, says: GPL-only}
   570.158.01 with the open modules: {spec: {driver: {version: 570.158.01, kernelModuleType: open}}, nodes: [*six-17], expect: pass}
   and with the proprietary ones:
     {spec: {driver: {version: 570.158.01, kernelModuleType: proprietary}}, nodes: [*six-17], expect: warning, says: GPL-only}
