@@ -106,7 +106,9 @@ std::vector<PasteText> pastesOf(const Report& report, std::string_view indent) {
   };
   for (const auto& install : report.installs) {
     for (const auto& paste : install.pastes)
-      add(paste.place.empty() ? " to " + install.name : " at " + paste.place, install.merged, paste, "");
+      add(paste.place.empty() ? fmt::format(" to {}, in place of any with the same keys", install.name)
+                              : " at " + paste.place,
+          install.merged, paste, "");
   }
   for (const auto& [place, merged] : report.policyFixes)
     add(place.empty() ? "" : " for the policy at " + place, merged, {.yaml = manifest::toYaml(merged.values)}, indent);

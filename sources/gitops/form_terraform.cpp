@@ -74,7 +74,9 @@ class TerraformRelease {
       const bool unknown = value.isUnknown() || std::ranges::any_of(value.items(), &Attribute::isUnknown);
       if (name.empty()) {
         install.values.markUnknown(untilApplied("name of a set entry"));
-      } else if (entry["type"].value.str() != "literal") {
+      } else if (entry["type"].value.str() == "literal") {
+        assignLiteral(install, name, entry["name"].value);
+      } else {
         const SourcedValue written =
             list == "set_sensitive" ||
                     std::ranges::any_of(value.items(), [](const Attribute& item) { return item.sensitive.flag(); })
@@ -85,6 +87,12 @@ class TerraformRelease {
         if (unknown) install.values.markPlaceholder(untilApplied("value of a set entry"), name);
       }
     }
+  }
+
+  // The provider takes the whole name for one key at the top, dots included, and the value for YAML.
+  static void assignLiteral(FoundInstall& install, const std::string& name, const SourcedValue& written) {
+    if (contains(name, ".")) return assign(install, replaceAll(name, ".", "\\."), "literal", true, written);
+    install.values.markUnknown("a set entry of the type literal is not read", name);
   }
 
   static std::string textOf(View value) {

@@ -98,6 +98,48 @@ def test_terraforms_sensitive_values_are_never_printed(cluster, output):
     assert not [secret for secret in ("Lynx", "otter", WRONG) if secret in result.stdout + result.stderr]
 
 
+MAIN_TF = """
+terraform {
+  required_providers {
+    helm = { source = "example.test/test/helm" }
+  }
+}
+variable "secret" {
+  default   = "otter 3174"
+  sensitive = true
+}
+resource "terraform_data" "later" { input = "x" }
+resource "helm_release" "gpu" {
+  name   = "gpu-operator"
+  chart  = "./gpu-operator"
+  values = [yamlencode({ driver = { version = "RIGHT" } })]
+  set = [
+    { name = "driver.version", value = "WRONG" },
+    { name = "devicePlugin.version", value = var.secret },
+    { name = "gfd.version", value = terraform_data.later.output },
+    { name = "toolkit.enabled", value = "false", type = "literal" },
+    { name = "dcgm", value = "{enabled: true}", type = "literal" },
+  ]
+}
+"""
+
+
+def test_a_plan_of_the_real_opentofu(repository, cluster):
+    top = repository.write({"main.tf": MAIN_TF.replace("RIGHT", RIGHT).replace("WRONG", WRONG),
+                            "gpu-operator/Chart.yaml": "{apiVersion: v2, name: gpu-operator, version: v25.3.0}"}).top
+    platform = json.loads(run(require("tofu"), "version", "-json").stdout)["platform"]
+    provider = top / "plugins/example.test/test/helm/1.0.0" / platform
+    provider.mkdir(parents=True)
+    (provider / "terraform-provider-helm").symlink_to(require("terraform-provider-helm"))
+    for step in (["init", "-plugin-dir=plugins"], ["plan", "-out=plan"], ["show", "-json", "plan"]):
+        shown = run(require("tofu"), *step, cwd=top, env={"HOME": str(top), "KUBECONFIG": os.devnull}).stdout
+    found = report("check", "-", cluster(objects.ubuntu_node()), stdin=shown)
+    assert only(found, MALFORMED)["install"] == "helm_release.gpu"
+    assert "toolkit.enabled" in only(found, "values-key-unknown")["message"]
+    assert "gfd.version is unknown" in notes(found) and "dcgm is unknown" in notes(found)
+    assert "image-reference-invalid" in rules(found) and "otter" not in json.dumps(found)
+
+
 def test_an_unread_tf_file_names_the_command(repository):
     repository.write({"main.tf": 'resource "helm_release" "a" {\n  chart = "gpu-operator"\n}\n'})
     assert "terraform show -json tfplan | gpu-preflight check -" in repository.unread()["fix"]
