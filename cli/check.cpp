@@ -5,6 +5,7 @@
 #include "cli/cluster.hpp"
 #include "cli/host_facts.hpp"
 #include "rules/cluster/essentials.hpp"
+#include "rules/predict/config_maps.hpp"
 #include "sources/gitops/relevance.hpp"
 
 namespace preflight::cli {
@@ -35,7 +36,7 @@ void plan(View object, bool unread, const std::string& movedTo, rules::StateBuil
   const auto kind = rules::kindOf(object);
   if (!kind || kind == rules::Kind::Pod || kind == rules::Kind::Event) return;
   Json kept = rules::essentials(*kind, object);
-  if (kind == rules::Kind::ConfigMap && (unread || object["unread"].present())) {
+  if (kind == rules::Kind::ConfigMap && ((unread && rules::holdsGpuSettings(object)) || object["unread"].present())) {
     kept.erase("data");
     kept["unread"] = true;
   }
@@ -118,6 +119,10 @@ const report::Report& Check::judge() {
     }
   }
   std::ranges::copy(values_.names(), std::back_inserter(report_.checked));
+  if (report_.checked.empty() && input_.hasOnlyConfigs())
+    throw UserError(
+        "the paths hold only ConfigMaps, and no ClusterPolicy in the cluster loads one of them; --allow-empty permits "
+        "this");
   reporter_.finish();
   return report_;
 }

@@ -1,6 +1,7 @@
 #include "cli/input.hpp"
 
 #include "cli/values.hpp"
+#include "rules/predict/config_maps.hpp"
 #include "sources/gitops/forms.hpp"
 #include "sources/gitops/other_tools.hpp"
 #include "sources/gitops/relevance.hpp"
@@ -87,13 +88,24 @@ void Input::observe(const gitops::File& file, const manifest::Object& object) {
   }
 }
 
-void Input::requireSomething() const {
+bool Input::mayBeJudged() const {
   const auto hasContent = [](const gitops::Unit& unit) {
     return unit.install || std::ranges::any_of(unit.manifests, isJudged);
   };
-  if (std::ranges::any_of(found_.units, hasContent) || arguments_.allowEmpty ||
-      std::ranges::any_of(found_.skipped, &rules::Skipped::isInstall))
-    return;
+  return std::ranges::any_of(found_.units, hasContent) || arguments_.allowEmpty ||
+         std::ranges::any_of(found_.skipped, &rules::Skipped::isInstall);
+}
+
+bool Input::hasOnlyConfigs() const {
+  const auto isConfig = [](const gitops::Manifest& manifest) {
+    return rules::holdsGpuSettings(manifest.object.view());
+  };
+  return (arguments_.live || !arguments_.clusterFiles.empty()) && !mayBeJudged() &&
+         std::ranges::any_of(found_.manifests, isConfig);
+}
+
+void Input::requireSomething() const {
+  if (mayBeJudged() || hasOnlyConfigs()) return;
   Strings parts;
   Strings unread;
   for (const auto& record : found_.skipped)

@@ -16,7 +16,11 @@ class Input {
   gitops::Repository& repository() { return repository_; }
   gitops::Discovery& found() { return found_; }
 
+  // All that it has to judge are configs, which the cluster's own policy may load.
+  bool hasOnlyConfigs() const;
+
  private:
+  bool mayBeJudged() const;
   void observe(const gitops::File& file, const manifest::Object& object);
   void requireSomething() const;
 

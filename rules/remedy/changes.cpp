@@ -1,6 +1,7 @@
 #include "rules/remedy/changes.hpp"
 
 #include <fmt/format.h>
+#include <span>
 
 #include "rules/base/json.hpp"
 #include "rules/base/path.hpp"
@@ -49,8 +50,8 @@ std::string bulletinsOn(const Change& change, const Catalog& catalog) {
   return sentences;
 }
 
-// A policy or an NVIDIADriver beside its running version. A snapshot withholds free text, so both are compared that
-// way.
+// A policy or an NVIDIADriver beside its running version. Both are shown with their free text withheld, as in a
+// snapshot.
 class Comparison {
  public:
   Comparison(const WhatIf& judged, std::size_t index)
@@ -143,52 +144,78 @@ class Comparison {
     Change change{section};
     change.nodeCount = either.isDriver() ? driverTargets(now != nullptr ? context_ : oldContext_).count()
                                          : context_.targets(either.label).count();
+    // Sandbox workloads take a component off the nodes that serve virtual machines.
+    const std::size_t oldCount = oldContext_.targets(either.label).count();
+    const std::size_t newCount = context_.targets(either.label).count();
+    const std::string_view removal = either.isDriver()
+                                         ? "Its pods are removed, and GPUs stop working until another driver is there."
+                                         : "Its pods are removed.";
+    if (old != nullptr && now != nullptr && newCount < oldCount)
+      return Change{section, "on", "off", oldCount - newCount, originOf({"sandboxWorkloads"}) + std::string(removal)};
     if (old == nullptr || now == nullptr) {
       change.from = old == nullptr ? "off" : "on";
       change.to = now == nullptr ? "off" : "on";
-      change.effect =
-          originOf({section + ".enabled"}) +
-          (now != nullptr
-               ? "Its pods start."
-               : (either.isDriver() ? "Its pods are removed, and GPUs stop working until another driver is there."
-                                    : "Its pods are removed."));
-      if (either.isDriver() && before_.policy().usesDriverResource() != after_.policy().usesDriverResource())
-        change = {section, now != nullptr ? "NVIDIADrivers" : "one DaemonSet",
-                  now != nullptr ? "one DaemonSet" : "NVIDIADrivers", change.nodeCount, effectOf(section)};
+      const bool bySandbox = before_.policy().on("sandboxWorkloads") != after_.policy().on("sandboxWorkloads");
+      change.effect = originOf({section + ".enabled", bySandbox ? "sandboxWorkloads" : section + ".enabled"}) +
+                      std::string(now != nullptr ? "Its pods start." : removal);
+      if (!either.isDriver() || before_.policy().usesDriverResource() == after_.policy().usesDriverResource())
+        return change;
+      change = {section, now != nullptr ? "NVIDIADrivers" : "one DaemonSet",
+                now != nullptr ? "one DaemonSet" : "NVIDIADrivers", change.nodeCount, effectOf(section)};
+      if (const auto [from, to] = imagesOf(section); from != to && !from.empty() && !to.empty())
+        change.effect += fmt::format(" The driver moves from {} to {}.", from, to);
       return change;
     }
     const auto* row = std::ranges::find(kParts, section, &Part::section);
     const Part* part = row != kParts.end() ? row : nullptr;
+    Strings settings = changedSettings(section, part);
     Strings keys;
+    std::string besides;
     if (const auto [from, to] = imagesOf(section); from != to) {
       change = {section, from.empty() ? "the default" : from, to.empty() ? "the default" : to, change.nodeCount};
-      keys = {section + ".version", section + ".repository"};
+      for (const auto* field : {"repository", "image", "version"}) {
+        if (before_.at(section)[field] != after_.at(section)[field]) keys.push_back(joinPath(section, field));
+      }
+      // A new chart moves the images of a component's helpers too, which says nothing new.
+      std::erase_if(settings, [](const std::string& key) { return key.ends_with(".version"); });
+      if (!settings.empty())
+        besides = fmt::format(" {} too: {}.", settings.size() == 1 ? "A setting changes" : "Settings change",
+                              clip(join(settings)));
     } else {
-      keys = describeSettings(settingsOf(before_, section, part), settingsOf(after_, section, part), change);
+      keys = settings;
+      change.from = describeSettings(settings, before_, section, part);
+      change.to = describeSettings(settings, after_, section, part);
+      if (change.from == change.to) change.to += " (another value)";
     }
-    change.effect = originOf(keys) + effectOf(section) + bulletinsOn(change, context_.catalog());
+    change.effect = originOf(keys) + effectOf(section) + besides + bulletinsOn(change, context_.catalog());
     return keys.empty() ? std::nullopt : std::optional(change);
   }
 
-  // Gives the keys that differ.
-  static Strings describeSettings(Settings before, Settings after, Change& change) {
+  // A value that a snapshot withholds counts as unchanged.
+  Strings changedSettings(const std::string& section, const Part* part) const {
+    Settings before = settingsOf(Installed(context_.runningObject(), context_.release()), section, part);
+    Settings after = settingsOf(Installed(context_.object(), context_.release()), section, part);
+    Settings afterWithheld = settingsOf(after_, section, part);
     Settings both = before;
     both.insert(after.begin(), after.end());
     Strings keys;
-    Strings from;
-    Strings to;
     for (const auto& [key, value] : both) {
-      if (before[key] == after[key]) continue;
-      keys.push_back(key);
-      if (keys.size() > kMostSettingsShown) continue;
-      from.push_back(before[key].empty() ? key + " unset" : fmt::format("{}={}", key, clip(before[key], 80)));
-      to.push_back(after[key].empty() ? key + " unset" : fmt::format("{}={}", key, clip(after[key], 80)));
+      if (before[key] != after[key] && before[key] != afterWithheld[key]) keys.push_back(key);
+    }
+    return keys;
+  }
+
+  std::string describeSettings(const Strings& keys, const Installed& side, const std::string& section,
+                               const Part* part) const {
+    Settings settings = settingsOf(side, section, part);
+    Strings shown;
+    for (const auto& key : std::span(keys).first(std::min(keys.size(), kMostSettingsShown))) {
+      const std::string value = settings[key].empty() ? side.at(key).text() : settings[key];
+      shown.push_back(value.empty() ? key + " unset" : fmt::format("{}={}", key, clip(value, 80)));
     }
     if (keys.size() > kMostSettingsShown)
-      to.push_back(fmt::format("and {}", counted(keys.size() - kMostSettingsShown, "more setting")));
-    change.from = hideSecrets(join(from));
-    change.to = hideSecrets(join(to));
-    return keys;
+      shown.push_back(fmt::format("and {}", counted(keys.size() - kMostSettingsShown, "more setting")));
+    return hideSecrets(join(shown));
   }
 
   const Install* install_;

@@ -63,6 +63,19 @@ std::optional<Touch> touchOf(const Build& build, const std::vector<SourcedValue>
   return touch;
 }
 
+// kustomize puts a generated name into the references that it knows, which those of a release or a policy are not.
+bool isRenamedUnnoticed(const SourcedValue& generated, const Build& build) {
+  const auto mayFollowName = [](const SourcedValue& kustomization) {
+    return kustomization.at("generatorOptions.disableNameSuffixHash").view().flag() ||
+           std::ranges::any_of(
+               std::array{"configurations", "replacements", "transformers", "vars", "crds", "helmCharts"},
+               [&](const char* field) { return kustomization[field].present(); });
+  };
+  const auto mountsConfig = [](const auto& entry) { return contains(entry.first->source.text, "kind: DaemonSet"); };
+  return generated["kind"].str() == "ConfigMap" && generated["hashed"].view().flag() && build.remote.empty() &&
+         std::ranges::none_of(build.kustomizations, mayFollowName) && std::ranges::none_of(build.files, mountsConfig);
+}
+
 class Discoverer {
  public:
   Discoverer(Repository& repository, const rules::Configuration& configuration, Variables given)
@@ -79,10 +92,15 @@ class Discoverer {
                             contains(file.source.text, "NodeFeatureRule");
     }
     for (std::size_t index = 0; index < builds.size(); ++index) readBuild(index);
-    // A chart is judged by itself only once no release is found to install it.
-    for (const bool charts : {false, true}) {
+    // A chart is judged by itself only once no release or chart is found to install it.
+    enum class Turn { Release, ChartWithLocalDependency, OtherChart };
+    const auto turnOf = [](const File& file) {
+      if (file.baseName() != "Chart.yaml") return Turn::Release;
+      return contains(file.source.text, "file://") ? Turn::ChartWithLocalDependency : Turn::OtherChart;
+    };
+    for (const Turn turn : {Turn::Release, Turn::ChartWithLocalDependency, Turn::OtherChart}) {
       for (const auto& file : repo_.repository.files()) {
-        if ((file.baseName() == "Chart.yaml") == charts && !(charts && repo_.used.contains(file.path))) readLoose(file);
+        if (turnOf(file) == turn && (turn == Turn::Release || !repo_.used.contains(file.path))) readLoose(file);
       }
     }
     result_.skipped.merge(accountForOtherFiles(repo_, kustomizations_, filesRead_));
@@ -124,7 +142,14 @@ class Discoverer {
   void accept(ReleasesRead reading, const std::string& folder, std::optional<std::size_t> build) {
     result_.skipped.insert(reading.skipped.begin(), reading.skipped.end());
     for (const auto& object : reading.concerned) {
-      if (object.file() != nullptr) filesRead_.ofOperator.insert(object.file());
+      if (object.file() == nullptr) continue;
+      filesRead_.ofOperator.insert(object.file());
+      if (build && object["kind"].str() == "ConfigMap" && kustomizations_.isLeftOut(*object.file()))
+        result_.skipped.insert(
+            skippedAt(object.location(), Gap::Part,
+                      fmt::format("a release takes its values from {}, but the kustomization beside it leaves it out",
+                                  rules::ObjectName::of(object.view()).describe()),
+                      "list it under resources, unless something else applies it"));
     }
     for (auto& install : reading.installs) {
       filesRead_.accountedFor.insert(install.location.file);
@@ -266,11 +291,20 @@ class Discoverer {
   void addManifests(const File& file, BuildScope& scope, const Build* build) {
     const auto builds = build != nullptr ? repo_.builds[&file] : std::set<std::size_t>();
     for (const auto& generated : kustomizations_.generatedBy(file)) {
-      if (rules::kindOf(generated.view())) addManifest(generated, nullptr, scope, file.folder(), builds);
+      if (build != nullptr && rules::holdsGpuSettings(generated.view()) && isRenamedUnnoticed(generated, *build)) {
+        result_.skipped.insert(skippedAt(
+            generated.location(), Gap::Part,
+            fmt::format("{} is not judged: kustomize adds a hash to its name, and does not put that into Helm values",
+                        rules::ObjectName::of(generated.view()).describe()),
+            "give the generator options.disableNameSuffixHash: true"));
+      } else if (rules::kindOf(generated.view())) {
+        addManifest(generated, nullptr, scope, file.folder(), builds);
+      }
     }
     for (const auto& object : file.templated ? std::span<const manifest::Object>() : std::span(file.objects)) {
       const View view = object.view();
-      const bool leftOut = build == nullptr && kustomizations_.isLeftOut(file);
+      const bool leftOut =
+          build == nullptr && kustomizations_.isLeftOut(file, rules::kindOf(view) == rules::Kind::ConfigMap);
       addStandIns(SourcedValue(file, object.tree), scope, file.folder(), builds);
       if (!isForRules(view)) continue;
       const auto changes = [&](const auto& entry) {

@@ -1,4 +1,5 @@
 #include "sources/gitops/forms.hpp"
+#include "sources/gitops/relevance.hpp"
 
 namespace preflight::gitops {
 namespace {
@@ -10,8 +11,17 @@ struct Generated {
   Variables parameters;
   // The generator's own template, if it has one.
   SourcedValue overrides;
+  // It has no other parameters, apart from those of a git generator's path.
+  bool complete = false;
+  // Its generator could not be read, and may give a parameter of any name.
+  bool unread = false;
 };
 using Generation = std::vector<Generated>;
+
+Generated withParameters(Variables parameters, const SourcedValue& element) {
+  addVariables(parameters, element, "");
+  return {.parameters = std::move(parameters), .complete = !contains(dump(element.view()), "{{")};
+}
 
 Variables parametersOfPath(const std::string& folder) {
   Variables parameters;
@@ -37,7 +47,7 @@ Generation fromGit(const SourcedValue& git, BuildScope& scope) {
         return other["exclude"].view().flag() && matchesGlob(match.second, other["path"].view().text());
       };
       if (isFolder(match.first) && std::ranges::none_of(rules, excludes))
-        made.push_back({parametersOfPath(match.second)});
+        made.push_back({.parameters = parametersOfPath(match.second), .complete = true});
     }
   }
   for (const auto& rule : git["files"].items()) {
@@ -46,12 +56,12 @@ Generation fromGit(const SourcedValue& git, BuildScope& scope) {
         const File* file = repository.open(path, *git.file());
         const SourcedValue content = file != nullptr ? repository.documentOf(*file) : SourcedValue();
         for (const auto& entry : content.view().isArray() ? content.items() : std::vector{content}) {
-          made.push_back({parametersOfPath(contains(relative, "/") ? relative.substr(0, relative.rfind('/')) : ".")});
-          addVariables(made.back().parameters, entry, "");
+          made.push_back(withParameters(
+              parametersOfPath(contains(relative, "/") ? relative.substr(0, relative.rfind('/')) : "."), entry));
         }
       } catch (const UserError&) {
         // Its parameters stay unknown; it may well be another application's.
-        made.emplace_back();
+        made.push_back({.unread = true});
       }
     }
   }
@@ -60,30 +70,34 @@ Generation fromGit(const SourcedValue& git, BuildScope& scope) {
 
 Generated joined(Generated first, const Generated& second) {
   for (const auto& [name, variable] : second.parameters.named) first.parameters.named[name] = variable;
+  first.complete = first.complete && second.complete;
+  first.unread = first.unread || second.unread;
   return first;
 }
 
-Generation generate(const SourcedValue& generator, BuildScope& scope);
+Generation generate(const SourcedValue& generator, bool goTemplate, BuildScope& scope);
 
-Generation fromMatrix(const SourcedValue& matrix, BuildScope& scope) {
+Generation fromMatrix(const SourcedValue& matrix, bool goTemplate, BuildScope& scope) {
   Generation made;
-  for (const auto& first : generate(matrix["generators"].item(0), scope)) {
+  for (const auto& first : generate(matrix["generators"].item(0), goTemplate, scope)) {
     scope.with(first.parameters, [&] {
-      for (const auto& second : generate(matrix["generators"].item(1), scope)) {
+      for (auto& second : generate(matrix["generators"].item(1), goTemplate, scope)) {
         if (made.size() == kMostApplications) throw faultAt(matrix, "makes too many applications to judge");
         // The first generator wins. Without goTemplate, Argo CD refuses two that disagree.
-        made.push_back({joined(second, first).parameters, first.overrides});
+        if (first.unread && goTemplate)
+          std::erase_if(second.parameters.named, [](const auto& entry) { return !namesChart(entry.second.text); });
+        made.emplace_back(joined(second, first)).overrides = first.overrides;
       }
     });
   }
   return made;
 }
 
-Generation fromMerge(const SourcedValue& merge, BuildScope& scope) {
+Generation fromMerge(const SourcedValue& merge, bool goTemplate, BuildScope& scope) {
   const auto generators = merge["generators"].items();
-  Generation made = generate(merge["generators"].item(0), scope);
+  Generation made = generate(merge["generators"].item(0), goTemplate, scope);
   for (std::size_t index = 1; index < generators.size(); ++index) {
-    for (const auto& later : generate(generators[index], scope)) {
+    for (const auto& later : generate(generators[index], goTemplate, scope)) {
       const auto valueOf = [](const Generated& of, View key) {
         const auto found = of.parameters.named.find(key.str());
         return found != of.parameters.named.end() ? std::optional(found->second.text) : std::nullopt;
@@ -108,11 +122,12 @@ Generation fromMerge(const SourcedValue& merge, BuildScope& scope) {
   return made;
 }
 
-// Unless the parameters are `complete`, one that is missing may have any value.
-bool isDeselected(const Variables& parameters, View selector, bool complete) {
+bool isDeselected(const Generated& generated, View selector) {
+  const Variables& parameters = generated.parameters;
   const auto fails = [&](std::string_view key, std::string_view relation, const std::vector<View>& values) {
     const auto found = parameters.named.find(key);
-    if (found == parameters.named.end()) return complete && isOneOf(relation, {"In", "Exists"});
+    if (found == parameters.named.end())
+      return generated.complete && !key.starts_with("path") && isOneOf(relation, {"In", "Exists"});
     const bool listed = std::ranges::any_of(values, [&](View value) { return value.text() == found->second.text; });
     return relation == "DoesNotExist" || (relation == "In" && !listed) || (relation == "NotIn" && listed);
   };
@@ -124,26 +139,23 @@ bool isDeselected(const Variables& parameters, View selector, bool complete) {
 }
 
 // A generator that needs a cluster or a service makes one application, whose parameters are unknown.
-Generation generate(const SourcedValue& generator, BuildScope& scope) {
+Generation generate(const SourcedValue& generator, bool goTemplate, BuildScope& scope) {
   Generation made;
   for (const auto& [type, content] : generator.view().entries()) {
     if (type == "selector") continue;
     const SourcedValue settings = generator[type];
-    for (const auto& element : settings["elements"].items()) addVariables(made.emplace_back().parameters, element, "");
+    for (const auto& element : settings["elements"].items()) made.push_back(withParameters({}, element));
     if (type == "git") made = fromGit(settings, scope);
-    if (type == "matrix") made = fromMatrix(settings, scope);
-    if (type == "merge") made = fromMerge(settings, scope);
-    if (made.empty() && (type != "list" || content["elementsYaml"].present())) made.emplace_back();
+    if (type == "matrix") made = fromMatrix(settings, goTemplate, scope);
+    if (type == "merge") made = fromMerge(settings, goTemplate, scope);
+    if (made.empty() && (type != "list" || content["elementsYaml"].present()))
+      made.push_back({.unread = isOneOf(type, {"list", "plugin"}) || content["files"].present()});
     for (auto& one : made) {
       if (content["values"].isObject()) addVariables(one.parameters, settings["values"], "values");
       if (content["template"].present()) one.overrides = settings["template"];
     }
   }
-  const View list = generator.view()["list"];
-  const bool complete =
-      list["elements"].isArray() && !list["elementsYaml"].present() && !contains(dump(list["elements"]), "{{");
-  std::erase_if(
-      made, [&](const Generated& one) { return isDeselected(one.parameters, generator.view()["selector"], complete); });
+  std::erase_if(made, [&](const Generated& one) { return isDeselected(one, generator.view()["selector"]); });
   return made;
 }
 
@@ -154,8 +166,8 @@ void readApplicationSet(const SourcedValue& set, BuildScope& scope, Installs& fo
   const SourcedValue spec = set["spec"];
   auto generators = spec["generators"].items();
   for (const auto& generator : generators) {
-    for (const auto& [parameters, overrides] : generate(generator, scope)) {
-      SourcedValue application = mergedOver(spec["template"], overrides, repository);
+    for (const auto& generated : generate(generator, spec["goTemplate"].view().flag(), scope)) {
+      SourcedValue application = mergedOver(spec["template"], generated.overrides, repository);
       std::string patchFault;
       try {
         if (spec["goTemplate"].view().flag() && spec["templatePatch"].present())
@@ -164,7 +176,7 @@ void readApplicationSet(const SourcedValue& set, BuildScope& scope, Installs& fo
         patchFault = fmt::format("only Argo CD can run the templatePatch{}", spec["templatePatch"].location().at());
       }
       Installs installs;
-      scope.with(parameters, [&] {
+      scope.with(generated.parameters, [&] {
         readApplication(application, scope, installs);
         for (auto& install : installs) {
           install.label =

@@ -23,7 +23,7 @@ class HelmfileRelease {
     if (installs.empty() && namesChart(field("name").str()))
       noteOtherChart(label, parts_.back().first, field("chart"), scope_);
     for (auto& install : installs) {
-      if (scope_.known(field("installed")) == "false" || isOff(field("condition").str())) {
+      if (scope_.known(field("installed")) == "false" || valueOf(field("condition").str()) == "false") {
         scope_.skipped.push_back(skippedAt(install.location, Gap::Part, label + " is not installed"));
         continue;
       }
@@ -32,6 +32,14 @@ class HelmfileRelease {
       notePostRendering(install);
       found.push_back(std::move(install));
     }
+  }
+
+  // Whether template code, or a value that is not known, may leave it out of this environment.
+  bool mayBeLeftOut() const {
+    const auto condition = field("condition").str();
+    return (field("installed").present() && scope_.known(field("installed")) != "true") || field("installed").open() ||
+           field("installedTemplate").present() || (!condition.empty() && valueOf(condition) != "true") ||
+           matchesAnyGlob(parts_.back().first.file()->source.text, {"*{{if *", "*{{ if *", "*{{- if *"});
   }
 
   SourcedValue field(std::string_view name) const {
@@ -67,10 +75,11 @@ class HelmfileRelease {
     return all;
   }
 
-  bool isOff(std::string_view condition) const {
+  // Of the environment. Empty if it is not known.
+  std::string valueOf(std::string_view path) const {
     const auto& named = scope_.variables().named;
-    const auto setting = named.find(fmt::format("Values.{}", condition));
-    return setting != named.end() && setting->second.text == "false";
+    const auto setting = named.find(fmt::format("Values.{}", path));
+    return setting != named.end() ? setting->second.text : "";
   }
 
   void mergeFiles(FoundInstall& install, const SourcedValue& name, bool optional) {
@@ -146,11 +155,23 @@ class HelmfileRelease {
 
 // Returns whether all of them could be read.
 bool addStateValues(const SourcedValue& entries, Repository& repository, Variables& variables) {
+  const auto add = [&](const SourcedValue& values) {
+    for (const auto* name : {"Values", "StateValues", "Environment.Values"}) addVariables(variables, values, name);
+  };
   for (const auto& entry : entries.items()) {
-    const File* file = repository.open(repository.beside(entry.file(), entry.str()), *entry.file());
-    if (file == nullptr && entry.view().isString()) return false;
-    for (const auto* name : {"Values", "StateValues", "Environment.Values"})
-      addVariables(variables, file != nullptr ? repository.documentOf(*file) : entry, name);
+    if (!entry.view().isString()) {
+      add(entry);
+      continue;
+    }
+    const bool glob = entry.str().find_first_of("*?[") != std::string_view::npos;
+    const Strings paths = glob ? repository.matchingBeside(entry.file(), std::string(entry.str()))
+                               : Strings{repository.beside(entry.file(), entry.str())};
+    if (paths.empty()) return false;
+    for (const auto& path : paths) {
+      const File* file = repository.open(path, *entry.file());
+      if (file == nullptr) return false;
+      add(repository.documentOf(*file));
+    }
   }
   return true;
 }
@@ -184,16 +205,19 @@ void readInEach(HelmfileRelease release, const std::map<std::string, Variables>&
       if (auto text = scope.known(release.field(name)); !text.empty()) variables.named[variable] = {std::move(text)};
     }
     Installs installs;
-    try {
-      scope.with(variables, [&] { release.read(installs); });
-    } catch (const MissingFileError& error) {
-      // Beside named environments, the default one is often declared only so that helmfile runs without -e.
-      unread.push_back(skippedFor(error, environment == "default" ? Gap::Part : Gap::UnreadInstall));
-      firstFault = firstFault.value_or(error);
-    } catch (const UserError& error) {
-      unread.push_back(skippedFor(error, Gap::UnreadInstall));
-      firstFault = firstFault.value_or(error);
-    }
+    scope.with(variables, [&, &name = environment] {
+      try {
+        release.read(installs);
+      } catch (const MissingFileError& error) {
+        // Beside named environments, the default one is often declared only so that helmfile runs without -e.
+        unread.push_back(
+            skippedFor(error, name == "default" || release.mayBeLeftOut() ? Gap::Part : Gap::UnreadInstall));
+        firstFault = firstFault.value_or(error);
+      } catch (const UserError& error) {
+        unread.push_back(skippedFor(error, Gap::UnreadInstall));
+        firstFault = firstFault.value_or(error);
+      }
+    });
     for (auto& install : installs) {
       const auto identity = fmt::format("{} {} {} {}", install.label, install.ns, install.version.release.str(),
                                         dump(install.values.ofRelease()));

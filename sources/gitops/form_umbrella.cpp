@@ -44,8 +44,22 @@ Strings dependencyKeysOf(const std::vector<SourcedValue>& dependencies) {
 
 // The folder or the archive of a chart under charts/.
 std::string subchartPath(const File& chartFile, std::string_view name, const Repository& repository) {
-  const Strings archives = repository.matchingBeside(&chartFile, fmt::format("charts/{}-[v0-9]*.tgz", name));
-  return archives.empty() ? repository.beside(&chartFile, fmt::format("charts/{}/Chart.yaml", name)) : archives.back();
+  for (const auto* pattern : {"charts/{}-[v0-9]*.tgz", "charts/{}/Chart.yaml", "charts/{}-[v0-9]*/Chart.yaml"}) {
+    const Strings paths = repository.matchingBeside(&chartFile, replaceAll(pattern, "{}", name));
+    if (!paths.empty()) return paths.back();
+  }
+  return {};
+}
+
+// The Chart.yaml of the copy of NVIDIA's chart that an install takes, if it takes one.
+SourcedValue copyTakenBy(const FoundInstall& install, const SourcedValue& chart, Repository& repository) {
+  constexpr std::string_view scheme = "file://";
+  const auto source = install.dependency["repository"].str();
+  const auto path = source.starts_with(scheme)
+                        ? fmt::format("{}/Chart.yaml", source.substr(scheme.size()))
+                        : subchartPath(*chart.file(), install.ofPlugin ? kPluginChart : kOperatorChart, repository);
+  return path.ends_with("Chart.yaml") && !install.values.prefix().empty() ? documentBeside(chart, path, repository)
+                                                                          : SourcedValue();
 }
 
 void addUndeclaredSubcharts(const SourcedValue& chart, BuildScope& scope, Installs& installs) {
@@ -68,22 +82,40 @@ void addUndeclaredSubcharts(const SourcedValue& chart, BuildScope& scope, Instal
   }
 }
 
-// Someone may have edited the values.yaml of a copy under charts/, and it comes before all other values.
+// Someone may have edited the values.yaml of a copy, and it comes before all other values.
 void mergeValuesOfCopy(const SourcedValue& chart, FoundInstall& install, BuildScope& scope) {
-  const auto name = install.ofPlugin ? kPluginChart : kOperatorChart;
-  const SourcedValue own = documentBeside(chart, fmt::format("charts/{}/values.yaml", name), scope.repo.repository);
-  if (own.view().isObject() && !install.values.prefix().empty()) install.values.mergeOfChart(own);
+  const SourcedValue copy = copyTakenBy(install, chart, scope.repo.repository);
+  if (!copy.present()) return;
+  if (isCopyOfChart(copy, scope.repo.repository))
+    scope.repo.used.insert({copy.file()->path, scope.repo.repository.beside(copy.file(), "values.yaml")});
+  if (const SourcedValue own = documentBeside(copy, "values.yaml", scope.repo.repository); own.view().isObject())
+    install.values.mergeOfChart(own);
 }
 
+bool templatesMayRead(const SourcedValue& chart, std::string_view key, Repository& repository) {
+  return std::ranges::any_of(repository.matchingBeside(chart.file(), "templates/*"), [&](const std::string& path) {
+    const File* file = isFolder(path) ? nullptr : repository.open(path, *chart.file());
+    // Another template that one calls may read any key.
+    return file == nullptr || contains(file->source.text, key) || contains(file->source.text, "include ") ||
+           contains(file->source.text, "template ") || contains(file->source.text, ".Values ");
+  });
+}
+
+// The keys at the top of the umbrella's values that look as if they were meant for this dependency.
 Strings deadKeysOf(const SourcedValue& chart, const std::string& name, const std::vector<SourcedValue>& dependencies,
-                   const Repository& repository) {
-  Strings keys = name == kPluginChart
-                     ? Strings{"config", "gfd", "runtimeClassName"}
-                     : Strings{"driver", "toolkit", "devicePlugin", "dcgmExporter", "migManager", "cdi", "daemonsets"};
-  // The chart's own templates may read any key.
-  if (!repository.beside(chart.file(), "templates").empty()) keys.clear();
+                   Repository& repository) {
+  const Strings sections = name == kPluginChart ? Strings{"config", "gfd", "runtimeClassName"}
+                                                : Strings{"driver",     "toolkit", "devicePlugin", "dcgmExporter",
+                                                          "migManager", "cdi",     "daemonsets"};
+  Strings keys = sections;
+  for (const auto& [key, value] : documentBeside(chart, "values.yaml", repository).view().entries()) {
+    const auto isSet = [&, &section = value](const std::string& inner) { return section[inner].isObject(); };
+    if (name == kOperatorChart && key != "global" && std::ranges::any_of(sections, isSet)) keys.push_back(key);
+  }
+  std::erase_if(keys, [&](const std::string& key) { return templatesMayRead(chart, key, repository); });
   keys.insert(keys.begin(), name);
-  std::erase_if(keys, [&, read = dependencyKeysOf(dependencies)](const auto& key) { return has(read, key); });
+  for (const auto& dependency : dependencies)
+    std::erase(keys, dependency[dependency["alias"].present() ? "alias" : "name"].str());
   return keys;
 }
 
@@ -113,7 +145,9 @@ Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, Buil
                      .ofPlugin = dependency["name"].str() == kPluginChart});
     setVersion(install, realVersion(chart, dependency, scope), scope);
     const bool copied = dependency["repository"].str().starts_with("file:") || dependency["repository"].str().empty();
-    if (install.version.foreign || (copied && dependency["repository"].present()))
+    const SourcedValue copy = copyTakenBy(install, chart, repository);
+    if (install.version.foreign ||
+        (copied && dependency["repository"].present() && !(copy.present() && isCopyOfChart(copy, repository))))
       install.values.markUnknown(fmt::format("the dependency{} is not NVIDIA's own chart", dependency.location().at()));
   }
   addUndeclaredSubcharts(chart, scope, installs);

@@ -74,7 +74,9 @@ SourcedValue generatedObject(const SourcedValue& generator, bool secret, Reposit
   Json object = {{"apiVersion", "v1"},
                  {"kind", secret ? "Secret" : "ConfigMap"},
                  {"metadata", {{"name", generator["name"].str()}, {"namespace", generator["namespace"].str()}}},
-                 {"behavior", generator["behavior"].str()}};
+                 {"behavior", generator["behavior"].str()},
+                 {"hashed", !generator.at("options.disableNameSuffixHash").view().flag() &&
+                                isOneOf(generator["behavior"].str(), {"", "create"})}};
   std::vector<SourcedValue::Writer> writers{{.location = generator.location(), .place = generator.writer().place}};
   const auto add = [&](std::string_view key, std::string_view text, SourceLocation location) {
     object[data][key] = text;
@@ -294,8 +296,10 @@ bool Build::reaches(std::size_t subtree, const File* file) const {
   return std::ranges::any_of(part, [&](const auto& entry) { return entry.first == file; });
 }
 
-bool Kustomizations::isLeftOut(const File& file) const {
-  return listing_.contains(file.folder()) && !included_.contains(&file) && !file.named;
+bool Kustomizations::isLeftOut(const File& file, bool orFromAbove) const {
+  const std::string folder = file.folder();
+  return (listing_.contains(folder) || (orFromAbove && listing_.contains(folder.substr(0, folder.rfind('/'))))) &&
+         !included_.contains(&file) && !file.named;
 }
 
 const std::vector<SourcedValue>& Kustomizations::generatedBy(const File& file) const {

@@ -48,7 +48,8 @@ class Kustomizations {
   Build buildOf(const File& kustomization) const;
   bool isPatch(const File& file) const { return patchFiles_.contains(&file); }
   // The kustomization beside it lists other files, and none lists this one.
-  bool isLeftOut(const File& file) const;
+  // With `orFromAbove`, that of the parent folder counts too.
+  bool isLeftOut(const File& file, bool orFromAbove = false) const;
   // Whether the kustomization beside it lists it.
   bool isListed(const File& file) const { return listing_.contains(file.folder()) && included_.contains(&file); }
   // The components that nothing includes, and the resources that are not at hand.

@@ -13,13 +13,17 @@ bool isGpuRequest(const View::Member& limit) {
   return limit.first.starts_with("nvidia.com/") && amount && *amount > 0;
 }
 
-void collectLimits(const SourcedValue& value, Repository& repository, bool inText, GpuLimits& found) {
+// `resources` says that a key on the way names resources. Other limits are those of a quota or a node pool.
+void collectLimits(const SourcedValue& value, Repository& repository, bool inText, GpuLimits& found,
+                   bool resources = false) {
   for (const auto& [key, member] : value.view().entries()) {
-    // Limits that stand elsewhere are those of a quota or a node pool.
-    if (lowercase(key).ends_with("resources") && std::ranges::any_of(member["limits"].entries(), isGpuRequest)) {
-      found.maps.push_back(value[key]["limits"]);
+    if (key == "limits" && resources && std::ranges::any_of(member.entries(), isGpuRequest)) {
+      found.maps.push_back(value[key]);
     } else if (member.isObject() || member.isArray()) {
-      collectLimits(value[key], repository, inText, found);
+      const auto lower = lowercase(key);
+      collectLimits(value[key], repository, inText, found,
+                    (resources || contains(lower, "resource")) &&
+                        !matchesAnyGlob(lower, {"*quota*", "*pool*", "*range*", "spec"}));
     } else if (!inText && key.starts_with("values") && contains(member.str(), "nvidia.com/")) {
       try {
         collectLimits(repository.parseText(value[key]), repository, true, found);
@@ -30,14 +34,23 @@ void collectLimits(const SourcedValue& value, Repository& repository, bool inTex
     }
   }
   for (const auto& item : value.items()) collectLimits(item, repository, inText, found);
+  // Argo CD's parameters and helmfile's set entries.
+  const std::string name = replaceAll(value["name"].view().text(), "\\", "");
+  constexpr std::string_view limits = "resources.limits.";
+  if (const auto at = name.find(limits); at != std::string::npos) {
+    const auto& kept = repository.keep({{{name.substr(at + limits.size()), value["value"].view().text()}}});
+    if (std::ranges::any_of(View(kept.value).entries(), isGpuRequest))
+      found.maps.emplace_back(kept.value, value["name"].writers());
+  }
 }
 
 }  // namespace
 
 bool mayHoldGpuRequests(View document, const File& file) {
-  const bool values = document.isObject() && !document["kind"].present() && !file.named && !isKustomization(file);
+  const bool values = document.isObject() && !document["apiVersion"].present() && !file.named && !isKustomization(file);
   return (values || isA(document, "", "ConfigMap") || formOf(document, &file) != nullptr) && !file.holdsSecrets &&
-         contains(file.source.text, "nvidia.com/") && contains(file.source.text, "limits");
+         (contains(file.source.text, "nvidia.com/") || contains(file.source.text, "\\.com/")) &&
+         contains(file.source.text, "limits");
 }
 
 GpuLimits gpuLimitsIn(const SourcedValue& document, Repository& repository) {

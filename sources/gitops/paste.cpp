@@ -12,10 +12,16 @@ struct Share {
 };
 
 void divide(View fix, const std::string& key, const Json::json_pointer& pointer, const Values& values,
-            std::vector<Share>& shares) {
+            std::vector<Share>& shares, std::vector<Paste>& pastes) {
   for (const auto& [name, member] : fix.entries())
-    divide(member, key.empty() ? name : fmt::format("{}.{}", key, name), pointer / name, values, shares);
+    divide(member, key.empty() ? name : fmt::format("{}.{}", key, name), pointer / name, values, shares, pastes);
   if (fix.isObject() && !fix.empty()) return;
+  // Other environments or applications share the template, so a value in place of the variable would reach them too.
+  if (const auto variable = values.variableOf(key))
+    return pastes.push_back({*variable,
+                             {},
+                             fmt::format("# Keep the variable that gives {}, and change its value here to:\n{}", key,
+                                         manifest::toYaml(copyOf(fix)))});
   const Target* target = values.targetOf(key);
   const auto found = std::ranges::find(shares, target, &Share::target);
   Share& share = found != shares.end() ? *found : shares.emplace_back(Share{target});
@@ -56,8 +62,8 @@ std::string nestedFor(const Target& target, const Json& values) {
 
 std::vector<Paste> pastesOf(View fix, const Values& values) {
   std::vector<Share> shares;
-  if (!fix.empty()) divide(fix, "", Json::json_pointer(), values, shares);
   std::vector<Paste> pastes;
+  if (!fix.empty()) divide(fix, "", Json::json_pointer(), values, shares, pastes);
   for (auto& [target, part, overrides] : shares) {
     const Json whole = values.prefix().empty() ? part : Json{{values.prefix(), part}};
     pastes.push_back({target != nullptr ? target->location : SourceLocation(), std::move(overrides),

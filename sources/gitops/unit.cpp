@@ -4,6 +4,7 @@
 #include "rules/base/path.hpp"
 #include "rules/engine/waivers.hpp"
 #include "rules/install/judge.hpp"
+#include "rules/predict/config_maps.hpp"
 #include "sources/gitops/relevance.hpp"
 
 namespace preflight::gitops {
@@ -172,6 +173,26 @@ void placeInConfig(Placed& placed, const Unit& unit) {
   }
 }
 
+// A change may bring only a config, which the policy that runs will then load.
+void judgeConfigsOfRunningPolicy(const Unit& unit, const rules::Environment& environment, rules::Scope scope,
+                                 Outcome& outcome) {
+  const View policy = environment.cluster.activePolicy();
+  const rules::StoredObject* stored = environment.cluster.entry(rules::Kind::ClusterPolicy, "", rules::nameOf(policy));
+  const auto isConfig = [](const Manifest* manifest) { return rules::holdsGpuSettings(manifest->object.view()); };
+  if (unit.install || stored == nullptr || stored->planned || std::ranges::none_of(unit.manifests, isConfig)) return;
+  const rules::Context context(environment, policy, rules::Subject::ClusterPolicy);
+  for (const auto& [path, name] : rules::configMapsOf(context)) {
+    const auto* map = environment.cluster.entry(rules::Kind::ConfigMap, context.operatorNamespace(), name);
+    if (map != nullptr && map->planned) outcome.checked.push_back(rules::ObjectName::of(map->view()));
+  }
+  scope.only = {"sharing-config-invalid", "mig-config-invalid"};
+  for (auto& finding : rules::judge({policy, rules::Subject::ClusterPolicy}, environment, scope)) {
+    Placed placed{std::move(finding)};
+    placeInConfig(placed, unit);
+    if (placed.location.file != nullptr) outcome.findings.push_back(std::move(placed));
+  }
+}
+
 }  // namespace
 
 Version modelledRelease(const FoundInstall& found, const rules::Catalog& catalog) {
@@ -256,6 +277,7 @@ Outcome judgeUnit(const Unit& unit, std::optional<rules::Install> install, const
       placeInConfig(outcome.findings.back(), unit);
     }
   }
+  judgeConfigsOfRunningPolicy(unit, environment, scope, outcome);
   outcome.changes = rules::changesOf(*judged);
   outcome.merged = std::move(judgement.merged);
   if (unit.install) unit.install->values.restore(outcome.merged.values);

@@ -134,8 +134,9 @@ class Values::Layer {
       return text.text;
     }
     origin.secret = origin.secret || text.secret;
-    if (text.source != nullptr && text.source->text == text.text && text.source->written.file() != nullptr)
-      origin.location = text.source->written.location();
+    origin.byVariable = text.source != nullptr && text.source->written.file() != nullptr &&
+                        isOneOf(text.text, {text.source->text, fmt::format("\"{}\"", text.source->text)});
+    if (origin.byVariable) origin.location = text.source->written.location();
     // Within a block of text, the quotes around a placeholder survive, and without them there is no string.
     const auto& writer = written.writer();
     const bool inText = writer.templated != nullptr && writer.location.file != nullptr;
@@ -298,6 +299,11 @@ std::vector<SourceLocation> Values::overrides(std::string_view key) const {
       locations.push_back(at->second.location);
   }
   return locations;
+}
+
+std::optional<SourceLocation> Values::variableOf(std::string_view key) const {
+  const auto found = origins_.find(pathOf(key));
+  return found != origins_.end() && found->second.byVariable ? std::optional(found->second.location) : std::nullopt;
 }
 
 void Values::restore(Json& values) const {

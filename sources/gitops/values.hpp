@@ -48,6 +48,8 @@ class Values {
   // Where a new value would win, once the `overrides` are gone. Null if there is no such place.
   const Target* targetOf(std::string_view key) const;
   std::vector<SourceLocation> overrides(std::string_view key) const;
+  // The variable that gives the key its whole value, if one does.
+  std::optional<SourceLocation> variableOf(std::string_view key) const;
   // Puts the placeholders back into list items that a fix repeats.
   void restore(Json& values) const;
 
@@ -60,6 +62,8 @@ class Values {
     bool whole = false;
     bool secret = false;
     std::string number;
+    // Its location is that of the variable that gives the whole value.
+    bool byVariable = false;
   };
   struct Unknown {
     std::string key;

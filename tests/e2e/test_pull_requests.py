@@ -42,6 +42,21 @@ def test_a_change_names_the_security_bulletin_that_it_crosses(repository, old, n
     assert said in found["driver"]["effect"] if said else "bulletin" not in found["driver"]["effect"]
 
 
+def test_a_change_says_who_made_it_and_shows_no_free_text(repository):
+    def proxy(host):
+        return {"driver": {"env": objects.env(HTTPS_PROXY=f"http://{host}.example.test")}}
+    moved = changes(running(repository, values=proxy("old")), proxy("new"), "v26.3.3")["driver"]
+    assert "evicts" in moved["effect"] and "example.test" not in json.dumps(moved)
+    both = changes(repository, {"driver": {"repository": "nvcr.io/nvidia"}}, "v26.7.0")["driver"]
+    assert "chart's default" in both["effect"] and "driver.env.HTTPS_PROXY" in both["effect"]
+
+
+def test_sandbox_workloads_take_the_stack_off_the_nodes(repository):
+    values = {"sandboxWorkloads": {"enabled": True, "defaultWorkload": "vm-passthrough"}}
+    driver = changes(running(repository), values, "v26.3.3")["driver"]
+    assert (driver["to"], driver["nodeCount"]) == ("off", 3) and "Your values" in driver["effect"]
+
+
 def test_the_same_install_changes_nothing(repository):
     values = {"toolkit": {"env": objects.env(HTTP_PROXY="http://user:hunter2-x@proxy.example.test")}}
     assert changes(running(repository, values=values), values, "v26.3.3") == {}
@@ -151,7 +166,8 @@ LIMITS = "server:\n  resources:\n    limits:\n      nvidia.com/gpu: 8\n"
 
 
 @pytest.mark.parametrize("content", [
-    release(yaml.safe_load(LIMITS), chart="ollama"), LIMITS,
+    release(yaml.safe_load(LIMITS), chart="ollama"), LIMITS, LIMITS + "kind: Deployment\n",
+    LIMITS.replace("server", "resources").replace("  resources", "  model"),
     "apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: a}\nspec:\n  chart: ollama\n  valuesContent: |\n"
     + "".join("    " + line for line in LIMITS.splitlines(True))])
 def test_a_request_in_another_charts_values_is_a_warning_on_its_line(repository, content):
@@ -178,6 +194,123 @@ def test_an_environment_that_cannot_be_read_does_not_hide_behind_another(reposit
     found = json.loads(result.stdout)
     assert (result.returncode, found["complete"], len(found["installs"])) == (status, status == 0, 1)
     assert f"{other}.yaml" in json.dumps(found["skipped"])
+
+
+def helmfile(environments, values, more=""):
+    return (f"environments: {environments}\n---\nreleases:\n  - name: gpu-operator\n    chart: nvidia/gpu-operator\n"
+            f"    version: v25.3.0\n    values: [{values}]\n{more}")
+
+
+def test_an_environment_that_may_not_install_the_release_needs_no_values_file(repository):
+    text = helmfile("{dev: {}, prod: {}}", '"{{ .Environment.Name }}.yaml"',
+                    '    installed: {{ eq .Environment.Name "prod" }}\n')
+    found = repository.write({"helmfile.yaml.gotmpl": text, "prod.yaml": "{}"}).check()
+    assert found["complete"] and "dev.yaml" in notes(found)
+
+
+def test_the_fix_for_one_environment_changes_only_its_variable(repository):
+    repository.write({"helmfile.yaml": helmfile("{lab: {values: [lab/*.yaml]}}", "gpu.yaml.gotmpl"),
+                      "lab/a.yaml": f"driver: {WRONG}\n",
+                      "gpu.yaml.gotmpl": "driver:\n  version: {{ .Values.driver | quote }}\n"})
+    paste = repository.run().stdout.split("Helm values to add at ")[1]
+    assert paste.split(",")[0].endswith("lab/a.yaml:1") and "Keep the variable that gives driver.version" in paste
+
+
+def application_set(generator):
+    source = {"chart": "gpu-operator", "targetRevision": "v25.3.0",
+              "helm": {"valuesObject": {"driver": {"version": "{{ .driver }}"}}}}
+    return {"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": "gpu"},
+            "spec": {"goTemplate": True, "generators": [generator],
+                     "template": {"metadata": {"name": "gpu"}, "spec": {"source": source}}}}
+
+
+def matrix(first, *elements):
+    return {"matrix": {"generators": [first, {"list": {"elements": list(elements)}}]}}
+
+
+HAS_GPU = {"selector": {"matchExpressions": [{"key": "gpu", "operator": "Exists"}]}}
+
+
+@pytest.mark.parametrize("generator, fails", [
+    ({"git": {"files": [{"path": "clusters/*.yaml"}]}}, True),
+    ({"git": {"files": [{"path": "clusters/*.yaml"}]}, **HAS_GPU}, False),
+    ({**matrix({"list": {"elements": [{"a": "b"}]}}, {"driver": WRONG}, {"driver": RIGHT, "gpu": "1"}), **HAS_GPU},
+     False),
+    (matrix({"git": {"files": [{"path": "elsewhere/*.yaml"}]}}, {"driver": WRONG}), False),
+    (matrix({"clusters": {}}, {"driver": WRONG}), True)])
+def test_only_applications_that_argo_cd_is_known_to_make_can_fail(repository, generator, fails):
+    repository.write({"set.yaml": application_set(generator), "clusters/a.yaml": {"driver": WRONG},
+                      "clusters/b.yaml": {"driver": RIGHT, "gpu": "1"}})
+    assert bool(errors(repository.check())) == fails
+
+
+def umbrella(**dependency):
+    return {"apiVersion": "v2", "name": "gpus", "version": "1.0.0",
+            "dependencies": [{"name": "gpu-operator", "version": "v25.3.0", **dependency}] if dependency else []}
+
+
+@pytest.mark.parametrize("chart, copy", [(umbrella(repository="file://../copies/gpu-operator"), "copies/gpu-operator"),
+                                         (umbrella(), "gpus/charts/gpu-operator-v25.3.0")])
+@pytest.mark.parametrize("values, fails", [({"driver": {"version": RIGHT}}, False), ({}, True)])
+def test_an_umbrellas_values_lie_over_those_of_its_copy(repository, chart, copy, values, fails):
+    found = repository.write({
+        "gpus/Chart.yaml": chart, "gpus/values.yaml": {"gpu-operator": values},
+        f"{copy}/Chart.yaml": {"apiVersion": "v2", "name": "gpu-operator", "version": "v25.3.0"},
+        f"{copy}/values.yaml": {"driver": {"version": WRONG}},
+        f"{copy}/templates/clusterpolicy.yaml": "apiVersion: nvidia.com/v1\nkind: ClusterPolicy\n{{ toYaml . }}\n"
+    }).check()
+    assert len(found["installs"]) == 1 and bool(errors(found)) == fails
+
+
+@pytest.mark.parametrize("values, template, warns", [
+    ({"gpuOperator": {"enabled": True, "driver": {"enabled": False}}}, "", True),
+    ({"gpuOperator": {"enabled": True}}, "", False), ({"driver": {"enabled": False}}, "# nothing", True),
+    ({"driver": {"enabled": False}}, "{{ .Values.driver.enabled }}", False)])
+def test_the_operators_values_under_another_key(repository, values, template, warns):
+    repository.write({"Chart.yaml": umbrella(condition="gpuOperator.enabled"), "values.yaml": values,
+                      **({"templates/a.yaml": template} if template else {})})
+    assert ("values-key-unknown" in rules(repository.check())) == warns
+
+
+SHARING = "version: v1\nsharing:\n  timeSlicing:\n    resources: [{name: nvidia.com/gpu, replicas: 4}]\n"
+SHARES = release({"devicePlugin": {"config": {"name": "sharing", "default": "any"}}})
+GENERATOR = {"name": "sharing", "literals": [f"any={SHARING}"]}
+
+
+def sharing_map(text=SHARING):
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "sharing"}, "data": {"any": text}}
+
+
+@pytest.mark.parametrize("kustomization, other, missing", [
+    ({}, {"config/map.yaml": sharing_map()}, True), ({"configMapGenerator": [GENERATOR]}, {}, True),
+    ({"configMapGenerator": [{**GENERATOR, "options": {"disableNameSuffixHash": True}}]}, {}, False),
+    ({"resources": ["gpu.yaml", "map.yaml"]}, {"map.yaml": sharing_map(SHARING.replace("4", "${N}"))}, False)])
+def test_a_config_counts_only_if_kustomize_makes_it_under_its_name(repository, kustomization, other, missing):
+    other_map = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "other", "namespace": "gpu"}}
+    objects.write(repository.cluster, objects.ubuntu_node(), other_map)
+    found = repository.write({"gpu.yaml": SHARES, **other, "kustomization.yaml": {
+        "namespace": "gpu", "resources": ["gpu.yaml"], **kustomization}}).check()
+    assert ("config-missing" in rules(found)) == missing and errors(found) == []
+
+
+def test_values_from_a_config_map_that_is_not_listed_get_a_note(repository):
+    values = {**sharing_map(), "data": {"values.yaml": "{}"}}
+    repository.write({"gpu.yaml": release(valuesFrom=[{"kind": "ConfigMap", "name": "sharing"}]), "map.yaml": values,
+                      "kustomization.yaml": {"resources": ["gpu.yaml"]}})
+    assert "leaves it out" in notes(repository.check())
+
+
+def test_a_config_alone_is_judged_against_the_policy_that_runs(repository):
+    repository.write({"map.yaml": sharing_map(SHARING.replace("4", "1"))})
+    assert repository.run().returncode == 2
+    finding = only(running(repository, values=SHARES["spec"]["values"]).check(), "sharing-config-invalid")
+    assert finding["severity"] == "error" and finding["file"].endswith("map.yaml")
+
+
+def test_a_slip_within_a_raw_policys_variable_is_found(repository):
+    policy = objects.cluster_policy(driver={"env": [{"name": "A", "vaule": "b"}]})
+    del policy["metadata"]["labels"]
+    assert only(repository.write({"policy.yaml": policy}).check(), "field-invalid")["fix"] == "rename it to value"
 
 
 def test_the_limits_of_a_pool_are_no_request(repository):

@@ -105,12 +105,18 @@ FieldNames fieldNamesOf(const ChartModel& model) {
   };
   for (const auto& row : model.fields) add(row.field.substr(0, row.field.find('[')));
   for (const auto& row : model.defaults) add("spec." + row.key);
+  for (const auto& section : Strings(names["spec"])) {
+    names[fmt::format("spec.{}.env", section)] = {"name", "value"};
+    names[fmt::format("spec.{}.resources", section)] = {"limits", "requests"};
+  }
   return names;
 }
 
 void addMisspeltFields(View map, const std::string& path, const FieldNames& names, Findings& findings) {
-  const auto known = names.find(path);
+  const auto known = names.find(path.substr(0, path.find('[')));
   if (known == names.end() || matchesAnyGlob(lowercase(path), {"*labels", "*annotations"})) return;
+  for (std::size_t index = 0; path.ends_with(".env") && index < map.itemCount(); ++index)
+    addMisspeltFields(map.item(index), fmt::format("{}[{}]", path, index), names, findings);
   for (const auto& [name, value] : map.entries()) {
     const auto field = joinPath(path, name);
     addMisspeltFields(value, field, names, findings);
