@@ -409,9 +409,9 @@ webhooks:
            object.spec.runtimeClassName.startsWith("nvidia")) ||
           (has(object.spec.resourceClaims) && size(object.spec.resourceClaims) > 0) ||
           (has(object.spec.containers) && object.spec.containers.exists(c,
-            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))) ||
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nv")))) ||
           (has(object.spec.initContainers) && object.spec.initContainers.exists(c,
-            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/"))))
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nv"))))
       - name: is-not-an-operator-pod
         expression: |-
           !((has(object.spec.containers) && type(object.spec.containers) == list &&
@@ -453,9 +453,9 @@ webhooks:
            object.spec.template.spec.runtimeClassName.startsWith("nvidia")) ||
           (has(object.spec.template.spec.resourceClaims) && size(object.spec.template.spec.resourceClaims) > 0) ||
           (has(object.spec.template.spec.containers) && object.spec.template.spec.containers.exists(c,
-            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))) ||
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nv")))) ||
           (has(object.spec.template.spec.initContainers) && object.spec.template.spec.initContainers.exists(c,
-            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/"))))
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nv"))))
   - name: gpu-cronjobs.gpu-preflight.internal
     admissionReviewVersions: [v1]
     sideEffects: NoneOnDryRun
@@ -482,9 +482,9 @@ webhooks:
            object.spec.jobTemplate.spec.template.spec.runtimeClassName.startsWith("nvidia")) ||
           (has(object.spec.jobTemplate.spec.template.spec.resourceClaims) && size(object.spec.jobTemplate.spec.template.spec.resourceClaims) > 0) ||
           (has(object.spec.jobTemplate.spec.template.spec.containers) && object.spec.jobTemplate.spec.template.spec.containers.exists(c,
-            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))) ||
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nv")))) ||
           (has(object.spec.jobTemplate.spec.template.spec.initContainers) && object.spec.jobTemplate.spec.template.spec.initContainers.exists(c,
-            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/"))))
+            has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nv"))))
   - name: device-plugins.gpu-preflight.internal
     admissionReviewVersions: [v1]
     sideEffects: NoneOnDryRun
@@ -509,9 +509,9 @@ webhooks:
              object.spec.template.spec.runtimeClassName.startsWith("nvidia")) ||
             (has(object.spec.template.spec.resourceClaims) && size(object.spec.template.spec.resourceClaims) > 0) ||
             (has(object.spec.template.spec.containers) && object.spec.template.spec.containers.exists(c,
-              has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))) ||
+              has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nv")))) ||
             (has(object.spec.template.spec.initContainers) && object.spec.template.spec.initContainers.exists(c,
-              has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/")))))
+              has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nv")))))
   - name: applications.gpu-preflight.internal
     admissionReviewVersions: [v1]
     sideEffects: NoneOnDryRun

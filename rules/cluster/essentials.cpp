@@ -1,6 +1,7 @@
 #include "rules/cluster/essentials.hpp"
 
 #include "rules/cluster/node_profile.hpp"
+#include "rules/cluster/pools.hpp"
 #include "rules/objects/pod.hpp"
 
 namespace preflight::rules {
@@ -93,7 +94,13 @@ void keepOfProvider(View daemonSet, Json& kept) {
 }
 
 // User data may hold secrets, and the IDs of images name the account.
+bool saysNotReady(View condition) {
+  return condition["type"].str() == "Ready" && condition["status"].str() == "False";
+}
+
 void keepOfNodeClass(View nodeClass, Json& kept) {
+  // User data may hold secrets, so only this one setting of it is kept.
+  if (stopsHostPlugin(nodeClass)) kept["spec"]["userData"] = "settings.kubelet-device-plugins.nvidia.enabled = false";
   copyFields(nodeClass, kept,
              {"spec.imageFamily", "spec.fipsMode", "spec.gpu.mode", "spec.security.trustedLaunch",
               "status.kubernetesVersion"});
@@ -166,7 +173,7 @@ Json podShape(View pod, bool operand) {
   for (const auto* list : {"initContainers", "containers"}) {
     for (const View container : spec[list].items()) {
       Json kept = Json::object();
-      copyMembers(container, kept, {"name", "image", "resources"});
+      copyMembers(container, kept, {"name", "image", "restartPolicy", "resources"});
       if (operand) copyMembers(container, kept, {"env", "volumeMounts"});
       for (const View variable : operand ? std::vector<View>() : container["env"].items()) {
         if (isOneOf(variable["name"].str(),
@@ -190,7 +197,7 @@ Json essentials(Kind kind, View object) {
       keepHealthOfNode(object, kept);
       break;
     case Kind::RuntimeClass:
-      copyFields(object, kept, {"handler"});
+      copyFields(object, kept, {"handler", "scheduling"});
       break;
     case Kind::Namespace:
       copyMetadata(object, kept, "labels",
@@ -206,7 +213,7 @@ Json essentials(Kind kind, View object) {
       copyOwnAnnotations(object, kept);
       break;
     case Kind::ConfigMap:
-      copyFields(object, kept, {"data"});
+      copyFields(object, kept, {"data", "unread"});
       break;
     case Kind::ResourceQuota:
       copyFields(object, kept, {"spec.scopeSelector"});
@@ -226,6 +233,8 @@ Json essentials(Kind kind, View object) {
       copyFields(object, kept,
                  {"spec.replicas", "spec.template.metadata.labels", "spec.template.spec.nodeClassRef",
                   "spec.template.spec.requirements", "spec.template.spec.taints"});
+      if (std::ranges::any_of(object.at("status.conditions").items(), saysNotReady))
+        kept["status"]["conditions"] = Json::array({{{"type", "Ready"}, {"status", "False"}}});
       break;
     case Kind::NodeClaim:
       copyFields(object, kept, {"metadata.creationTimestamp", "status.nodeName", "status.conditions"});

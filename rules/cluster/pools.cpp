@@ -55,6 +55,11 @@ Gpus gpusUnder(View requirement, const ProviderRows& rows) {
   const auto aspect = aspectOf(requirement["key"].str());
   const auto relation = requirement["operator"].str();
   if (aspect.starts_with("gpu-")) {
+    const auto isOtherVendors = [&](View name) {
+      return matchesAnyGlob(lowercase(name.str()), rows.otherVendorTypeNames);
+    };
+    if (aspect == "gpu-name" && relation == "In" && std::ranges::all_of(requirement["values"].items(), isOtherVendors))
+      return Gpus::Never;
     if (relation == "DoesNotExist" || (aspect == "gpu-manufacturer" && !meetsRequirement(requirement, "nvidia")))
       return Gpus::Never;
     // Azure counts no GPU as 0, where AWS leaves the label out.
@@ -93,11 +98,20 @@ Strings imagesOf(View nodeClass) {
 }
 
 // The value that all the types have, or empty.
-std::string sharedBy(const std::vector<const InstanceType*>& types, std::string InstanceType::*field) {
-  const bool alike = !types.empty() && std::ranges::all_of(types, [&](const auto* type) {
-    return type->*field == types.front()->*field;
+std::string sharedBy(const decltype(Pool::types)& types, std::string InstanceType::*field) {
+  const bool alike = !types.empty() && std::ranges::all_of(types, [&](const auto& type) {
+    return type.second->*field == types.begin()->second->*field;
   });
-  return alike ? types.front()->*field : "";
+  return alike ? types.begin()->second->*field : "";
+}
+
+bool typeMeets(View requirement, const std::string& name, const InstanceType& type) {
+  const auto value = aspectOfType(aspectOf(requirement["key"].str()), name, type);
+  return value.empty() || meetsRequirement(requirement, value);
+}
+
+Json requirementOf(const View::Member& label) {
+  return {{"key", label.first}, {"operator", "In"}, {"values", Json::array({label.second.text()})}};
 }
 
 }  // namespace
@@ -106,6 +120,7 @@ std::optional<Pool> Pool::of(View nodePool, const Catalog& catalog) {
   const View spec = nodePool.at("spec.template.spec");
   Pool pool{.name = std::string(nameOf(nodePool)),
             .onDemand = !nodePool.at("spec.replicas").present(),
+            .ready = isReady(nodePool),
             .taints = lastingTaints(nodePool.at("spec.template"))};
   const auto requirements = spec["requirements"].items();
   for (const View requirement : requirements) {
@@ -123,22 +138,31 @@ std::optional<Pool> Pool::of(View nodePool, const Catalog& catalog) {
 
   const bool azure = spec.at("nodeClassRef.kind").str() == infoOf(Kind::AksNodeClass).name;
   for (const auto& entry : catalog.providers.instanceTypes) {
-    const auto allows = [&](View requirement) {
-      const auto value = aspectOfType(aspectOf(requirement["key"].str()), entry.first, entry.second);
-      return value.empty() || meetsRequirement(requirement, value);
-    };
+    const auto allows = [&](View requirement) { return typeMeets(requirement, entry.first, entry.second); };
     if ((azure ? entry.first.starts_with("standard_") : contains(entry.first, ".")) &&
         std::ranges::all_of(requirements, allows))
-      pool.types.push_back(&entry.second);
+      pool.types[entry.first] = &entry.second;
   }
   return pool;
 }
 
-bool Pool::suits(View podSpec) const {
+bool Pool::suits(View podSpec, const Catalog& catalog) const {
+  // The catalog may lack a type that the pool allows, so only a choice among the known ones can miss.
+  const auto picksOtherTypes = [&](View requirement) {
+    const auto isPicked = [&](const auto& entry) {
+      const auto value = aspectOfType(aspectOf(requirement["key"].str()), entry.first, entry.second);
+      return !value.empty() && meetsRequirement(requirement, value);
+    };
+    return onlyGpus && !types.empty() && isOneOf(aspectOf(requirement["key"].str()), {"type", "family", "gpu-name"}) &&
+           requirement["operator"].str() == "In" && std::ranges::any_of(catalog.providers.instanceTypes, isPicked) &&
+           std::ranges::none_of(types,
+                                [&](const auto& type) { return typeMeets(requirement, type.first, *type.second); });
+  };
   const auto allows = [&](View requirement) {
     const auto key = requirement["key"].str();
     const auto found = labels.find(key);
-    if (isOneOf(requirement["operator"].str(), {"NotIn", "DoesNotExist"})) return true;
+    if (picksOtherTypes(requirement)) return false;
+    if (found == labels.end() && isOneOf(requirement["operator"].str(), {"NotIn", "DoesNotExist"})) return true;
     // Karpenter knows the labels of the cloud and of Kubernetes, and launches nothing for any other that the pool
     // lacks.
     if (found == labels.end())
@@ -149,14 +173,40 @@ bool Pool::suits(View podSpec) const {
              return meetsRequirement(requirement, value);
            });
   };
-  const auto selects = [&](const View::Member& label) {
-    return allows(Json{{"key", label.first}, {"operator", "In"}, {"values", Json::array({label.second.text()})}});
-  };
+  const auto selects = [&](const View::Member& label) { return allows(requirementOf(label)); };
   const auto terms = affinityTermsOf(podSpec);
   return std::ranges::all_of(podSpec["nodeSelector"].entries(), selects) &&
          (terms.empty() || std::ranges::any_of(terms, [&](View term) {
             return std::ranges::all_of(term["matchExpressions"].items(), allows);
           }));
+}
+
+Strings Pool::valuesOf(std::string_view key) const {
+  const auto fixed = labels.find(key);
+  if (fixed != labels.end() && !fixed->second.empty()) return fixed->second;
+  Strings values;
+  for (const auto& [typeName, type] : types) addOnce(values, aspectOfType(aspectOf(key), typeName, *type));
+  return values;
+}
+
+std::optional<std::int64_t> Pool::mostGpusFor(View podSpec) const {
+  std::optional<std::int64_t> most;
+  for (const auto& type : types) {
+    const auto allows = [&](const View::Member& label) {
+      return typeMeets(requirementOf(label), type.first, *type.second);
+    };
+    if (std::ranges::all_of(podSpec["nodeSelector"].entries(), allows))
+      most = std::max(most.value_or(0), type.second->gpus);
+  }
+  return most;
+}
+
+bool stopsHostPlugin(View nodeClass) {
+  std::string text = nodeClass.at("spec.userData").text();
+  std::erase_if(text, [](char c) { return c == ' ' || c == '"'; });
+  const auto start = text.find("kubelet-device-plugins.nvidia");
+  // The setting stands in that table, or on that line.
+  return start != std::string::npos && contains(text.substr(start, text.find("\n[", start) - start), "enabled=false");
 }
 
 Json Pool::standIn(View nodeClass, const Catalog& catalog) const {
@@ -183,6 +233,10 @@ Json Pool::standIn(View nodeClass, const Catalog& catalog) const {
   });
   if (image == rows.end()) return node;
   info["osImage"] = image->osImage;
+  if (stopsHostPlugin(nodeClass)) {
+    info["osImage"] = replaceAll(image->osImage, " (nvidia)", "");
+    own["gpu-preflight/host-plugin"] = "off";
+  }
   if (!image->handler.empty() && nodeClass.at("spec.gpu.mode").str() != "None")
     node["status"]["runtimeHandlers"].push_back({{"name", image->handler}});
   if (const auto os = OperatingSystem::fromImage(image->osImage); !os.version.empty()) {

@@ -58,6 +58,9 @@ ObservedClaim observedClaimOf(View claim) {
     if (const View condition = conditionOf(claim, step); condition["status"].str() != "True")
       seen.awaits = reasonAndMessage(condition, "AwaitingReconciliation");
   }
+  const View launch = conditionOf(claim, "Launched");
+  seen.launchFailed =
+      launch["status"].str() != "True" && !isOneOf(launch["reason"].str(), {"", "AwaitingReconciliation"});
   return seen;
 }
 
@@ -127,6 +130,16 @@ bool Observations::isAsked(const ObjectName& object) const {
   return object == *asked_;
 }
 
+// While a driver replaces its slices, those of the generation before are still there.
+void Observations::addSlice(View spec) {
+  const auto node = spec["nodeName"].text();
+  const auto generation = wholeQuantity(spec.at("pool.generation"));
+  std::int64_t& newest = sliceGenerations_[node];
+  if (generation > newest) draDevices[node] = 0;
+  newest = std::max(newest, generation);
+  if (generation == newest) draDevices[node] += static_cast<std::int64_t>(spec["devices"].itemCount());
+}
+
 bool Observations::add(Kind kind, View object) {
   switch (kind) {
     case Kind::Pod:
@@ -146,7 +159,7 @@ bool Observations::add(Kind kind, View object) {
       return true;
     case Kind::ResourceSlice:
       if (object.at("spec.driver").str() != "gpu.nvidia.com" || object.at("spec.devices").empty()) return false;
-      draDevices[object.at("spec.nodeName").text()] += static_cast<std::int64_t>(object.at("spec.devices").itemCount());
+      addSlice(object["spec"]);
       return true;
     case Kind::DaemonSet: {
       if (const auto* provider = standAloneProviderOf(*catalog_, object.at("spec.template"))) {
@@ -217,7 +230,7 @@ bool Observations::addEvent(View event) {
   const ObjectName subject{about["kind"].text(), std::string(ns), about["name"].text()};
   Warning warning{std::string(reason), event["message"].text(), about["uid"].text(), at};
   // Karpenter uses the scheduler's reason for its own refusals.
-  if (isOneOf(reason, {"Nominated", "TriggeredScaleUp", "NotTriggerScaleUp", "FailedScaleUp"}) ||
+  if (isOneOf(reason, {"Nominated", "TriggeredScaleUp", "NotTriggerScaleUp", "FailedScaleUp", "IgnoredInScaleUp"}) ||
       (reason == "FailedScheduling" &&
        matchesAnyGlob(event.at("source.component").str(), {"karpenter", "eks-auto-mode/*"}))) {
     if (Warning& last = scaling[subject]; last.at <= at) last = std::move(warning);

@@ -91,6 +91,8 @@ struct ObservedClaim {
   Moment created;
   // The reason and the message of the first step that it has not passed. Empty once it is initialised.
   std::string awaits;
+  // The cloud has refused to make its machine.
+  bool launchFailed = false;
 };
 
 // A ClusterPolicy, an NVIDIADriver or a GPUCluster, as the operator reports on it.
@@ -178,11 +180,14 @@ class Observations {
   Strings secrets;
 
  private:
+  void addSlice(View spec);
   bool addPod(View object);
   bool addEvent(View event);
   void addPolicy(View object);
   void addSecrets(Strings found);
 
+  // By node.
+  std::map<std::string, std::int64_t> sliceGenerations_;
   const Catalog* catalog_;
   std::optional<ObjectName> asked_;
   std::unordered_map<std::string, std::shared_ptr<const Json>> shapes_;

@@ -17,6 +17,8 @@ struct Reason {
   bool lasting = false;
   // Nodes suit the pod, and other pods hold their GPUs.
   bool busy = false;
+  // No node offers any GPU, so the nodes say nothing of what keeps the pod from those that could come.
+  bool noGpuNode = false;
 };
 
 Reason whatTheSchedulerSays() {
@@ -81,7 +83,10 @@ Reason fromNodes(const Scene& scene, const ObservedPod& pod, bool stackBroken) {
   if (obstacle->cause == Obstacle::Cause::NoGpus && !scene.underWay.empty())
     return {obstacle->what + ", as the GPU stack is still starting", "wait: gpu-preflight audit --wait 30m"};
   const bool nodeMayCome = pod.created && !scene.older(pod.created, kScalingUp) && scene.context.gpuNodesMayCome();
-  return {obstacle->what, obstacle->advice, !nodeMayCome};
+  return {.what = obstacle->what,
+          .advice = obstacle->advice,
+          .lasting = !nodeMayCome,
+          .noGpuNode = obstacle->cause == Obstacle::Cause::NoGpus};
 }
 
 // Karpenter's "Pod should schedule on: nodeclaim/NAME, node/NAME".
@@ -112,13 +117,27 @@ Reason fromPromise(const Scene& scene, const Warning& promise, bool stackBroken)
             true};
   }
   const auto& [name, claim] = *named;
-  const bool failed = std::ranges::any_of(scene.faults, [&, &node = claim.node](const Fault& fault) {
-    return !node.empty() && fault.node == node && fault.severity == Severity::Error;
+  const bool failed = std::ranges::any_of(scene.faults, [&, &itsNode = claim.node](const Fault& fault) {
+    return !itsNode.empty() && fault.node == itsNode && fault.severity == Severity::Error;
   });
+  if (claim.launchFailed)
+    return {fmt::format("Karpenter could not launch {} in the pool {} ({}), and will try again", clip(name),
+                        clip(claim.pool), clip(claim.awaits, 160)),
+            "remove that cause, or wait for capacity; for the whole message: " +
+                shellCommand({"kubectl", "describe", "nodeclaim", name})};
+  const Node* node = scene.context.node(claim.node);
+  const bool offers = node != nullptr && node->profile->allocatableGpu;
+  if (!failed && offers && claim.awaits.empty())
+    return {fmt::format("Karpenter expects it to run on node {}, which offers its GPUs", clip(claim.node)),
+            whatTheSchedulerSays().advice};
   if (!failed && !scene.older(claim.created, kJoiningAndStarting))
     return {fmt::format("its node is on its way: Karpenter began to launch {} in the pool {} {} ago", clip(name),
                         clip(claim.pool), scene.age(claim.created)),
             wait};
+  if (offers && !claim.awaits.empty())
+    return {fmt::format("Karpenter launched {} in the pool {} for it {} ago, and that node still takes no pods ({})",
+                        clip(claim.node), clip(claim.pool), scene.age(claim.created), clip(claim.awaits, 160)),
+            shellCommand({"kubectl", "describe", "node", claim.node}), true};
   const std::string advice =
       scene.context.policy().exists() && !scene.context.policy().on("devicePlugin")
           ? "set devicePlugin.enabled=true, or install a device plugin of your own"
@@ -131,14 +150,25 @@ Reason fromPromise(const Scene& scene, const Warning& promise, bool stackBroken)
 }
 
 Reason fromRefusal(const Warning& refusal, const Reason& ofNodes) {
+  if (refusal.reason == "IgnoredInScaleUp")
+    return {"a ProvisioningRequest decides whether a node comes for it",
+            "see how that request fares: kubectl describe provisioningrequests -n {namespace}"};
   // The message joins the causes of all pools, so one that passes means that waiting may help.
-  if (matchesAnyGlob(refusal.message, {"*exceed limits*", "*limits have been exhausted*", "*required offering*",
-                                       "*max node group size*", "*max total nodes*", "*in backoff*",
-                                       "*not ready for scale-up*", "*quota exceeded*", "*out of resources*"}))
+  if (refusal.reason == "FailedScaleUp" ||
+      matchesAnyGlob(refusal.message,
+                     {"*limit reached*", "*exceed limits*", "*limits have been exhausted*", "*required offering*",
+                      "*max node group size*", "*max total nodes*", "*in backoff*", "*not ready for scale-up*",
+                      "*quota exceeded*", "*out of resources*"}))
     return {"the autoscaler cannot add a node for now",
             "raise the limit or the quota that it names, or wait for capacity"};
   // Busy nodes come free without the autoscaler.
   if (ofNodes.busy) return {ofNodes.what + ", and the autoscaler will add none", ofNodes.advice};
+  if (ofNodes.noGpuNode && matchesAnyGlob(refusal.message, {"*untolerated taint*", "*did not tolerate*"}))
+    return {"no node can come for it, and some of the autoscaler's pools have a taint that it does not tolerate",
+            "if that is the GPU pool's taint, add a toleration for it", true};
+  if (ofNodes.noGpuNode && matchesAnyGlob(refusal.message, {"*affinity/selector*", "*incompatible requirements*"}))
+    return {"no node can come for it, and its selector or affinity excludes some of the autoscaler's pools",
+            "select only labels that the GPU pool gives its nodes", true};
   return {ofNodes.lasting ? "no node can come for it: " + ofNodes.what
                           : "no node can come for it, since the autoscaler has no pool that suits it",
           ofNodes.lasting ? ofNodes.advice : "change the pod or a pool so that what the autoscaler names is met", true};

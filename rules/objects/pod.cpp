@@ -6,6 +6,17 @@
 #include "rules/objects/kind.hpp"
 
 namespace preflight::rules {
+namespace {
+
+// A resource of NVIDIA's, or one whose domain is a slip for that.
+bool isMeantAsNvidias(std::string_view resource) {
+  if (resource.starts_with("nvidia.com/")) return true;
+  if (!resource.starts_with("nv") || !resource.ends_with("/gpu")) return false;
+  const std::string domain(resource.substr(0, resource.find('/')));
+  return isOneOf(domain, {"nvidia", "nvidia.io", "nvidia.org"}) || nearMiss(domain, {"nvidia.com"});
+}
+
+}  // namespace
 
 Operand operandOf(View pod) {
   const View labels = labelsOf(pod);
@@ -63,7 +74,7 @@ std::int64_t wholeQuantity(View quantity) {
 Amounts amountsOf(View resources) {
   Amounts amounts;
   for (const auto& [name, quantity] : resources.entries()) {
-    if (name.starts_with("nvidia.com/")) amounts[name] = wholeQuantity(quantity);
+    if (isMeantAsNvidias(name)) amounts[name] = wholeQuantity(quantity);
   }
   return amounts;
 }
@@ -73,19 +84,24 @@ std::int64_t totalOf(const Amounts& amounts) {
                          [](std::int64_t sum, const auto& entry) { return sum + entry.second; });
 }
 
-// Init containers run one at a time, and before the others.
+// Init containers run one at a time, beside the sidecars before them. Sidecars stay for the other containers.
 Amounts requestsOf(View podSpec) {
-  Amounts total;
-  for (const std::string_view list : {"containers", "initContainers"}) {
+  Amounts lasting;
+  Amounts most;
+  for (const std::string_view list : {"initContainers", "containers"}) {
     for (const View container : podSpec[list].items()) {
+      const bool stays = list == "containers" || container["restartPolicy"].str() == "Always";
       Amounts own = amountsOf(container["resources"]["limits"]);
       own.merge(amountsOf(container["resources"]["requests"]));
       for (const auto& [name, amount] : own) {
-        if (amount > 0) total[name] = list == "containers" ? total[name] + amount : std::max(total[name], amount);
+        if (amount <= 0) continue;
+        std::int64_t& held = lasting[name];
+        most[name] = std::max(most[name], held + amount);
+        held += stays ? amount : 0;
       }
     }
   }
-  return total;
+  return most;
 }
 
 bool isPluginResource(std::string_view name) {
@@ -94,7 +110,7 @@ bool isPluginResource(std::string_view name) {
 
 bool asksForGpu(View podSpec) {
   const auto isGpu = [](const View::Member& entry) {
-    return entry.first.starts_with("nvidia.com/") && entry.second.text() != "0";
+    return isMeantAsNvidias(entry.first) && entry.second.text() != "0";
   };
   const auto asks = [&](View container) {
     const View resources = container["resources"];

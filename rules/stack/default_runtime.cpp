@@ -25,6 +25,20 @@ OtherDefault otherDefaultRuntime(const Context& context, const NodeProfile& node
   return {node.os.id == "talos" ? "Talos keeps runc as its default runtime" : "", true};
 }
 
+bool getsInjectedClass(const Context& context, View podSpec) {
+  const View injected = context.find(Kind::RuntimeClass, "", context.configuration().injectedClass);
+  if (!injected.present() || !asksPluginWithoutClass(podSpec)) return false;
+  const View selector = injected.at("scheduling.nodeSelector");
+  const auto conflicts = [&](const View::Member& label) {
+    return podSpec["nodeSelector"][label.first].present() && podSpec["nodeSelector"][label.first] != label.second;
+  };
+  const NodeSet withoutHandler = context.allNodes().where([&](const NodeProfile& node) {
+    return node.allocatableGpu && !node.handlers.empty() && !has(node.handlers, injected["handler"].str());
+  });
+  return std::ranges::none_of(selector.entries(), conflicts) &&
+         withoutHandler.selectedBy(Selector::ofLabels(selector)).selectedBy(Selector::ofPod(podSpec)).empty();
+}
+
 std::string nvidiaClassOf(const Context& context) {
   if (context.policy().exists() || context.find(Kind::RuntimeClass, "", "nvidia").present())
     return std::string(context.policy().runtimeClass());

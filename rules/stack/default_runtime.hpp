@@ -19,4 +19,7 @@ OtherDefault otherDefaultRuntime(const Context& context, const NodeProfile& node
 // The RuntimeClass that leads to NVIDIA's runtime in this cluster.
 std::string nvidiaClassOf(const Context& context);
 
+// Whether the webhook gives this pod its RuntimeClass. It does not where that could keep the pod from running.
+bool getsInjectedClass(const Context& context, View podSpec);
+
 }  // namespace preflight::rules

@@ -3,12 +3,40 @@
 #include <algorithm>
 #include <set>
 
+#include "rules/base/json.hpp"
 #include "rules/stack/coming_offers.hpp"
 
 namespace preflight::rules {
 namespace {
 
 using Cause = Obstacle::Cause;
+
+// The pod's spec with what admission will add to it. Null if that is nothing.
+Json asAdmitted(const Context& context, View podSpec) {
+  const auto className = podSpec["runtimeClassName"].str();
+  const View scheduling = className.empty() ? View() : context.find(Kind::RuntimeClass, "", className)["scheduling"];
+  // These clouds run the admission plugin ExtendedResourceToleration.
+  const bool toleratesRequests =
+      std::ranges::none_of(podSpec["tolerations"].items(),
+                           [](View some) {
+                             return some["key"].str().starts_with("nvidia.com/") && some["operator"].str() == "Exists";
+                           }) &&
+      context.allNodes().any([](const NodeProfile& node) {
+        return isOneOf(node.cloud, {"gke", "eks", "aks"});
+      });
+  if (scheduling.empty() && !toleratesRequests) return nullptr;
+  Json spec = copyOf(podSpec);
+  Json tolerations = podSpec["tolerations"].isArray() ? copyOf(podSpec["tolerations"]) : Json::array();
+  for (const View toleration : scheduling["tolerations"].items()) tolerations.push_back(copyOf(toleration));
+  for (const auto& [resource, amount] : toleratesRequests ? requestsOf(podSpec) : Amounts())
+    tolerations.push_back({{"key", resource}, {"operator", "Exists"}, {"effect", "NoSchedule"}});
+  spec["tolerations"] = std::move(tolerations);
+  if (scheduling["nodeSelector"].isObject()) {
+    spec["nodeSelector"] = copyOf(scheduling["nodeSelector"]);
+    for (const auto& [key, value] : podSpec["nodeSelector"].entries()) spec["nodeSelector"][key] = copyOf(value);
+  }
+  return spec;
+}
 
 // Narrows the nodes and pools down as the scheduler would, and names the step that leaves none.
 class Narrowing {
@@ -20,7 +48,7 @@ class Narrowing {
         coming_(asItIs ? ComingOffers() : ComingOffers::of(context)),
         left_{context.allNodes().where([](const NodeProfile& node) { return !node.standIn; })} {
     for (const auto& pool : context.pools()) {
-      if (pool.onDemand) left_.pools.push_back(&pool);
+      if (pool.onDemand && pool.ready) left_.pools.push_back(&pool);
     }
   }
 
@@ -41,7 +69,7 @@ class Narrowing {
         return byResource(resource, amount);
     }
     if ((!spec_["nodeSelector"].empty() || spec_["affinity"].present()) &&
-        !keep(selected(), [&](const Pool& pool) { return pool.suits(spec_); }))
+        !keep(selected(), [&](const Pool& pool) { return pool.suits(spec_, context_.catalog()); }))
       return bySelector();
 
     const View tolerations = spec_["tolerations"];
@@ -56,7 +84,7 @@ class Narrowing {
         Cause::Taint,
         fmt::format("it does not tolerate the taint {}:{} of {}", clip(taint.key), taint.effect, whatIsLeft()),
         fmt::format("add the toleration {{key: {}, operator: Exists, effect: {}}}", clip(taint.key), taint.effect),
-        "tolerations"};
+        "tolerations", requestsOf(spec_).contains(taint.key)};
   }
 
   std::optional<std::int64_t> mostOn(const NodeProfile& node, const std::string& resource) const {
@@ -68,8 +96,13 @@ class Narrowing {
     if (!isPluginResource(resource)) return 0;
     const bool shares = coming_.shares > 0 || coming_.unknown ||
                         left_.nodes.any([](const NodeProfile& node) { return node.replicas > 1; });
-    if (resource != "nvidia.com/gpu" || shares || pool.types.empty()) return std::nullopt;
-    return std::ranges::max(pool.types, {}, &InstanceType::gpus)->gpus;
+    const auto lacksMig = [](const auto& type) {
+      return !isOneOf(type.second->family, {"ampere", "hopper", "blackwell"});
+    };
+    if (resource.starts_with("nvidia.com/mig-") && pool.onlyGpus && !pool.types.empty() &&
+        std::ranges::all_of(pool.types, lacksMig))
+      return 0;
+    return resource != "nvidia.com/gpu" || shares ? std::nullopt : pool.mostGpusFor(spec_);
   }
 
   // Leaves them as they were if none would remain.
@@ -130,6 +163,11 @@ class Narrowing {
       return {Cause::Amount,
               fmt::format("it asks for {} {}, and no {} has more than {}", amount, clip(resource), holders, most),
               fmt::format("ask for at most {}, as one pod cannot span nodes", most), field};
+    if (const auto stalled = std::ranges::find(context_.pools(), false, &Pool::ready);
+        offers.empty() && stalled != context_.pools().end())
+      return {Cause::PoolNotReady,
+              fmt::format("no node offers {}, and the pool {} is not Ready", clip(resource), clip(stalled->name)),
+              "see why: " + shellCommand({"kubectl", "describe", "nodepool", clip(stalled->name)}), field};
     if (offers.empty())
       return {Cause::NoGpus, fmt::format("no {} offers {}, or any other GPU", holders, clip(resource)),
               "add a GPU node, and see that a device plugin or the GPU Operator serves it", field};
@@ -146,8 +184,7 @@ class Narrowing {
       if (holders.meets(nodes)) values.push_back(clip(value));
     }
     for (const auto* pool : left_.pools) {
-      for (const auto& value : pool->labels.contains(key) ? pool->labels.at(key) : Strings())
-        addOnce(values, clip(value));
+      for (const auto& value : pool->valuesOf(key)) addOnce(values, clip(value));
     }
     const auto wanted = spec_["nodeSelector"][key].text();
     const auto unlikeness = [&](const std::string& value) {
@@ -187,7 +224,8 @@ class Narrowing {
 }  // namespace
 
 Placement Placement::of(const Context& context, View podSpec, bool asItIs) {
-  return Narrowing(context, podSpec, asItIs).run();
+  const Json admitted = asItIs ? Json() : asAdmitted(context, podSpec);
+  return Narrowing(context, admitted.is_null() ? podSpec : View(admitted), asItIs).run();
 }
 
 bool isForSharingScheduler(const Catalog& catalog, View podSpec) {

@@ -9,13 +9,15 @@ namespace preflight::rules {
 
 // What keeps a pod from every node and every pool.
 struct Obstacle {
-  enum class Cause { NoGpus, Resource, Amount, Selector, Taint };
+  enum class Cause { NoGpus, Resource, Amount, Selector, Taint, PoolNotReady };
   Cause cause = Cause::NoGpus;
   // Each is part of a sentence: "no node offers nvidia.com/gpus", and what to do.
   std::string what;
   std::string advice;
   // Within the pod's spec.
   std::string field;
+  // It is a taint that an API server with the plugin ExtendedResourceToleration makes the pod tolerate.
+  bool mayBeTolerated = false;
 };
 
 // Where a pod could get the GPUs that it asks for. How busy a node is plays no part.

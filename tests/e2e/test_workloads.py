@@ -1,4 +1,6 @@
 """Whether a workload gets its GPU: at kubectl apply, on pools without nodes, and while it is Pending."""
+import json
+
 import pytest
 
 from harness import objects
@@ -27,8 +29,8 @@ def pool(**spec):
                 **spec}}}}
 
 
-def asking(**limits):
-    pod = objects.gpu_pod("trainer")
+def asking(spec=None, **limits):
+    pod = objects.gpu_pod("trainer", **(spec or {}))
     pod["spec"]["containers"][0]["resources"] = {"limits": {f"nvidia.com/{name}": n for name, n in limits.items()}}
     return objects.workload("Deployment", pod)
 
@@ -73,6 +75,97 @@ def test_the_webhook_only_warns_of_a_plugin_that_would_run_nowhere(plane, cleanu
     assert "plugin-selects-no-node" in applied.stderr and "created" in applied.stdout
 
 
+GPU_TAINT = {"key": "nvidia.com/gpu", "value": "present", "effect": "NoSchedule"}
+
+
+def tainted(taint, **labels):
+    return objects.merged(SERVING, {"metadata": {"labels": labels}, "spec": {"taints": [taint]}})
+
+
+def test_a_toleration_that_admission_adds_counts(serve, cluster):
+    managed = tainted(GPU_TAINT, **{"cloud.google.com/gke-nodepool": "gpu"})
+    assert "warnings" not in serve(cluster(managed), "--mode=strict").validate(asking(gpu=1))
+    elsewhere = serve(cluster(tainted(GPU_TAINT)), "--mode=strict")
+    response = elsewhere.validate(asking(gpu=1))
+    assert response["allowed"] and "unless the API server adds a toleration" in response["warnings"][0]
+    assert not elsewhere.validate(objects.gpu_pod())["allowed"]
+
+
+@pytest.mark.parametrize("scheduling, said", [
+    ({"tolerations": [{"key": "dedicated", "operator": "Exists"}]}, None), ({}, "does not tolerate"),
+    ({"nodeSelector": {"disk": "hdd"}}, "nodeSelector matches no node")])
+def test_the_scheduling_of_a_runtime_class_counts(cluster, scheduling, said):
+    flag = cluster(tainted({"key": "dedicated", "effect": "NoSchedule"}),
+                   {**objects.runtime_class(), "scheduling": scheduling})
+    found = report("check", "-", flag, stdin=json.dumps(asking({"runtimeClassName": "nvidia"}, gpu=1)))
+    assert said in only(found, "gpu-request-unmet")["message"] if said else rules(found) == []
+
+
+@pytest.mark.parametrize("handlers, selector, injected", [
+    (["runc", "nvidia"], {}, True), (["runc"], {}, False), (["runc", "nvidia"], {"disk": "hdd"}, False)])
+def test_a_class_is_not_injected_where_it_would_stop_the_pod(serve, cluster, handlers, selector, injected):
+    node = objects.merged(SERVING, {"metadata": {"labels": {"disk": "ssd"}},
+                                    "status": {"runtimeHandlers": [{"name": name} for name in handlers]}})
+    webhook = serve(cluster(node, {**objects.runtime_class(), "scheduling": {"nodeSelector": selector}}),
+                    "--inject-runtime-class=nvidia")
+    assert ("patch" in webhook.mutate(objects.gpu_pod(nodeSelector={"disk": "ssd"}))) == injected
+
+
+@pytest.mark.parametrize("limits, denied", [({"nvidia.com/gpu": 1}, True), ({}, False)])
+def test_only_a_container_with_a_gpu_is_denied_for_its_cuda(serve, cluster, limits, denied):
+    labels = {"nvidia.com/gpu.product": "NVIDIA-GeForce-RTX-3090", "nvidia.com/cuda.driver-version.full": "570.124.06"}
+    copier = {"name": "copy", "image": "nvidia/cuda:13.0.0-base", "resources": {"limits": limits}}
+    webhook = serve(cluster(objects.merged(SERVING, {"metadata": {"labels": labels}})), "--mode=strict")
+    assert webhook.validate(asking({"initContainers": [copier]}, gpu=1))["allowed"] != denied
+
+
+@pytest.mark.parametrize("policy, found", [({"restartPolicy": "Always"}, ["gpu-request-unmet"]), ({}, [])])
+def test_a_sidecars_gpu_adds_to_the_pods(cluster, policy, found):
+    helper = {"name": "helper", "image": "helper", "resources": {"limits": {"nvidia.com/gpu": 1}}, **policy}
+    given = json.dumps(asking({"initContainers": [helper]}, gpu=1))
+    assert rules(report("check", "-", cluster(SERVING), stdin=given)) == found
+
+
+@pytest.mark.parametrize("resource", ["nvidia.io/gpu", "nvdia.com/gpu", "nvidia/gpu"])
+def test_a_slip_in_the_domain_is_found(cluster, resource):
+    given = json.dumps(asking(gpu=1)).replace("nvidia.com/gpu", resource)
+    assert only(report("check", "-", cluster(SERVING), stdin=given), "gpu-request-invalid")["fix"].endswith(
+        "nvidia.com/gpu")
+
+
+def selecting(key, *values, operator="In"):
+    return {"key": key, "operator": operator, "values": list(values)}
+
+
+GPU_NAME, SPOT = "karpenter.k8s.aws/instance-gpu-name", selecting("karpenter.sh/capacity-type", "spot")
+L4_POOL = pool(requirements=[selecting("karpenter.k8s.aws/instance-family", "g6"), SPOT])
+
+
+@pytest.mark.parametrize("stored, workload, said", [
+    (L4_POOL, asking({"nodeSelector": {GPU_NAME: "l4"}}, gpu=4), None),
+    (L4_POOL, asking({"nodeSelector": {GPU_NAME: "h100"}}, gpu=1), f"those have {GPU_NAME}=l4"),
+    (L4_POOL, asking({"nodeSelector": {"node.kubernetes.io/instance-type": "g6.xlarge"}}, gpu=4), "more than 1"),
+    (L4_POOL, asking({"affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {
+        "nodeSelectorTerms": [{"matchExpressions": [{**SPOT, "operator": "NotIn"}]}]}}}}, gpu=1), "affinity"),
+    (L4_POOL, asking(**{"mig-1g.5gb": 1}), "only nvidia.com/gpu"),
+    ({**L4_POOL, "status": {"conditions": [{"type": "Ready", "status": "False"}]}}, asking(gpu=1), "is not Ready")])
+def test_what_a_pool_can_launch(cluster, stored, workload, said):
+    found = report("check", "-", cluster(SYSTEM_NODE, stored, NODE_CLASS), stdin=json.dumps(workload))
+    assert said in only(found, "gpu-request-unmet")["message"] if said else rules(found) == []
+
+
+def test_a_pool_of_another_vendors_gpus_has_no_stand_in(cluster):
+    flag = cluster(objects.ubuntu_node(), pool(requirements=[selecting(GPU_NAME, "radeon-pro-v520")]), NODE_CLASS)
+    assert report("plan", flag)["values"] == {}
+
+
+@pytest.mark.parametrize("enabled", ["true", "false"])
+def test_bottlerockets_own_plugin_counts_unless_the_user_data_stops_it(cluster, enabled):
+    data = f'token = "otter-3174"\n[settings.kubelet-device-plugins.nvidia]\nenabled = {enabled}\n'
+    plan = report("plan", cluster(SYSTEM_NODE, pool(), objects.merged(NODE_CLASS, {"spec": {"userData": data}})))
+    assert ("devicePlugin" in plan["values"]) == (enabled == "true") and "otter" not in json.dumps(plan)
+
+
 def test_a_repository_with_a_pool_needs_no_cluster(tmp_path):
     found = report("check", objects.write(tmp_path / "all.yaml", pool(), NODE_CLASS, asking(gpu=4),
                                           objects.cluster_policy(release="v26.7.0")))
@@ -105,12 +198,12 @@ def event(reason, message, component="karpenter"):
             "source": {"component": component}, "lastTimestamp": NOW}
 
 
-def claim(created):
-    waits = {"type": "Initialized", "status": "Unknown", "reason": "ResourceNotRegistered"}
+def claim(created, step="Initialized", reason="ResourceNotRegistered", node="new"):
+    conditions = [{"type": name, "status": "Unknown", "reason": reason} if name == step else
+                  {"type": name, "status": "True"} for name in ("Launched", "Registered", "Initialized")]
     return {"apiVersion": "karpenter.sh/v1", "kind": "NodeClaim",
             "metadata": {"name": "burst-a", "creationTimestamp": created, "labels": {"karpenter.sh/nodepool": "burst"}},
-            "status": {"nodeName": "new", "conditions": [waits, *({"type": step, "status": "True"}
-                                                                  for step in ("Launched", "Registered"))]}}
+            "status": {"nodeName": node, "conditions": conditions}}
 
 
 NOMINATED = event("Nominated", "Pod should schedule on: nodeclaim/burst-a")
@@ -122,6 +215,15 @@ NOMINATED = event("Nominated", "Pod should schedule on: nodeclaim/burst-a")
     ([pool(taints=[{"key": "sku", "effect": "NoSchedule"}]), event("FailedScheduling", "did not tolerate sku")], True,
      "no node can come for it: it does not tolerate the taint sku"),
     ([pool(), event("FailedScheduling", "all available instance types exceed limits")], False, "for now"),
+    ([pool(), NOMINATED, claim(NOW, "Launched", "Unauthorized")], False, "could not launch"),
+    ([pool(), NOMINATED, SERVING, claim("2026-12-01T01:00:00Z", None, node=SERVING["metadata"]["name"])], False,
+     "which offers its GPUs"),
+    ([pool(), NOMINATED, SERVING, claim("2026-12-01T01:00:00Z", reason="StartupTaintsExist",
+                                        node=SERVING["metadata"]["name"])], True, "still takes no pods"),
+    ([event("NotTriggerScaleUp", "1 node(s) had untolerated taint {sku: gpu}", "cluster-autoscaler")], True, "taint"),
+    ([event("NotTriggerScaleUp", "1 max cluster nvidia-l4 limit reached", "cluster-autoscaler")], False, "for now"),
+    ([event("FailedScaleUp", "Internal error", "cluster-autoscaler")], False, "for now"),
+    ([event("IgnoredInScaleUp", "it's consuming a request", "cluster-autoscaler")], False, "ProvisioningRequest"),
     ([event("TriggeredScaleUp", "[{gpu 0->1 (max: 3)}]", "cluster-autoscaler")], False, "on its way"),
     ([event("NotTriggerScaleUp", "1 Insufficient nvidia.com/gpu", "cluster-autoscaler")], True, "no node can come")])
 def test_a_pending_pod_under_an_autoscaler(cluster, stored, fails, words):

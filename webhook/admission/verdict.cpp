@@ -1,6 +1,7 @@
 #include "webhook/admission/verdict.hpp"
 
 #include "rules/engine/waivers.hpp"
+#include "rules/stack/default_runtime.hpp"
 #include "webhook/admission/helm_job.hpp"
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/release.hpp"
@@ -63,8 +64,8 @@ class Judgement {
     const auto& name = environment_.configuration.injectedClass;
     const View pod = review_.object();
     return !name.empty() && subject_ == Subject::Workload && !review_.isUpdate() &&
-           rules::kindOf(pod) == rules::Kind::Pod && rules::asksPluginWithoutClass(pod["spec"]) &&
-           environment_.cluster.find(rules::Kind::RuntimeClass, "", name).present() &&
+           rules::kindOf(pod) == rules::Kind::Pod &&
+           rules::getsInjectedClass(rules::Context(environment_, pod, subject_), pod["spec"]) &&
            !rules::waiversOf(pod).contains(kClassRule);
   }
 

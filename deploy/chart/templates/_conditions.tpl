@@ -30,7 +30,7 @@ Whose devices a claim asks for is not in the pod, so every pod with a claim is s
 (has({{ . }}.resourceClaims) && size({{ . }}.resourceClaims) > 0)
 {{- range $list := list "containers" "initContainers" }} ||
 (has({{ $ }}.{{ $list }}) && {{ $ }}.{{ $list }}.exists(c,
-  has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nvidia.com/"))))
+  has(c.resources) && has(c.resources.limits) && c.resources.limits.exists(k, k.startsWith("nv"))))
 {{- end }}
 {{- end }}
 

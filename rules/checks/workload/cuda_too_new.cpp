@@ -37,6 +37,9 @@ void findImagesForNewerDrivers(const Context& context, Findings& findings) {
     // The operator is about to replace those drivers.
     const bool upgraded = context.policy().on("driver") &&
                           Version::parse(context.policy().at("driver.version").text()).branch() >= first->second;
+    if (!placement.obstacle && !upgraded &&
+        (!placement.pools.empty() || nodes.any([](const NodeProfile& node) { return node.driverVersion.empty(); })))
+      context.noteBlindSpot("some nodes or pools do not show their driver's version", Skipped::Gap::Evidence);
     if (placement.obstacle || old.empty() || upgraded) continue;
     findings.push_back({.path = fmt::format("{}.{}.image", path, place),
                         .subject = container["image"].text(),
@@ -46,9 +49,10 @@ void findImagesForNewerDrivers(const Context& context, Findings& findings) {
                         .advice = "use an image for an older CUDA, or upgrade the driver",
                         .nodes = old.affected(),
                         // A data centre GPU can run such an image if it holds NVIDIA's compatibility libraries.
-                        .strict = placement.pools.empty() && nodes.all([&](const NodeProfile& node) {
-                          return isTooOld(node.driverVersion) && contains(node.gpuProduct, "GeForce");
-                        })});
+                        .strict = totalOf(amountsOf(container.at("resources.limits"))) > 0 && placement.pools.empty() &&
+                                  nodes.all([&](const NodeProfile& node) {
+                                    return isTooOld(node.driverVersion) && contains(node.gpuProduct, "GeForce");
+                                  })});
   }
 }
 

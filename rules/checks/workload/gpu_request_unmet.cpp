@@ -35,11 +35,17 @@ void findUnmetRequest(const Context& context, Findings& findings) {
   std::string_view unseen = context.known(Kind::Node) ? "" : " unless the cluster has other nodes";
   if (context.autoscales() && context.environment().cluster.objects(Kind::NodePool).empty())
     unseen = " unless the autoscaler has other nodes";
+  // A Pod that reaches the webhook has been through the API server's own plugins.
+  const bool mayGainToleration =
+      obstacle->mayBeTolerated && !(context.behindApiServer() && kindOf(context.object()) == Kind::Pod);
+  if (mayGainToleration) unseen = " unless the API server adds a toleration";
+  const bool classUnknown = !podSpec["runtimeClassName"].str().empty() && !context.known(Kind::RuntimeClass);
   findings.push_back({.path = fmt::format("{}.{}", path, obstacle->field),
                       .subject = obstacle->what,
                       .message = fmt::format("its pods would stay Pending{}, as {}", unseen, obstacle->what),
                       .advice = obstacle->advice,
-                      .strict = !context.autoscales() && obstacle->cause != Obstacle::Cause::NoGpus});
+                      .strict = !context.autoscales() && obstacle->cause != Obstacle::Cause::NoGpus &&
+                                !mayGainToleration && !classUnknown});
 }
 
 }  // namespace
@@ -60,7 +66,8 @@ Rule gpuRequestUnmet() {
                   findUnmetRequest,
                   {Kind::Node},
                   {},
-                  {Kind::ClusterPolicy, Kind::GpuCluster, Kind::DeviceClass, Kind::ConfigMap, Kind::DaemonSet}}},
+                  {Kind::ClusterPolicy, Kind::RuntimeClass, Kind::GpuCluster, Kind::DeviceClass, Kind::ConfigMap,
+                   Kind::DaemonSet}}},
   };
 }
 

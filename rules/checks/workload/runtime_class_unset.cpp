@@ -45,8 +45,7 @@ void findWorkloadWithoutClass(const Context& context, Findings& findings) {
     return node.hasGpu() && !node.sharedByScheduler && !otherDefaultRuntime(context, node).reason.empty();
   });
   if (candidates.empty() || !context.objects(Kind::GpuCluster).empty() ||
-      isForSharingScheduler(context.catalog(), podSpec) ||
-      context.find(Kind::RuntimeClass, "", context.configuration().injectedClass).present())
+      isForSharingScheduler(context.catalog(), podSpec) || getsInjectedClass(context, podSpec))
     return;
   const auto operatorsPlugin = PluginSetup::of(context);
   if (operatorsPlugin && operatorsPlugin->usesCdi()) candidates = candidates.outside(operatorsPlugin->nodes.bits());
