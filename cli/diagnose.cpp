@@ -166,6 +166,7 @@ Inspection::Inspection(const Arguments& given, const rules::Configuration& confi
     }
     const auto kind = rules::kindOf(object);
     if (kind) seen.add(*kind, object);
+    if (kind == rules::Kind::Pod && !saysWhichPods) podNamespaces.emplace(rules::namespaceOf(object));
     // Whoever saves pods other than the stack's has not limited them to its namespace.
     if (kind == rules::Kind::Pod && !saysWhichPods && !seen.hasAllPods)
       seen.hasAllPods = rules::operandRowOf(configuration.catalog.failureModel(), object) == nullptr &&
@@ -179,6 +180,7 @@ report::Report Inspection::judge(const rules::AuditOptions& options) {
   report.origin = origin;
   report.time = now;
   report.usersKnown = seen.hasAllPods;
+  if (podNamespaces.size() == 1) report.onlyPodNamespace = *podNamespaces.begin();
   if (!cluster->known(rules::Kind::Node)) report.whyNoNodes = cluster->whyUnknown(rules::Kind::Node);
   reportDoubtsOfHosts(files.state, arguments, now, report);
   for (const auto kind : {rules::Kind::ClusterPolicy, rules::Kind::NvidiaDriver, rules::Kind::GpuCluster}) {

@@ -23,6 +23,7 @@ struct Inspection {
   std::string whyNoPolicies;
   // A saved audit says whether it has the pods of every namespace.
   bool saysWhichPods = false;
+  std::set<std::string> podNamespaces;
 
   report::Report judge(const rules::AuditOptions& options);
   void addToReport(rules::Audit audit, report::Report& report) const;

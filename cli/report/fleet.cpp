@@ -22,6 +22,7 @@ FleetRow rowOf(const std::vector<const NodeStatus*>& nodes) {
       *nodes.front()};
   for (const auto* node : std::span(nodes).subspan(1)) {
     row.total.present += node->present;
+    row.total.units += node->units;
     addCount(row.total.expected, node->expected);
     addCount(row.total.used, node->used);
     addCount(row.total.free, node->free);
@@ -45,7 +46,7 @@ std::string asTable(const std::vector<Strings>& rows) {
 }
 
 std::string usersAsText(const Report& report) {
-  if (report.users.empty()) return report.usersKnown ? "No pod holds a GPU or waits for one.\n\n" : "";
+  if (report.users.empty()) return report.usersKnown ? "No pod that was read asks for an nvidia.com resource.\n\n" : "";
   std::vector<Strings> rows{{"NAMESPACE", "POD", "REQUEST", "NODE"}};
   for (const auto& [pod, node, requests] : report.users) {
     Strings amounts;
@@ -62,6 +63,10 @@ std::string fleetSummaryOf(const Report& report) {
   if (broken == report.nodes.end()) return readyCountOf(report) + ".";
   return fmt::format("{}. For the cause: {}", readyCountOf(report),
                      shellCommand({"gpu-preflight", "explain", "node/" + broken->name}));
+}
+
+std::optional<std::int64_t> presentOn(const NodeStatus& node) {
+  return node.presentKnown ? std::optional(node.present) : std::nullopt;
 }
 
 Json orNull(const std::string& text) {
@@ -114,7 +119,7 @@ Strings cellsOf(const FleetRow& row) {
           known(node.driver),
           known(node.os),
           node.sharing.empty() ? "-" : clip(node.sharing, 60),
-          lacks ? fmt::format("{} of {}", node.present, *node.expected) : std::to_string(node.present),
+          lacks && node.presentKnown ? fmt::format("{} of {}", node.present, *node.expected) : count(presentOn(node)),
           count(node.used),
           count(node.free),
           node.describeState()};
@@ -125,7 +130,21 @@ std::string readyCountOf(const Report& report) {
     return report.whyNoNodes.empty() ? "No node shows an NVIDIA GPU"
                                      : "The GPU nodes are unknown: " + report.whyNoNodes;
   const auto ready = std::ranges::count(report.nodes, NodeState::Ready, &NodeStatus::state);
-  return fmt::format("{} of {} {} ready", ready, counted(report.nodes.size(), "GPU node"), ready == 1 ? "is" : "are");
+  return fmt::format("{} of {} {} ready", ready, counted(report.nodes.size(), "GPU node"),
+                     ready == 1 || report.nodes.size() == 1 ? "is" : "are");
+}
+
+Strings usageNotesOf(const Report& report) {
+  Strings notes;
+  if (!report.usersKnown && !report.nodes.empty())
+    notes.emplace_back("usage is unknown, because the pods of all namespaces were not read");
+  if (report.usersKnown && !report.onlyPodNamespace.empty())
+    notes.push_back(fmt::format("the files have pods of namespace {} alone, so any GPUs that others hold count as free",
+                                clip(report.onlyPodNamespace)));
+  if (std::ranges::any_of(report.nodes, &NodeStatus::byClaims))
+    notes.emplace_back(
+        "pods that take GPUs by a resource claim are not counted; kubectl get resourceclaims -A lists them");
+  return notes;
 }
 
 std::string fleetAsText(const Report& report, bool eachNode, bool withPods) {
@@ -133,8 +152,7 @@ std::string fleetAsText(const Report& report, bool eachNode, bool withPods) {
   for (const auto& row : fleetRowsOf(report, eachNode)) rows.push_back(cellsOf(row));
   std::string text = report.nodes.empty() ? "" : asTable(rows);
   if (withPods) text += usersAsText(report);
-  if (!report.usersKnown && !report.nodes.empty())
-    text += "note: usage is unknown, because the pods of all namespaces could not be read.\n";
+  for (const auto& note : usageNotesOf(report)) text += fmt::format("note: {}.\n", inert(note));
   return text + inert(fleetSummaryOf(report)) + "\n";
 }
 
@@ -151,7 +169,7 @@ std::string fleetAsJson(const Report& report) {
                                  {"os", orNull(node.os)},
                                  {"sharing", orNull(node.sharing)},
                                  {"expected", orNull(node.expected)},
-                                 {"present", node.present},
+                                 {"present", orNull(presentOn(node))},
                                  {"used", orNull(node.used)},
                                  {"free", orNull(node.free)},
                                  {"state", toString(node.state)}});

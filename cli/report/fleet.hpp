@@ -24,6 +24,8 @@ inline constexpr auto kFleetColumns =
 Strings cellsOf(const FleetRow& row);
 // "53 of 54 GPU nodes are ready".
 std::string readyCountOf(const Report& report);
+// What the columns on usage leave out.
+Strings usageNotesOf(const Report& report);
 
 std::string fleetAsText(const Report& report, bool eachNode, bool withPods);
 std::string fleetAsJson(const Report& report);

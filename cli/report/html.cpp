@@ -29,6 +29,7 @@ code { font: .88em ui-monospace, monospace; background: var(--soft); padding: .1
 .node.broken { border-color: var(--bad); background: var(--bad); color: var(--page); }
 .wide { overflow-x: auto; } table { border-collapse: collapse; width: 100%; white-space: nowrap; }
 th, td { text-align: left; padding: .3rem .8rem .3rem 0; border-bottom: 1px solid var(--line); }
+td:first-child { white-space: normal; min-width: 8rem; }
 th { font-size: .75rem; } tr.broken { font-weight: 700; color: var(--bad); }
 .bar { width: 6rem; height: .7rem; border: 1px solid var(--dim); } .bar div { height: 100%; background: var(--dim); }
 article { border: 1px solid var(--line); border-left: 5px solid var(--wait); padding: 0 .8rem; margin: .6rem 0; }
@@ -81,14 +82,17 @@ std::string tableAsHtml(const Report& report) {
     for (std::size_t column = 0; column < cells.size(); ++column)
       html += fmt::format("<td data-name=\"{}\">{}", kFleetColumns.at(column), asHtmlText(cells[column]));
     const auto used = row.total.used.value_or(0);
-    const auto units = used + row.total.free.value_or(0);
+    const auto units = row.total.used ? std::max(used, row.total.units) : 0;
     html += units == 0 ? "<td>\n"
                        : fmt::format(
                              "<td><div class=\"bar\" role=\"img\" aria-label=\"{0}% used\"><div "
                              "style=\"width:{0}%\"></div></div>\n",
                              used * 100 / units);
   }
-  return html + "</table></div>\n";
+  html += "</table></div>\n";
+  for (const auto& note : usageNotesOf(report))
+    html += fmt::format("<p><small>{}.</small></p>\n", asHtmlText(capitalised(note)));
+  return html;
 }
 
 std::string chainsAsHtml(const Report& report) {

@@ -76,6 +76,8 @@ struct Report {
   std::vector<rules::GpuUser> users;
   // The pods of all namespaces were read.
   bool usersKnown = false;
+  // Set if files hold the pods of just one namespace, and do not say that there are no others.
+  std::string onlyPodNamespace;
   // The server or the files that were read, and when.
   std::string origin;
   Time time;
@@ -125,7 +127,8 @@ std::string tallyOf(const Report& report);
 std::map<std::string, Strings> skippedByReason(const Report& report);
 // "HelmRelease gpu-operator at FILE:LINE: ...", for each install and policy.
 Strings judgedOf(const Report& report);
-// The records that are no one rule's, the gravest first. Unless `verbose`, the files that were not read share one.
+// The records that are no one rule's or that leave out a part of the input, the gravest first. Unless `verbose`, the
+// files that were not read share one.
 std::vector<rules::Skipped> notesOf(const Report& report, bool verbose = false);
 // What JSON and JUnit list a record under: its rule, "host-facts" or "all".
 std::string topicOf(const rules::Skipped& record);

@@ -24,6 +24,14 @@ struct NodeStatus {
   NodeState state = NodeState::Unknown;
   // Its place among the audit's chains.
   std::optional<std::size_t> chain;
+  // False where the GPUs may be on offer in a way that was not read.
+  bool presentKnown = true;
+  // By MIG.
+  bool cutUp = false;
+  // DRA hands its GPUs out.
+  bool byClaims = false;
+  // All that pods could request, whether or not the node takes new ones.
+  std::int64_t units = 0;
 
   bool broken() const {
     return state == NodeState::MissingGpus || state == NodeState::Failing || state == NodeState::NotReady;

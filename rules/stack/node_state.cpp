@@ -15,8 +15,13 @@ NodeState stateOf(const Context& context, const Node& node, const Offers& offers
   if (!node.ready) return NodeState::NotReady;
   if (whole) return NodeState::Ready;
   // The DRA driver offers its GPUs in ResourceSlices, of which a Node shows nothing.
-  const bool mayUseDra =
+  const NodeProfile& profile = *node.profile;
+  const bool showsDra =
       !context.objects(Kind::GpuCluster).empty() || context.find(Kind::DeviceClass, "", "gpu.nvidia.com").present();
+  const bool hadPlugin = !profile.allocatable.empty() || !profile.deployLabel(kDevicePlugin).empty();
+  const bool mayUseDra = showsDra
+                             ? profile.capacity.empty() && profile.deployLabel(kDevicePlugin) != "true"
+                             : !context.known(Kind::DeviceClass) && !hadPlugin && profile.kubernetes >= Version(1, 34);
   return mayUseDra && offers.present == 0 ? NodeState::Unknown : NodeState::MissingGpus;
 }
 

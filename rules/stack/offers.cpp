@@ -17,8 +17,8 @@ bool pluginListsDevices(const Context& context) {
 }
 
 // The labels may be ahead of the plugin, so shares are counted only where the amounts bear them out.
-std::int64_t sharesOfEach(const NodeProfile& node) {
-  const auto offered = totalOf(node.allocatable);
+std::int64_t sharesOfEach(const NodeProfile& node, std::int64_t withheld) {
+  const auto offered = totalOf(node.allocatable) + withheld;
   const bool mixed = std::ranges::any_of(node.allocatable, [](const auto& entry) {
     return entry.first.starts_with("nvidia.com/mig-") && entry.second > 0;
   });
@@ -30,11 +30,11 @@ std::int64_t sharesOfEach(const NodeProfile& node) {
 
 Offers Offers::of(const Context& context, const NodeProfile& node) {
   using enum Shortfall;
-  const auto shares = sharesOfEach(node);
   const auto withheld = std::accumulate(
       node.capacity.begin(), node.capacity.end(), std::int64_t{0}, [&](std::int64_t sum, const auto& entry) {
         return sum + entry.second - (node.allocatable.contains(entry.first) ? node.allocatable.at(entry.first) : 0);
       });
+  const auto shares = sharesOfEach(node, withheld);
   Offers offers{.present = totalOf(node.allocatable) / shares};
   const bool chosen = node.workloadConfig.starts_with("vm-") || context.once(pluginListsDevices);
   // A MIG layout may leave a GPU without any device.
@@ -43,7 +43,7 @@ Offers Offers::of(const Context& context, const NodeProfile& node) {
   const auto built = chosen || !whole ? 0
                                       : std::max<std::int64_t>(node.instance != nullptr ? node.instance->gpus : 0,
                                                                node.host().gpuCount);
-  if (const auto most = std::max({offers.present + withheld / shares, counted, built}); most > 0)
+  if (const auto most = std::max({(totalOf(node.allocatable) + withheld) / shares, counted, built}); most > 0)
     offers.expected = most;
 
   if (node.gpuProduct.ends_with("MIG-INVALID")) {

@@ -9,7 +9,7 @@ from harness import objects
 from harness.paths import EXAMPLES
 from harness.release import Release, render
 from harness.reports import report, rules
-from harness.stack import SNAPSHOT, daemon_set, fleet, pod, pool_node
+from harness.stack import SNAPSHOT, daemon_set, fleet, node, pod, pool_node
 from harness.tools import preflight, require, run
 from harness.wait import until
 
@@ -36,6 +36,44 @@ def test_like_nodes_share_a_row_and_a_broken_one_has_its_own(cluster):
 def test_usage_is_unknown_without_the_pods_of_all_namespaces(cluster):
     found = status(cluster(SNAPSHOT, daemon_set(), pool_node("a", "p", "Tesla-T4", 2), pod()))["a"]
     assert (found["present"], found["used"], found["free"], found["state"]) == (2, None, None, "ready")
+
+
+def offering(allocatable, capacity=None, version="v1.34.1", **labels):
+    return node(labels={"nvidia.com/gpu.count": "4", **labels}, status={
+        "allocatable": allocatable, "capacity": capacity or allocatable, "nodeInfo": {"kubeletVersion": version}})
+
+
+GPU, FOUR_SHARES = "nvidia.com/gpu", {"nvidia.com/gpu.replicas": "4"}
+DEVICE_CLASS = {"apiVersion": "resource.k8s.io/v1", "kind": "DeviceClass", "metadata": {"name": "gpu.nvidia.com"}}
+
+
+def resource_slice(generation):
+    return {"apiVersion": "resource.k8s.io/v1", "kind": "ResourceSlice", "metadata": {"name": f"a-{generation}"},
+            "spec": {"driver": "gpu.nvidia.com", "nodeName": "a", "pool": {"generation": generation},
+                     "devices": [{"name": f"gpu-{index}"} for index in range(4)]}}
+
+
+@pytest.mark.parametrize("stored, present, state", [
+    ([offering({GPU: "4"}, {GPU: "16"}, **FOUR_SHARES)], 1, "missing-gpus"),
+    ([offering({GPU: "4"}, **{"nvidia.com/gpu.count": "2", "cloud.google.com/gke-max-shared-clients-per-gpu": "4"})],
+     1, "missing-gpus"),
+    ([offering({"aliyun.com/gpu-mem": "60"})], None, "ready"),
+    ([offering({})], None, "unknown"), ([offering({GPU: "0"})], 0, "missing-gpus"),
+    ([offering({}, version="v1.31.0")], 0, "missing-gpus"),
+    ([DEVICE_CLASS, offering({GPU: "0"}, {GPU: "4"})], 0, "missing-gpus"),
+    ([DEVICE_CLASS, offering({}), resource_slice(2), resource_slice(1)], 4, "ready")])
+def test_the_gpus_of_a_node_are_counted_or_unknown(cluster, stored, present, state):
+    found = status(cluster(*stored))["a"]
+    assert (found["present"], found["state"]) == (present, state)
+
+
+def test_usage_counts_sidecars_and_says_what_it_leaves_out(cluster):
+    asks = {"name": "main", "image": "trainer", "resources": {"limits": {GPU: "1"}}}
+    user = pod(asks, owner="job", kind="Job", initContainers=[{**asks, "name": "side", "restartPolicy": "Always"}])
+    flag = cluster(node(gpus=8, spec={"unschedulable": True}), user)
+    assert status(flag)["a"]["used"] == 2
+    assert "pods of namespace gpu alone" in preflight("status", flag).stdout
+    assert '"25% used"' in preflight("status", "--output=html", flag).stdout
 
 
 def in_browser(page, folder, script, *flags):
@@ -86,6 +124,8 @@ def test_a_node_that_loses_its_gpus_is_reported_until_it_recovers(plane, cleanup
     offer(plane, "a", 4)
     until(lambda: webhook.metric("gpu_preflight_gpu_nodes", state="ready") == 2, "the recovery")
     assert webhook.metric("gpu_preflight_node_missing_gpus") == 0 and status(live)["a"]["state"] == "ready"
+    offer(plane, "a", 0)
+    until(lambda: "0 of its 4 GPUs" in plane.kubectl("describe", "node", "a").stdout, "an Event of the next outage")
 
 
 def test_status_does_without_the_right_to_list_pods(plane, tmp_path):

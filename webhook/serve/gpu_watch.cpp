@@ -55,7 +55,7 @@ bool GpuWatch::announce(const std::string& node, const rules::Offers& offers) {
   // Every replica derives the same name, so the API server keeps the first Event and refuses the others. kubectl
   // describe finds a Node's Events by its name as their UID.
   return notices_->post(
-      "gpu-preflight.gpus-not-offered." + stableHash(node), "GpusMissing",
+      "gpu-preflight.gpus-not-offered." + stableHash(fmt::format("{} {}", node, offered)), "GpusMissing",
       {{"apiVersion", "v1"}, {"kind", "Node"}, {"name", node}, {"uid", node}},
       fmt::format("The node has offered {} for longer than a start or a driver upgrade takes. For the cause, run: {}",
                   offered, shellCommand({"gpu-preflight", "explain", "node/" + node})));
