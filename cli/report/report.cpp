@@ -50,7 +50,7 @@ std::string tallyOf(const Report& report) {
 std::map<std::string, Strings> skippedByReason(const Report& report) {
   std::map<std::string, Strings> byReason;
   for (const auto& entry : report.skipped) {
-    if (!entry.rule.empty()) byReason[entry.reason].push_back(entry.rule);
+    if (!entry.rule.empty() && entry.gap != Gap::Part) byReason[entry.reason].push_back(entry.rule);
   }
   return byReason;
 }
@@ -71,7 +71,7 @@ std::vector<rules::Skipped> notesOf(const Report& report, bool verbose) {
     if (record.gap == Gap::UnreadFile && !verbose) {
       files.push_back(record.line > 0 ? fmt::format("{}:{}", record.file, record.line) : record.file);
       cause = files.size() == 1 ? record.reason : "--verbose gives each cause";
-    } else if (record.rule.empty()) {
+    } else if (record.rule.empty() || record.gap == Gap::Part) {
       notes.push_back(record);
     }
   }

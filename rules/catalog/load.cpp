@@ -103,7 +103,7 @@ std::vector<PluginSetting> readPluginSettings(const Field& section) {
   section.allow({"source"});
   return section["rows"].list<PluginSetting>([](const Field& row) {
     return PluginSetting{row["key"].text(),
-                         row["type"].choice({"text", "texts", "switch", "numbers", "patterns", "sharing"}),
+                         row["type"].choice({"text", "texts", "duration", "switch", "numbers", "patterns", "sharing"}),
                          row["plugin"].optionalRange(),
                          row["allowed"].texts(),
                          row["variable"].textOrEmpty(),

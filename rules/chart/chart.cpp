@@ -139,6 +139,10 @@ Json Chart::valuesBehind(View object) const {
       for (const auto& own : model_.fields) {
         if (own.field == row.field) value.erase(own.entry);
       }
+      // Nor are those by which Flux and Argo CD track what they apply.
+      std::erase_if(value.get_ref<Json::object_t&>(), [](const auto& label) {
+        return matchesAnyGlob(label.first, {"*.toolkit.fluxcd.io/*", "argocd.argoproj.io/*"});
+      });
     }
     const bool standsIn = View(row.value).str() == "{version}" && Version::parse(View(value).str()) == version_;
     if (!View(value).empty() && !standsIn && View(value) != View(stock).at(row.key))

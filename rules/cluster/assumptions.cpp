@@ -6,19 +6,6 @@ namespace {
 constexpr auto kAssumableFacts =
     std::to_array<std::string_view>({"host-driver", "os", "kernel", "containerd", "kubernetes", "gpu"});
 
-// Of an architecture's name, or a product's such as V100 or Tesla-V100-SXM2-16GB.
-std::string architectureOf(std::string_view gpu, const Catalog& catalog) {
-  const std::string name = replaceAll(lowercase(gpu), " ", "-");
-  const std::string joined = replaceAll(replaceAll(replaceAll(name, "tx-", "tx"), "titan-", "titan"), "_", "-");
-  for (const auto& [family, models] : catalog.upgrades.gpuModels) {
-    for (const auto word : split(joined, '-')) {
-      const auto isModel = [&](const std::string& glob) { return matchesGlob(word, glob); };
-      if (word == family || std::ranges::any_of(models, isModel)) return family;
-    }
-  }
-  return {};
-}
-
 // What the value should have been, if it is wrong.
 std::string expectedOf(std::string_view fact, std::string_view value, const Catalog& catalog) {
   if (fact == "host-driver") return isOneOf(value, {"yes", "no"}) ? "" : "yes or no";

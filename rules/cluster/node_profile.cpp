@@ -108,7 +108,9 @@ void readOffers(View node, const ProviderRows& providers, NodeProfile& profile) 
     if (key.starts_with("nvidia.com/mig-") && key.ends_with(".count")) profile.countedDevices += wholeQuantity(value);
   }
   if (profile.countedDevices == 0) profile.countedDevices = wholeQuantity(labels["nvidia.com/gpu.count"]);
-  profile.replicas = std::max<std::int64_t>(wholeQuantity(labels["nvidia.com/gpu.replicas"]), 1);
+  profile.replicas =
+      std::max<std::int64_t>({wholeQuantity(labels["nvidia.com/gpu.replicas"]),
+                              wholeQuantity(labels["cloud.google.com/gke-max-shared-clients-per-gpu"]), 1});
   if (const auto strategy = labels["nvidia.com/gpu.sharing-strategy"].str(); strategy != "none")
     profile.sharing = strategy;
   profile.instance = providers.instanceType(labels[kInstanceTypeLabel].str());
@@ -171,6 +173,18 @@ std::vector<std::size_t> kernelLimitsOf(const OperatingSystem& os, std::string_v
 }
 
 }  // namespace
+
+std::string architectureOf(std::string_view gpu, const Catalog& catalog) {
+  const std::string name = replaceAll(lowercase(gpu), " ", "-");
+  const std::string joined = replaceAll(replaceAll(replaceAll(name, "tx-", "tx"), "titan-", "titan"), "_", "-");
+  for (const auto& [family, models] : catalog.upgrades.gpuModels) {
+    for (const auto word : split(joined, '-')) {
+      const auto isModel = [&](const std::string& glob) { return matchesGlob(word, glob); };
+      if (word == family || std::ranges::any_of(models, isModel)) return family;
+    }
+  }
+  return {};
+}
 
 bool isAutoscalerTaint(View taint) {
   return taint["key"].str().ends_with("ClusterAutoscaler");
@@ -246,6 +260,9 @@ NodeProfile NodeProfile::of(View node, const Catalog& catalog) {
       has(profile.handlers, "nvidia") || (!cloud.handler.empty() && has(profile.handlers, cloud.handler));
   readOffers(node, catalog.providers, profile);
   readGpus(node, profile);
+  if (profile.gpuFamily.empty())
+    profile.gpuFamily =
+        profile.instance != nullptr ? profile.instance->family : architectureOf(profile.gpuProduct, catalog);
   profile.standIn = nameOf(node).starts_with(kStandInPrefix);
   profile.autoscaled = labels[kNodePoolLabel].present() ||
                        labels["cloud.google.com/gke-nodepool"].str().starts_with("nap-") ||

@@ -142,4 +142,7 @@ std::vector<Taint> lastingTaints(View node);
 // The value of a flag in the k3s.io/node-args or rke2.io/node-args annotation.
 std::string nodeArgument(View node, std::string_view flag);
 
+// Of an architecture's name, or a product's such as V100 or Tesla-V100-SXM2-16GB. Empty if the catalog does not tell.
+std::string architectureOf(std::string_view gpu, const Catalog& catalog);
+
 }  // namespace preflight::rules

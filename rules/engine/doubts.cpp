@@ -119,6 +119,7 @@ void believeWhatWorks(const Context& context, Findings& findings) {
                      : confirms(node) && !spec.at("driver.usePrecompiled").flag() && !spec["usePrecompiled"].flag());
     });
     if (working.empty()) return false;
+    if (finding.refutedByAnyNode && working.any(confirms)) return true;
     if (working.count() >= finding.nodes.count && (!finding.isError() || working.all(confirms))) return true;
     if (finding.isError())
       finding.demote(fmt::format("GPUs are on offer with these very settings, on {}", working.describe()));

@@ -91,6 +91,8 @@ struct Finding {
   bool strict = false;
   // It says that its nodes cannot offer their GPUs, which one that does with these very settings refutes.
   bool refutable = false;
+  // It is about an image, which one such node proves to exist for all.
+  bool refutedByAnyNode = false;
   // It only follows from another finding, so it gets no Event of its own.
   bool secondary = false;
   // It says that the host lacks something, which a remedy's step by hand may be about to install.

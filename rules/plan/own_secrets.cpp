@@ -16,7 +16,7 @@ void changeList(const std::string& key, View before, View after, Solution& solut
   Strings flags;
   Strings changes;
   // Helm's flags can replace and append entries, but not remove one.
-  bool byFlags = after.isArray() && after.itemCount() >= before.itemCount();
+  bool byFlags = kept.mayUseFlags && after.isArray() && after.itemCount() >= before.itemCount();
   for (std::size_t index = 0; index < after.itemCount(); ++index) {
     const View entry = after.item(index);
     if (entry == before.item(index)) continue;
@@ -60,8 +60,8 @@ void leaveOut(View part, const std::string& path, View given, Solution& solution
 
 }  // namespace
 
-KeptValues leaveOutSecrets(View given, Solution& solution) {
-  KeptValues kept;
+KeptValues leaveOutSecrets(View given, bool runsHelm, Solution& solution) {
+  KeptValues kept{.mayUseFlags = runsHelm};
   leaveOut(Json(solution.values), "", given, solution, kept);
   return kept;
 }

@@ -9,9 +9,11 @@ struct KeptValues {
   Strings keys;
   // Helm's flags that make the plan's changes to such a list, without repeating its other entries.
   Strings flags;
+  bool mayUseFlags = true;
 };
 
 // Takes those out of a solution's values, and notes what must change in them. `given` is what the user has.
-KeptValues leaveOutSecrets(View given, Solution& solution);
+// Without `runsHelm`, the plan has no command that could take flags.
+KeptValues leaveOutSecrets(View given, bool runsHelm, Solution& solution);
 
 }  // namespace preflight::rules

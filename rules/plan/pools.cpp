@@ -49,7 +49,7 @@ std::optional<Pools> poolsBy(const std::string& key, const Needs& needs, const N
 }
 
 // From the best to select a pool by, to the worst.
-enum class LabelKind { PoolName, UsersOwn, InstanceType, NodeName, MayChange };
+enum class LabelKind { PoolName, UsersOwnOnGpus, UsersOwn, InstanceType, NodeName, MayChange };
 
 // A node whose label changes falls out of its pool, and gets another driver or none. So only labels count that survive
 // an update of the kernel, the driver and the OS. NVIDIA's own do not, since they go away while a driver is down.
@@ -60,7 +60,8 @@ LabelKind kindOfLabel(std::string_view key) {
   if (key == "kubernetes.io/hostname") return LabelKind::NodeName;
   if (matchesAnyGlob(domain, {"*nvidia.com", "feature.node.kubernetes.io"}) ||
       matchesAnyGlob(name, {"*kernel*", "*driver*", "*cuda*", "*version*", "*image*", "*hash*", "*release*", "os",
-                            "os[-_.]*", "*[-_.]os"}))
+                            "os[-_.]*", "*[-_.]os", "*distr*", "ami", "ami[-_.]*", "*[-_.]ami", "*[-_.]ami[-_.]*",
+                            "*build*", "*revision*", "*ubuntu*"}))
     return LabelKind::MayChange;
   if (matchesAnyGlob(name, {"*pool", "*pool-name", "*nodegroup", "*node-group", "*nodegroup-name"}))
     return LabelKind::PoolName;
@@ -68,7 +69,8 @@ LabelKind kindOfLabel(std::string_view key) {
   const bool ofPlatform =
       matchesAnyGlob(domain, {"*kubernetes.io", "*k8s.io", "*google.com", "*gke.io", "*amazonaws.com", "*.aws",
                               "*azure.com", "karpenter.sh", "*cattle.io", "*talos.dev"});
-  return ofPlatform && domain != "node-role.kubernetes.io" ? LabelKind::MayChange : LabelKind::UsersOwn;
+  if (ofPlatform && domain != "node-role.kubernetes.io") return LabelKind::MayChange;
+  return matchesAnyGlob(name, {"*gpu*", "*accelerator*"}) ? LabelKind::UsersOwnOnGpus : LabelKind::UsersOwn;
 }
 
 LabelKind kindOfLabel(const Pools& pools) {

@@ -58,7 +58,7 @@ class StepWriter {
       : solved_(solved), step_(step), context_(policyContext(solved.install)), drivers_(driversOf(solved.install)) {}
 
   void writeStep() {
-    kept_ = leaveOutSecrets(solved_.given, step_);
+    kept_ = leaveOutSecrets(solved_.given, changeInGit(solved_.storedPolicy, step_).empty(), step_);
     step_.keepsOwnValues = !kept_.keys.empty();
     if (step_.keepsOwnValues) {
       step_.notes.push_back(fmt::format(

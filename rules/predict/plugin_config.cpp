@@ -5,6 +5,14 @@
 namespace preflight::rules {
 namespace {
 
+// It errs on the side of taking a text: only what Go certainly refuses is none.
+bool isGoDuration(View value) {
+  const auto text = value.str();
+  return value.isNumber() || isOneOf(text, {"0", "infinite"}) ||
+         (matchesAnyGlob(text, {"*[0-9]*[smh]"}) &&
+          text.find_first_not_of("0123456789+-.nuµμmsh") == std::string_view::npos);
+}
+
 class PluginConfigReader {
  public:
   PluginConfigReader(const Catalog& catalog, const PluginSetup& setup)
@@ -73,7 +81,8 @@ class PluginConfigReader {
         noteUnknownKey(joinPath(path, written), written, names);
       } else if (!settings.contains(*name)) {
         readSection(value, joinPath(key, *name), joinPath(path, written));
-      } else if (value.present()) {
+      } else if (value.present() || *name == "timeSlicing") {
+        // The plugin reads an empty timeSlicing as a block without resources.
         readSetting(*settings.at(*name), value, joinPath(path, written));
       }
     }
@@ -81,6 +90,7 @@ class PluginConfigReader {
 
   void readSetting(const PluginSetting& row, View value, const std::string& path) {
     if (row.type == "switch") return expectSwitch(value, path);
+    if (row.type == "duration") return void(expect(isGoDuration(value), path, "a duration such as 60s"));
     if (row.type == "patterns") return readPatterns(value, path);
     if (row.type == "sharing") {
       (row.key.ends_with("mps") ? mps_ : timeSlicing_) = path;
@@ -152,9 +162,18 @@ class PluginConfigReader {
       ignore(path + ".rename", "a resource has a rename, which the plugin does not support",
              "remove it; renameByDefault: true adds .shared to the name");
     }
+    constexpr std::int64_t mostMpsClients = 48;
+    if (!mps_.empty() && isWithinPath(path, mps_) && resource["replicas"].integer() > mostMpsClients)
+      refuse(path + ".replicas", "MPS has more replicas than the 48 that its daemon takes", "ask for at most 48");
+    if (const auto name = resource["name"].str(); isDnsName(name.substr(name.find('/') + 1)) &&
+                                                  !matchesAnyGlob(name.substr(name.find('/') + 1), {"gpu", "mig-*"}))
+      ignore(path + ".name", fmt::format("the plugin has no resource {} to share", clip(name)),
+             "name nvidia.com/gpu, or a MIG resource");
     const View devices = resource["devices"];
     if (!devices.present() || devices.str() == "all") return;
-    const auto isDevice = [](View device) { return matchesAnyGlob(device.text(), {"[0-9]*", "GPU-*", "MIG-*"}); };
+    const auto isDevice = [](View device) {
+      return matchesAnyGlob(device.text(), {"[0-9]*", "GPU-????????????????????????????????*", "MIG-*"});
+    };
     if (expect(devices.isArray() ? std::ranges::all_of(devices.items(), isDevice)
                                  : devices.isNumber() && devices.integer() > 0,
                path + ".devices", "all, a count, or a list of indexes or UUIDs"))

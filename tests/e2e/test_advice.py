@@ -173,3 +173,71 @@ def test_a_ready_pod_proves_that_its_image_exists(cluster, ready):
     pod = objects.merged(objects.driver_pod("debian", "595.91.07-debian12"), {"status": status})
     found = report("audit", cluster(objects.debian_node(), *rendered("v26.7.0", {}), pod))
     assert ("driver-image-missing" in rules(found)) != ready
+
+
+def own_config(text, **config):
+    return {"devicePlugin": {"config": {"create": True, "name": "c", "default": "any", "data": {"any": text},
+                                        **config}}}
+
+
+def shared(strategy="timeSlicing", **resource):
+    return json.dumps({"sharing": {strategy: {"resources": [{"name": "nvidia.com/gpu", "replicas": 4, **resource}]}}})
+
+
+@pytest.mark.parametrize("values, severity", [
+    (own_config("sharing: {timeSlicing: null}"), "error"), (own_config("sharing: {mps: null}"), None),
+    (own_config(shared("mps", replicas=49)), "error"), (own_config(shared("mps", replicas=48)), None),
+    (own_config(shared(replicas=49)), None), (own_config(shared(name="nvidia.com/gpus")), "warning"),
+    (own_config("flags: {gfd: {sleepInterval: 60 sec}}"), "error"),
+    (own_config("flags: {gfd: {sleepInterval: 1m30.5s}}"), None),
+    (own_config(shared(devices=["GPU-abc"])), "error"),
+    (own_config(shared(devices=["GPU-4cf8db2d-06c0-7d70-1a51-e59b25b2c16c"])), "warning"),
+    (own_config({"version": "v1"}), "error"),
+    ({"devicePlugin": {"config": {"data": {"any": shared()}}}}, "warning"),
+    ({"dcgmExporter": {"config": {"create": True, "data": "a, gauge, b"}}}, "error"),
+    ({"devicePlugin": {"env": objects.env(S="uuid", DEVICE_ID_STRATEGY="$(S)")}}, None)])
+def test_a_config_fails_only_if_it_cannot_work(cluster, values, severity):
+    found = check_values(values, cluster(node("a")))
+    assert [finding["severity"] for finding in found["findings"]] == ([severity] if severity else [])
+
+
+@pytest.mark.parametrize("label", [{"node.kubernetes.io/instance-type": "p3.2xlarge"},
+                                   {"nvidia.com/gpu.product": "Tesla-V100-SXM2-16GB"}])
+def test_a_v100_is_known_by_its_machine_or_its_name(cluster, label):
+    assert report("plan", cluster(labelled(node("a"), label)))["values"]["driver"]["version"].startswith("580.")
+
+
+def test_a_quadro_rtx_5000_is_not_taken_for_a_blackwell(cluster):
+    flag = cluster(labelled(node("a"), {"nvidia.com/gpu.product": "Quadro-RTX-5000"}))
+    assert errors(check_values({"driver": {"kernelModuleType": "proprietary"}}, flag)) == []
+
+
+def test_pools_are_not_selected_by_their_image(cluster):
+    nodes = [labelled(node(model, model), {"pool": None, "a.test/ami-id": model, "distro": model, "gpu-type": model})
+             for model in ("k80", "h100")]
+    made = report("plan", cluster(*nodes))["values"]["extraObjects"]
+    assert {key for driver in made for key in driver["spec"]["nodeSelector"]} == {"gpu-type"}
+
+
+def test_a_node_that_runs_an_image_proves_it_for_the_next_node(cluster):
+    works = labelled(node("a", system="24.04", working=True), {"nvidia.com/cuda.driver-version.full": "550.90.07"})
+    values = {"driver": {"version": "550.90.07"}}
+    assert "driver-image-missing" in rules(check_values(values, cluster(node("b", system="24.04"))))
+    assert "driver-image-missing" not in rules(check_values(values, cluster(works, node("b", system="24.04"))))
+
+
+def test_the_usual_output_says_that_a_mirrors_image_was_not_checked(cluster):
+    result = preflight("check", "--operator-version=v26.7.0", "--set=driver.repository=mirror.test/nvidia",
+                       cluster(node("a")))
+    assert "note: the driver image mirror.test/nvidia/driver:" in result.stdout
+
+
+def test_a_plan_for_flux_relies_on_no_command_and_keeps_its_labels_out(cluster):
+    stored = rendered("v26.7.0", {"operator": {"labels": {"helm.toolkit.fluxcd.io/name": "gpu-operator"}}})
+    policy = labelled(next(made for made in stored if made["kind"] == "ClusterPolicy"),
+                      {"helm.toolkit.fluxcd.io/name": "gpu-operator"})
+    flag = cluster(node("a", working=True), policy)
+    assert "operator" not in report("plan", flag)["values"]
+    values = {"devicePlugin": {"env": objects.env(API_TOKEN="otter-3174", DEVICE_LIST_STRATEGY="cdi-crii")}}
+    text = preflight("plan", flag, "--values=-", stdin=json.dumps(values)).stdout
+    assert "first make these changes in your own values" in text and "Helm command" not in text

@@ -51,6 +51,7 @@ Finding missingImage(const Context& context, const DriverRequest& request, const
                       clip(image.reference), image.availability.reason, nodes.empty() ? "" : " on " + nodes.describe()),
       .nodes = nodes.affected(),
       .refutable = true,
+      .refutedByAnyNode = true,
   };
   if (!nodes.empty() && nodes.first().distribution == "kind") {
     finding.message +=

@@ -15,7 +15,7 @@ void findUnverifiedDriverImages(const Context& context, Findings& findings) {
     context.noteBlindSpot(
         fmt::format("the driver image {} was not checked, as the catalog lists only NVIDIA's (see --registry)",
                     hideSecrets(clip(reference))),
-        Skipped::Gap::Evidence);
+        Skipped::Gap::Part);
   }
   for (const auto& image : doubtfulDriverImages(context)) {
     if (image.availability.state != Availability::State::Unverified) continue;
@@ -37,6 +37,7 @@ void findUnverifiedDriverImages(const Context& context, Findings& findings) {
         .advice = std::move(advice),
         .nodes = image.nodes.affected(),
         .refutable = true,
+        .refutedByAnyNode = true,
     });
   }
 }

@@ -21,8 +21,10 @@ void findRefusedPluginVariables(const Context& context, Findings& findings) {
   for (const auto& row : context.catalog().pluginSettings) {
     const View variable = row.variable.empty() ? View() : setup->env.named(row.variable);
     const auto value = variable["value"].text();
-    const auto refused =
-        value.empty() || (row.plugin && !row.plugin->contains(setup->version)) ? std::nullopt : refusedPart(row, value);
+    // The kubelet fills in $(NAME).
+    const auto refused = value.empty() || contains(value, "$(") || (row.plugin && !row.plugin->contains(setup->version))
+                             ? std::nullopt
+                             : refusedPart(row, value);
     if (!refused) continue;
     const auto variables = setup->env.items();
     const auto allowed = row.allowed.empty() ? "true or false" : join(row.allowed, " or ");

@@ -119,6 +119,22 @@ class KeyReview {
   Chart chart_;
 };
 
+void findConfigsNotCreated(const Context& context, Findings& findings) {
+  const Chart chart(*context.install().chart, context.release().version);
+  for (const auto& [section, settings] : View(context.install().values).entries()) {
+    const std::string key = section + ".config";
+    // Whoever writes create: false has meant it.
+    if (settings.at("config.data").empty() || settings.at("config.create").present() || !chart.reads(key + ".create") ||
+        isSet(chart.defaultOf(key + ".create")))
+      continue;
+    findings.push_back({.path = key + ".data",
+                        .subject = key,
+                        .message = fmt::format(
+                            "the chart reads {0}.data only if {0}.create is true, so this config has no effect", key),
+                        .advice = fmt::format("set {0}.create=true, and give {0}.name a value", key)});
+  }
+}
+
 void findUnreadValues(const Context& context, Findings& findings) {
   const Install& install = context.install();
   if (!install.mayReadAnyKey) KeyReview(context, findings).walk(install.values, "");
@@ -155,7 +171,7 @@ Rule valuesKeyUnknown() {
           "found.",
       .symptoms = {"driver.enable=false has no effect", "devicePlugin.nodeSelector has no effect"},
       .fix = "Use the key that the finding names.",
-      .checks = {{{Subject::HelmValues}, findUnreadValues}},
+      .checks = {{{Subject::HelmValues}, findUnreadValues}, {{Subject::HelmValues}, findConfigsNotCreated}},
   };
 }
 

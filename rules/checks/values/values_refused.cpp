@@ -95,12 +95,44 @@ void findRefusals(const Context& context, Findings& findings) {
   }
 }
 
+// The chart renders these, and then the API server refuses them.
+void findRefusedConfigMaps(const Context& context, Findings& findings) {
+  const Install& install = context.install();
+  if (install.source != Install::Source::Model || !install.refusals.empty()) return;
+  const Chart chart(*install.chart, context.release().version);
+  for (const auto& [section, settings] : View(install.values).entries()) {
+    const std::string key = section + ".config";
+    const View config = settings["config"];
+    if (!isSet(config["create"]) || !chart.reads(key + ".create") || config["data"].empty()) continue;
+    const Severity severity = errorIf(!chart.isGuessed());
+    if (!isSet(config["name"].present() ? config["name"] : chart.defaultOf(key + ".name")))
+      findings.push_back(
+          {.severity = severity,
+           .path = key + ".create",
+           .subject = key + ".name",
+           .message = fmt::format(
+               "the install would fail: the chart makes a ConfigMap without a name, as {}.name is empty", key),
+           .candidates = {{.edits = {setValue(key + ".name", lowercase(section) + "-config")}}},
+           .advice = fmt::format("give {}.name a value", key)});
+    for (const auto& [entry, text] : config["data"].entries()) {
+      if (text.isString() || !text.present()) continue;
+      findings.push_back(
+          {.severity = severity,
+           .path = fmt::format("{}.data.{}", key, clip(entry)),
+           .subject = entry,
+           .message = fmt::format("the install would fail: the entry {} of {}.data is no text, which a ConfigMap needs",
+                                  clip(entry), key),
+           .advice = "give the file's text as a block, after a |"});
+    }
+  }
+}
+
 }  // namespace
 
 Rule valuesRefused() {
   return {
       .id = "values-refused",
-      .summary = "The chart does not render with these values",
+      .summary = "The chart does not render with these values, or makes a ConfigMap that cannot be stored",
       .severity =
           "error; a warning for a chart whose templates were not seen, and for one of the chart's own checks in a "
           "release that the catalog lacks",
@@ -110,7 +142,9 @@ Rule valuesRefused() {
       .symptoms = {"nil pointer evaluating interface {}.enabled", "incompatible types for comparison",
                    "execution error at (gpu-operator/templates/validations.yaml"},
       .fix = "Change one of the values that the finding names.",
-      .checks = {{{Subject::HelmValues}, findRefusals}, {{Subject::HelmValues}, findRefusedPluginValues}},
+      .checks = {{{Subject::HelmValues}, findRefusals},
+                 {{Subject::HelmValues}, findRefusedConfigMaps},
+                 {{Subject::HelmValues}, findRefusedPluginValues}},
   };
 }
 
