@@ -50,8 +50,21 @@ std::shared_ptr<const rules::ClusterState> withManifests(rules::StateBuilder bui
                                                          const gitops::Discovery& found,
                                                          const rules::Configuration& configuration) {
   const auto planManifests = [&](const gitops::Unit& some) {
-    for (const gitops::Manifest* manifest : some.manifests)
-      plan(manifest->object.view(), !manifest->unknowns.empty(), manifest->ns, builder);
+    std::map<std::string_view, Json> dataByName;
+    for (const gitops::Manifest* manifest : some.manifests) {
+      View object = manifest->object.view();
+      Json merged;
+      if (rules::kindOf(object) == rules::Kind::ConfigMap && object["data"].isObject()) {
+        // A generator of kustomize may add its entries to those of the base.
+        Json& data = dataByName[rules::nameOf(object)];
+        if (object["behavior"].str() != "merge" || !data.is_object()) data = Json::object();
+        data.update(copyOf(object["data"]));
+        merged = copyOf(object);
+        merged["data"] = data;
+        object = merged;
+      }
+      plan(object, !manifest->unknowns.empty(), manifest->ns, builder);
+    }
   };
   for (const auto place : unit.companions) {
     const gitops::Unit& companion = found.units[place];

@@ -113,7 +113,8 @@ void Reporter::add(const gitops::Unit& unit, const std::optional<rules::Install>
   }
   for (auto& change : outcome.changes) {
     if (found_.units.size() > 1 && !label.empty()) change.effect += fmt::format(" It comes from {}.", label);
-    report_.changes->push_back(std::move(change));
+    // Overlays that differ only in a ConfigMap make the same changes.
+    if (!has(*report_.changes, change)) report_.changes->push_back(std::move(change));
   }
   std::ranges::move(outcome.checked, std::back_inserter(report_.checked));
   std::ranges::move(outcome.waived, std::back_inserter(report_.waived));

@@ -57,7 +57,7 @@ std::map<std::string, Strings> skippedByReason(const Report& report) {
 
 Strings judgedOf(const Report& report) {
   Strings judged;
-  for (const auto& install : report.installs) judged.push_back(install.describe());
+  for (const auto& install : report.installs) addOnce(judged, install.describe());
   for (const auto& [name, at] : report.policies)
     judged.push_back(fmt::format("{} at {}:{}", name.describe(), at.file, at.line));
   return judged;

@@ -78,6 +78,15 @@ class Comparison {
     for (const auto& [section, sides] : sections) {
       // A helper's image is one of its component's settings.
       if (contains(section, ".") || isOpen(joinPath(section, "enabled"))) continue;
+      if (sides.first != nullptr && sides.second != nullptr) {
+        // Sandbox workloads take a component off the nodes that serve virtual machines.
+        const std::size_t before = oldContext_.targets(sides.first->label).count();
+        const std::size_t after = context_.targets(sides.first->label).count();
+        if (after < before)
+          changes.push_back({std::string(section), "on", "off", before - after,
+                             originOf({"sandboxWorkloads"}) + removalOf(*sides.first)});
+        if (after == 0 && before > 0) continue;
+      }
       if (auto change = compare(std::string(section), sides.first, sides.second)) changes.push_back(std::move(*change));
     }
     std::stable_partition(changes.begin() + static_cast<std::ptrdiff_t>(first), changes.end(),
@@ -139,25 +148,22 @@ class Comparison {
                : "Each node restarts its driver and evicts its GPU pods.";
   }
 
+  static std::string removalOf(const Component& component) {
+    return component.isDriver() ? "Its pods are removed, and GPUs stop working until another driver is there."
+                                : "Its pods are removed.";
+  }
+
   std::optional<Change> compare(const std::string& section, const Component* old, const Component* now) const {
     const Component& either = now != nullptr ? *now : *old;
     Change change{section};
     change.nodeCount = either.isDriver() ? driverTargets(now != nullptr ? context_ : oldContext_).count()
                                          : context_.targets(either.label).count();
-    // Sandbox workloads take a component off the nodes that serve virtual machines.
-    const std::size_t oldCount = oldContext_.targets(either.label).count();
-    const std::size_t newCount = context_.targets(either.label).count();
-    const std::string_view removal = either.isDriver()
-                                         ? "Its pods are removed, and GPUs stop working until another driver is there."
-                                         : "Its pods are removed.";
-    if (old != nullptr && now != nullptr && newCount < oldCount)
-      return Change{section, "on", "off", oldCount - newCount, originOf({"sandboxWorkloads"}) + std::string(removal)};
     if (old == nullptr || now == nullptr) {
       change.from = old == nullptr ? "off" : "on";
       change.to = now == nullptr ? "off" : "on";
       const bool bySandbox = before_.policy().on("sandboxWorkloads") != after_.policy().on("sandboxWorkloads");
       change.effect = originOf({section + ".enabled", bySandbox ? "sandboxWorkloads" : section + ".enabled"}) +
-                      std::string(now != nullptr ? "Its pods start." : removal);
+                      (now != nullptr ? "Its pods start." : removalOf(either));
       if (!either.isDriver() || before_.policy().usesDriverResource() == after_.policy().usesDriverResource())
         return change;
       change = {section, now != nullptr ? "NVIDIADrivers" : "one DaemonSet",

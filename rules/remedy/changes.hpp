@@ -13,6 +13,8 @@ struct Change {
   std::size_t nodeCount = 0;
   // Whole sentences.
   std::string effect;
+
+  bool operator==(const Change&) const = default;
 };
 
 // Empty where the cluster does not hold the running install.

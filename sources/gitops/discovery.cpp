@@ -20,6 +20,10 @@ bool isForRules(View object) {
   return rules::kindOf(object) || rules::subjectOf(object) != rules::Subject::None || !foreignPodSpecs(object).empty();
 }
 
+bool isGpuConfig(const SourcedValue& object) {
+  return rules::kindOf(object.view()) == rules::Kind::ConfigMap && rules::holdsGpuSettings(object.view());
+}
+
 // What reading the releases among some objects gave.
 struct ReleasesRead {
   Installs installs;
@@ -71,7 +75,9 @@ bool isRenamedUnnoticed(const SourcedValue& generated, const Build& build) {
                std::array{"configurations", "replacements", "transformers", "vars", "crds", "helmCharts"},
                [&](const char* field) { return kustomization[field].present(); });
   };
-  const auto mountsConfig = [](const auto& entry) { return contains(entry.first->source.text, "kind: DaemonSet"); };
+  const auto mountsConfig = [](const auto& entry) {
+    return matchesAnyGlob(entry.first->source.text, {"*configMap:*", "*configMapRef:*", "*configMapKeyRef:*"});
+  };
   return generated["kind"].str() == "ConfigMap" && generated["hashed"].view().flag() && build.remote.empty() &&
          std::ranges::none_of(build.kustomizations, mayFollowName) && std::ranges::none_of(build.files, mountsConfig);
 }
@@ -144,7 +150,8 @@ class Discoverer {
     for (const auto& object : reading.concerned) {
       if (object.file() == nullptr) continue;
       filesRead_.ofOperator.insert(object.file());
-      if (build && object["kind"].str() == "ConfigMap" && kustomizations_.isLeftOut(*object.file()))
+      if (build && object["kind"].str() == "ConfigMap" && !isKustomization(*object.file()) &&
+          kustomizations_.isLeftOut(*object.file()))
         result_.skipped.insert(
             skippedAt(object.location(), Gap::Part,
                       fmt::format("a release takes its values from {}, but the kustomization beside it leaves it out",
@@ -240,6 +247,7 @@ class Discoverer {
         }
       }
     }
+    if (!reading.concerned.empty()) std::ranges::copy_if(objects, std::back_inserter(reading.concerned), isGpuConfig);
     const auto touch = touchOf(build, reading.concerned);
     if (!isBuildable(build, reading.concerned)) return;
     if (touch) {
@@ -288,6 +296,16 @@ class Discoverer {
     accept(std::move(reading), whole.folder, index);
   }
 
+  // A chart's own template makes it, with a content that only Helm knows.
+  void addTemplatedConfig(const SourcedValue& config, BuildScope& scope, const std::set<std::size_t>& builds) {
+    const Json unread = {{"apiVersion", "v1"},
+                         {"kind", "ConfigMap"},
+                         {"metadata", {{"name", rules::nameOf(config.view())}}},
+                         {"unread", true}};
+    addManifest(SourcedValue(repo_.repository.keep({unread}).value, config.writers()), nullptr, scope,
+                config.file()->folder(), builds);
+  }
+
   void addManifests(const File& file, BuildScope& scope, const Build* build) {
     const auto builds = build != nullptr ? repo_.builds[&file] : std::set<std::size_t>();
     for (const auto& generated : kustomizations_.generatedBy(file)) {
@@ -301,8 +319,13 @@ class Discoverer {
         addManifest(generated, nullptr, scope, file.folder(), builds);
       }
     }
-    for (const auto& object : file.templated ? std::span<const manifest::Object>() : std::span(file.objects)) {
+    for (const auto& object : file.objects) {
       const View view = object.view();
+      if (file.templated) {
+        if (isGpuConfig(SourcedValue(file, object.tree)))
+          addTemplatedConfig(SourcedValue(file, object.tree), scope, builds);
+        continue;
+      }
       const bool leftOut =
           build == nullptr && kustomizations_.isLeftOut(file, rules::kindOf(view) == rules::Kind::ConfigMap);
       addStandIns(SourcedValue(file, object.tree), scope, file.folder(), builds);
@@ -315,12 +338,14 @@ class Discoverer {
       };
       const bool patched = build != nullptr && rules::subjectOf(view) == rules::Subject::Workload &&
                            std::ranges::any_of(build->patches, changes);
-      if (patched || (leftOut && (isOperatorPolicy(view) ||
-                                  (rules::kindOf(view) == rules::Kind::ConfigMap && rules::holdsGpuSettings(view))))) {
-        result_.skipped.insert(skippedAt({&file, {object.line()}}, Gap::Part,
-                                         fmt::format("{} is not judged: {}", rules::ObjectName::of(view).describe(),
-                                                     patched ? "a patch changes how it gets its GPU"
-                                                             : "the kustomization beside it leaves it out")));
+      const bool config = isGpuConfig(SourcedValue(file, object.tree));
+      // A rule reports it as absent if a policy names it.
+      if (leftOut && !config && rules::kindOf(view) == rules::Kind::ConfigMap) continue;
+      if (patched || (leftOut && (isOperatorPolicy(view) || config))) {
+        result_.skipped.insert(skippedAt(
+            {&file, {object.line()}}, Gap::Part,
+            fmt::format("{} is not judged: {}", rules::ObjectName::of(view).describe(),
+                        patched ? "a patch changes how it gets its GPU" : "the nearest kustomization leaves it out")));
       } else {
         addManifest(SourcedValue(file, object.tree), &object, scope, file.folder(), builds);
       }

@@ -92,27 +92,44 @@ void mergeValuesOfCopy(const SourcedValue& chart, FoundInstall& install, BuildSc
     install.values.mergeOfChart(own);
 }
 
-bool templatesMayRead(const SourcedValue& chart, std::string_view key, Repository& repository) {
-  return std::ranges::any_of(repository.matchingBeside(chart.file(), "templates/*"), [&](const std::string& path) {
-    const File* file = isFolder(path) ? nullptr : repository.open(path, *chart.file());
-    // Another template that one calls may read any key.
-    return file == nullptr || contains(file->source.text, key) || contains(file->source.text, "include ") ||
-           contains(file->source.text, "template ") || contains(file->source.text, ".Values ");
-  });
+// The text of the chart's own templates. Nothing if they may read a key that they do not name.
+std::optional<std::string> plainTemplatesOf(const SourcedValue& chart, Repository& repository) {
+  std::string text;
+  try {
+    for (const auto& path : repository.matchingBeside(chart.file(), "templates/*")) {
+      const File* file = isFolder(path) ? nullptr : repository.open(path, *chart.file());
+      if (file == nullptr || matchesAnyGlob(file->source.text, {"*include *", "*template *", "*.Values *"}))
+        return std::nullopt;
+      text += file->source.text;
+    }
+  } catch (const UserError&) {
+    return std::nullopt;
+  }
+  return text;
 }
 
 // The keys at the top of the umbrella's values that look as if they were meant for this dependency.
-Strings deadKeysOf(const SourcedValue& chart, const std::string& name, const std::vector<SourcedValue>& dependencies,
+Strings deadKeysOf(const SourcedValue& chart, const SourcedValue& own, const std::vector<SourcedValue>& dependencies,
                    Repository& repository) {
+  const std::string name = own["name"].view().text();
+  const auto home = own[own["alias"].present() ? "alias" : "name"].str();
   const Strings sections = name == kPluginChart ? Strings{"config", "gfd", "runtimeClassName"}
                                                 : Strings{"driver",     "toolkit", "devicePlugin", "dcgmExporter",
                                                           "migManager", "cdi",     "daemonsets"};
   Strings keys = sections;
-  for (const auto& [key, value] : documentBeside(chart, "values.yaml", repository).view().entries()) {
-    const auto isSet = [&, &section = value](const std::string& inner) { return section[inner].isObject(); };
-    if (name == kOperatorChart && key != "global" && std::ranges::any_of(sections, isSet)) keys.push_back(key);
+  std::erase_if(keys, [read = dependencyKeysOf(dependencies)](const std::string& key) { return has(read, key); });
+  // Where the dependency has no settings, they may stand under any other key that is not a subchart's.
+  const View values = documentBeside(chart, "values.yaml", repository).view();
+  const auto setsSection = [&](View map) {
+    return std::ranges::any_of(sections, [&](const std::string& section) { return map[section].isObject(); });
+  };
+  for (const auto& [key, value] :
+       name == kOperatorChart && !setsSection(values[home]) ? values.entries() : std::vector<View::Member>()) {
+    if (key != "global" && setsSection(value) && subchartPath(*chart.file(), key, repository).empty())
+      keys.push_back(key);
   }
-  std::erase_if(keys, [&](const std::string& key) { return templatesMayRead(chart, key, repository); });
+  const auto templates = plainTemplatesOf(chart, repository);
+  std::erase_if(keys, [&](const std::string& key) { return !templates || contains(*templates, key); });
   keys.insert(keys.begin(), name);
   for (const auto& dependency : dependencies)
     std::erase(keys, dependency[dependency["alias"].present() ? "alias" : "name"].str());
@@ -140,7 +157,7 @@ Installs startLocalInstalls(const SourcedValue& chart, bool takesOwnValues, Buil
         FoundInstall{.location = dependency.location(),
                      .values = Values(dependency[dependency["alias"].present() ? "alias" : "name"].view().text()),
                      .dependency = dependency.view(),
-                     .deadKeys = deadKeysOf(chart, dependency["name"].view().text(), dependencies, repository),
+                     .deadKeys = deadKeysOf(chart, dependency, dependencies, repository),
                      .dependencyKeys = dependencyKeysOf(dependencies),
                      .ofPlugin = dependency["name"].str() == kPluginChart});
     setVersion(install, realVersion(chart, dependency, scope), scope);

@@ -1,4 +1,5 @@
 #include "sources/gitops/grouping.hpp"
+#include "rules/predict/config_maps.hpp"
 
 namespace preflight::gitops {
 namespace {
@@ -15,6 +16,12 @@ bool areOfTwoClusters(std::string_view folder, std::string_view other) {
   const auto shared = std::max<std::size_t>(nearness(folder, other), 1) - 1;
   return shared > 0 && shared < names.size() &&
          isOneOf(names[shared - 1], {"clusters", "environments", "envs", "overlays", "sites"});
+}
+
+// An overlay's version of an object takes the place of its base's, or is laid over it.
+bool isOfOverlay(const Manifest* manifest) {
+  return manifest->object["behavior"].present() ? isOneOf(manifest->object["behavior"].str(), {"merge", "replace"})
+                                                : manifest->read == nullptr;
 }
 
 }  // namespace
@@ -82,6 +89,43 @@ void Grouping::addPluginUnits() {
   }
 }
 
+// Overlays that share an install may each give it another ConfigMap of one name. Each such choice is a unit.
+void Grouping::splitByConfigs(std::size_t place, Discovery& discovery) {
+  std::map<std::string_view, std::vector<const Waiting*>> byName;
+  for (const Manifest* manifest : units_[place].manifests) {
+    if (rules::holdsGpuSettings(manifest->object.view()))
+      byName[rules::nameOf(manifest->object.view())].push_back(&waiting_[manifest->index]);
+  }
+  std::erase_if(byName, [](const auto& entry) { return entry.second.size() < 2; });
+  std::set<std::size_t> builds;
+  for (const auto& [name, rivals] : byName) {
+    for (const Waiting* rival : rivals) builds.insert(rival->builds.begin(), rival->builds.end());
+  }
+  std::set<std::set<std::size_t>> omissions;
+  for (const auto build : builds) {
+    std::set<std::size_t> omitted;
+    const auto isInBuild = [&](const Waiting* rival) { return rival->builds.contains(build); };
+    for (const auto& [name, rivals] : byName) {
+      for (const Waiting* rival : std::ranges::any_of(rivals, isInBuild) ? rivals : std::vector<const Waiting*>()) {
+        if (!isInBuild(rival)) omitted.insert(rival->manifest->index);
+      }
+    }
+    omissions.insert(std::move(omitted));
+  }
+  if (omissions.empty()) return;
+  const Unit whole = units_[place];
+  for (const auto& omitted : omissions) {
+    const bool first = &omitted == &*omissions.begin();
+    Unit& unit = first ? units_[place] : units_.emplace_back(whole);
+    std::erase_if(unit.manifests, [&](const Manifest* manifest) { return omitted.contains(manifest->index); });
+    std::ranges::stable_partition(unit.manifests, std::not_fn(isOfOverlay));
+    for (const Manifest* manifest : first ? std::vector<const Manifest*>() : unit.manifests) {
+      if (const auto contested = discovery.contested.find(manifest); contested != discovery.contested.end())
+        ++contested->second;
+    }
+  }
+}
+
 void Grouping::finish(Discovery& discovery) {
   for (const auto& item : waiting_) {
     if (foundsUnit(*item.manifest)) placePolicy(item);
@@ -101,6 +145,7 @@ void Grouping::finish(Discovery& discovery) {
     }
     for (const auto owner : owners) units_[owner].manifests.push_back(manifest);
   }
+  for (std::size_t place = 0, count = units_.size(); place < count; ++place) splitByConfigs(place, discovery);
   addPluginUnits();
   discovery.units = std::move(units_);
 }

@@ -26,6 +26,7 @@ class Grouping {
   std::set<std::size_t> ownersOf(const std::set<std::size_t>& builds);
   std::set<std::size_t> nearestTo(std::string folder);
   void addPluginUnits();
+  void splitByConfigs(std::size_t place, Discovery& discovery);
 
   struct PluginInstall {
     FoundInstall install;

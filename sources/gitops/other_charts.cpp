@@ -13,6 +13,10 @@ bool isGpuRequest(const View::Member& limit) {
   return limit.first.starts_with("nvidia.com/") && amount && *amount > 0;
 }
 
+bool limitsManyPods(std::string_view key) {
+  return matchesAnyGlob(lowercase(key), {"*quota*", "*pool*", "*group*", "*range*", "spec"});
+}
+
 // `resources` says that a key on the way names resources. Other limits are those of a quota or a node pool.
 void collectLimits(const SourcedValue& value, Repository& repository, bool inText, GpuLimits& found,
                    bool resources = false) {
@@ -20,10 +24,8 @@ void collectLimits(const SourcedValue& value, Repository& repository, bool inTex
     if (key == "limits" && resources && std::ranges::any_of(member.entries(), isGpuRequest)) {
       found.maps.push_back(value[key]);
     } else if (member.isObject() || member.isArray()) {
-      const auto lower = lowercase(key);
       collectLimits(value[key], repository, inText, found,
-                    (resources || contains(lower, "resource")) &&
-                        !matchesAnyGlob(lower, {"*quota*", "*pool*", "*range*", "spec"}));
+                    (resources || contains(lowercase(key), "resource")) && !limitsManyPods(key));
     } else if (!inText && key.starts_with("values") && contains(member.str(), "nvidia.com/")) {
       try {
         collectLimits(repository.parseText(value[key]), repository, true, found);
@@ -37,7 +39,7 @@ void collectLimits(const SourcedValue& value, Repository& repository, bool inTex
   // Argo CD's parameters and helmfile's set entries.
   const std::string name = replaceAll(value["name"].view().text(), "\\", "");
   constexpr std::string_view limits = "resources.limits.";
-  if (const auto at = name.find(limits); at != std::string::npos) {
+  if (const auto at = name.find(limits); at != std::string::npos && !limitsManyPods(name.substr(0, at))) {
     const auto& kept = repository.keep({{{name.substr(at + limits.size()), value["value"].view().text()}}});
     if (std::ranges::any_of(View(kept.value).entries(), isGpuRequest))
       found.maps.emplace_back(kept.value, value["name"].writers());

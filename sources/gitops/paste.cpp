@@ -20,8 +20,9 @@ void divide(View fix, const std::string& key, const Json::json_pointer& pointer,
   if (const auto variable = values.variableOf(key))
     return pastes.push_back({*variable,
                              {},
-                             fmt::format("# Keep the variable that gives {}, and change its value here to:\n{}", key,
-                                         manifest::toYaml(copyOf(fix)))});
+                             fmt::format("# {0} comes from the variable here, so change its value to the one below.\n"
+                                         "# If other settings use that variable too, give {0} one of its own.\n{1}",
+                                         key, manifest::toYaml(copyOf(fix)))});
   const Target* target = values.targetOf(key);
   const auto found = std::ranges::find(shares, target, &Share::target);
   Share& share = found != shares.end() ? *found : shares.emplace_back(Share{target});

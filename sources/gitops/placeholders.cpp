@@ -160,11 +160,13 @@ Expansion expand(std::string_view text, const Variables& variables) {
     const auto sign = shell ? std::min({name.find(":="), name.find(":-"), name.find('=')}) : kAbsent;
     const auto fallback = sign == kAbsent ? "" : name.substr(sign + (name[sign] == ':' ? 2 : 1));
     name = name.substr(0, sign).substr(name.starts_with('.') ? 1 : 0);
-    const bool quoted = !shell && contains(name, "|") && trim(name.substr(name.find('|') + 1)) == "quote";
+    const bool quoted = !shell && result.text.empty() && text.empty() && contains(name, "|") &&
+                        trim(name.substr(name.find('|') + 1)) == "quote";
     const auto found = variables.named.find(quoted ? trim(name.substr(0, name.find('|'))) : name);
     const bool defined = found != variables.named.end();
     if (defined && (sign == kAbsent || !found->second.text.empty())) {
-      result.text += quoted ? fmt::format("\"{}\"", found->second.text) : found->second.text;
+      result.text += found->second.text;
+      result.quoted = quoted;
       if (auto* secrets = found->second.usedSecrets) {
         secrets->insert(found->second.text);
         result.secret = true;

@@ -33,6 +33,8 @@ struct Expansion {
   bool retyped = false;
   // Some of it came from a Secret.
   bool secret = false;
+  // The whole is {{ NAME | quote }}, so it stays text whatever it looks like.
+  bool quoted = false;
 };
 Expansion expand(std::string_view text, const Variables& variables);
 // Makes a variable of each scalar under a value, named by its path.

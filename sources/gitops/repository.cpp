@@ -6,6 +6,7 @@
 
 #include "io/system/error.hpp"
 #include "rules/catalog/condition.hpp"
+#include "rules/predict/config_maps.hpp"
 #include "sources/gitops/other_tools.hpp"
 #include "sources/gitops/relevance.hpp"
 
@@ -138,7 +139,8 @@ const File* Repository::read(const std::string& name, const std::string& path, b
     file.fault = error;
     file.objects.clear();
   }
-  if (!mentionsChart(file.source.text)) return &file;
+  if (!mentionsChart(file.source.text) && !(contains(path, "/templates/") && rules::isGpuSetting(file.source.text)))
+    return &file;
   Masked masked = maskTemplates(file.source.text);
   file.templated = std::make_shared<const TemplateLines>(std::move(masked.lines));
   try {

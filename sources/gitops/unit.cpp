@@ -153,7 +153,9 @@ void placeInConfig(Placed& placed, const Unit& unit) {
   };
   for (const Manifest* manifest : unit.manifests) {
     const View object = manifest->object.view();
-    if (!isTheMap(object) || !isOneOf(rules::namespaceOf(object), {"", place.ns})) continue;
+    if (!isTheMap(object) || !object["data"][place.entry].present() ||
+        !isOneOf(rules::namespaceOf(object), {"", place.ns}))
+      continue;
     const SourcedValue text = manifest->object["data"][place.entry];
     placed.location = locationInText(text.location(), text.str(), place.path);
   }

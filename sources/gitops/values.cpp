@@ -134,8 +134,8 @@ class Values::Layer {
       return text.text;
     }
     origin.secret = origin.secret || text.secret;
-    origin.byVariable = text.source != nullptr && text.source->written.file() != nullptr &&
-                        isOneOf(text.text, {text.source->text, fmt::format("\"{}\"", text.source->text)});
+    origin.byVariable =
+        text.source != nullptr && text.source->written.file() != nullptr && text.text == text.source->text;
     if (origin.byVariable) origin.location = text.source->written.location();
     // Within a block of text, the quotes around a placeholder survive, and without them there is no string.
     const auto& writer = written.writer();
@@ -143,7 +143,7 @@ class Values::Layer {
     const auto line = inText ? writer.location.file->source.line(writer.location.position.line) : "";
     const bool quoted =
         contains(line, fmt::format("\"{}\"", written.str())) || contains(line, fmt::format("'{}'", written.str()));
-    if (inText ? quoted || text.text == written.str() : !text.retyped) return text.text;
+    if (inText ? quoted || text.quoted || text.text == written.str() : !text.retyped) return text.text;
     Json typed = manifest::resolvePlainScalar(text.text);
     if (typed.is_number_float() && !std::isfinite(typed.get<double>())) return text.text;
     const bool keepsQuotes =

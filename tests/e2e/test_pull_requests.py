@@ -213,7 +213,7 @@ def test_the_fix_for_one_environment_changes_only_its_variable(repository):
                       "lab/a.yaml": f"driver: {WRONG}\n",
                       "gpu.yaml.gotmpl": "driver:\n  version: {{ .Values.driver | quote }}\n"})
     paste = repository.run().stdout.split("Helm values to add at ")[1]
-    assert paste.split(",")[0].endswith("lab/a.yaml:1") and "Keep the variable that gives driver.version" in paste
+    assert paste.split(",")[0].endswith("lab/a.yaml:1") and "driver.version comes from the variable here" in paste
 
 
 def application_set(generator):
@@ -265,10 +265,12 @@ def test_an_umbrellas_values_lie_over_those_of_its_copy(repository, chart, copy,
 @pytest.mark.parametrize("values, template, warns", [
     ({"gpuOperator": {"enabled": True, "driver": {"enabled": False}}}, "", True),
     ({"gpuOperator": {"enabled": True}}, "", False), ({"driver": {"enabled": False}}, "# nothing", True),
-    ({"driver": {"enabled": False}}, "{{ .Values.driver.enabled }}", False)])
+    ({"driver": {"enabled": False}}, "{{ .Values.driver.enabled }}", False),
+    ({"driver": {"enabled": False}}, "\x1b[1m", False),
+    ({"common": {"driver": {"enabled": False}}, "gpu-operator": {"driver": {"enabled": False}}}, "", False)])
 def test_the_operators_values_under_another_key(repository, values, template, warns):
     repository.write({"Chart.yaml": umbrella(condition="gpuOperator.enabled"), "values.yaml": values,
-                      **({"templates/a.yaml": template} if template else {})})
+                      **({"templates/NOTES.txt": template} if template else {})})
     assert ("values-key-unknown" in rules(repository.check())) == warns
 
 
@@ -291,6 +293,52 @@ def test_a_config_counts_only_if_kustomize_makes_it_under_its_name(repository, k
     found = repository.write({"gpu.yaml": SHARES, **other, "kustomization.yaml": {
         "namespace": "gpu", "resources": ["gpu.yaml"], **kustomization}}).check()
     assert ("config-missing" in rules(found)) == missing and errors(found) == []
+    assert "takes its values" not in notes(found)
+
+
+BAD_SHARING = SHARING.replace("4", "1")
+UNHASHED = {"generatorOptions": {"disableNameSuffixHash": True}}
+
+
+@pytest.mark.parametrize("faulty", ["a", "b", None])
+@pytest.mark.parametrize("way", ["resources", "patches", "merge"])
+def test_each_overlays_config_is_judged(repository, way, faulty):
+    base = {"resources": ["gpu.yaml", *(["map.yaml"] if way == "patches" else [])], **UNHASHED,
+            "configMapGenerator": [{"name": "sharing", "literals": [f"other={SHARING}"]}] if way == "merge" else []}
+    repository.write({"base/gpu.yaml": SHARES, "base/kustomization.yaml": base,
+                      **({"base/map.yaml": {**sharing_map(), "data": {"other": SHARING}}} if way == "patches" else {})})
+    for overlay in "ab":
+        text = BAD_SHARING if overlay == faulty else SHARING
+        own = {"resources": {"resources": ["../base", "map.yaml"]}, "patches": {"patches": [{"path": "map.yaml"}]},
+               "merge": {"configMapGenerator": [{"name": "sharing", "behavior": "merge", "literals": [f"any={text}"]}]}}
+        repository.write({f"{overlay}/kustomization.yaml": {"namespace": "gpu", "resources": ["../base"], **UNHASHED,
+                                                            **own[way]},
+                          **({} if way == "merge" else {f"{overlay}/map.yaml": sharing_map(text)})})
+    failing = [finding["file"].split("/")[-2] for finding in repository.check()["findings"]
+               if finding["severity"] == "error"]
+    assert failing == ([faulty] if faulty else [])
+
+
+def test_a_config_in_an_umbrellas_template_exists(repository):
+    objects.write(repository.cluster, objects.ubuntu_node(), {**sharing_map(), "metadata": {"name": "other"}})
+    repository.write({"Chart.yaml": umbrella(alias="gpu"), "values.yaml": {"gpu": SHARES["spec"]["values"]}})
+    assert "config-missing" in rules(repository.check())
+    template = yaml.safe_dump(sharing_map()).replace("metadata:", "metadata:\n  namespace: {{ .Release.Namespace }}")
+    assert "config-missing" not in rules(repository.write({"templates/map.yaml": template}).check())
+
+
+def test_a_name_that_unread_values_may_give_is_not_missing(repository):
+    values = {"devicePlugin": {"config": {"create": True, "data": {"any": SHARING}}}}
+    assert errors(repository.write({"gpu.yaml": release(values)}).check()) == ["values-refused"]
+    unread = release(values, valuesFrom=[{"kind": "Secret", "name": "site"}])
+    assert errors(repository.write({"gpu.yaml": unread}).check()) == []
+
+
+def test_a_quoted_variable_in_a_set_entry_loses_its_quotes(repository):
+    text = helmfile(f"{{lab: {{values: [{{driver: {RIGHT}}}]}}}}", "",
+                    "    set:\n      - name: driver.version\n        value: {{ .Values.driver | quote }}\n")
+    found = repository.write({"helmfile.yaml.gotmpl": text}).check()
+    assert errors(found) == [] and "driver.version is unknown" not in notes(found)
 
 
 def test_values_from_a_config_map_that_is_not_listed_get_a_note(repository):
@@ -311,6 +359,8 @@ def test_a_slip_within_a_raw_policys_variable_is_found(repository):
     policy = objects.cluster_policy(driver={"env": [{"name": "A", "vaule": "b"}]})
     del policy["metadata"]["labels"]
     assert only(repository.write({"policy.yaml": policy}).check(), "field-invalid")["fix"] == "rename it to value"
+    policy["spec"]["driver"].update(env=[], enable=False)
+    assert "enabled" in only(repository.write({"policy.yaml": policy}).check(), "field-invalid")["fix"]
 
 
 def test_the_limits_of_a_pool_are_no_request(repository):

@@ -121,13 +121,15 @@ void addMisspeltFields(View map, const std::string& path, const FieldNames& name
     const auto field = joinPath(path, name);
     addMisspeltFields(value, field, names, findings);
     const auto meant = nearMiss(name, known->second);
-    if (!meant || map[*meant].present() || findings.size() >= kMostFindingsPerCheck) continue;
+    if (!meant || findings.size() >= kMostFindingsPerCheck) continue;
     findings.push_back({.path = clip(field),
                         .subject = field,
                         .message = fmt::format("a ClusterPolicy seems to have no field {}; kubectl would refuse the "
                                                "object, or the API server would drop the field",
                                                clip(field)),
-                        .advice = "rename it to " + *meant});
+                        .advice = map[*meant].present()
+                                      ? fmt::format("remove it, and give its value to {} if that was meant", *meant)
+                                      : "rename it to " + *meant});
   }
 }
 
