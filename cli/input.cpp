@@ -62,6 +62,13 @@ void Input::observe(const gitops::File& file, const manifest::Object& object) {
   const bool form = gitops::formOf(view, &file) != nullptr;
   if (!view["kind"].str().empty() && !view["apiVersion"].str().empty()) {
     typos_.note(object);
+    if (rules::asksSharingSchedulerAlone(rules::podTemplateOf(view).pod)) {
+      anySharedWorkload_ = true;
+      unreadObjects_.insert(
+          gitops::skippedAt({&file, {object.line()}}, gitops::Gap::Part,
+                            fmt::format("{} asks a sharing scheduler for its GPU, and such requests are not judged",
+                                        rules::ObjectName::of(view).describe())));
+    }
     if (gitops::mentionsChart(file.source.text) && gitops::isUnreadRelease(view))
       unreadObjects_.insert(gitops::skippedAt(
           {&file, {object.line()}}, gitops::Gap::UnsupportedInstall,
@@ -92,7 +99,7 @@ bool Input::mayBeJudged() const {
   const auto hasContent = [](const gitops::Unit& unit) {
     return unit.install || std::ranges::any_of(unit.manifests, isJudged);
   };
-  return std::ranges::any_of(found_.units, hasContent) || arguments_.allowEmpty ||
+  return std::ranges::any_of(found_.units, hasContent) || anySharedWorkload_ || arguments_.allowEmpty ||
          std::ranges::any_of(found_.skipped, &rules::Skipped::isInstall);
 }
 

@@ -33,6 +33,7 @@ class Input {
   std::set<rules::Skipped> unreadObjects_;
   std::string otherRelease_;
   bool anyObject_ = false;
+  bool anySharedWorkload_ = false;
   gitops::Repository repository_;
   gitops::Discovery found_;
 };

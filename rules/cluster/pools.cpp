@@ -204,9 +204,13 @@ std::optional<std::int64_t> Pool::mostGpusFor(View podSpec) const {
 bool stopsHostPlugin(View nodeClass) {
   std::string text = nodeClass.at("spec.userData").text();
   std::erase_if(text, [](char c) { return c == ' ' || c == '"'; });
-  const auto start = text.find("kubelet-device-plugins.nvidia");
-  // The setting stands in that table, or on that line.
-  return start != std::string::npos && contains(text.substr(start, text.find("\n[", start) - start), "enabled=false");
+  std::string table;
+  for (auto line : split(text, '\n')) {
+    line = line.substr(0, line.find('#'));
+    if (line.starts_with('[')) table = fmt::format("{}.", line.substr(1, line.find(']') - 1));
+    if (table + std::string(line) == "settings.kubelet-device-plugins.nvidia.enabled=false") return true;
+  }
+  return false;
 }
 
 Json Pool::standIn(View nodeClass, const Catalog& catalog) const {

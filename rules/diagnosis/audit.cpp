@@ -33,13 +33,14 @@ std::vector<Document> storedPolicies(const ClusterState& cluster) {
 // Pods of one shape on nodes of one profile are judged once. A fault that the policy already shows, or that many pods
 // share, is one finding.
 void addPodFindings(const Environment& environment, const Observations& seen, Audit& audit) {
-  std::map<std::pair<const Json*, const NodeProfile*>, std::size_t> places;
+  std::map<std::tuple<const Json*, const NodeProfile*, bool>, std::size_t> places;
   std::vector<std::pair<const ObservedPod*, AffectedNodes>> groups;
   for (const auto& [name, pod] : seen.pods) {
-    if (pod.operand == nullptr && ((pod.ready && !seen.isAsked(pod)) || !seen.concerns(pod))) continue;
+    if (pod.operand == nullptr && !seen.concerns(pod)) continue;
     const Node* node = environment.cluster.nodes().find(pod.node);
-    const auto [place, isNew] =
-        places.try_emplace({pod.shape.get(), node != nullptr ? node->profile.get() : nullptr}, groups.size());
+    const auto [place, isNew] = places.try_emplace({pod.shape.get(), node != nullptr ? node->profile.get() : nullptr,
+                                                    pod.operand == nullptr && pod.ready && !seen.isAsked(pod)},
+                                                   groups.size());
     if (isNew) {
       groups.emplace_back(&pod, AffectedNodes());
     } else if (pod.operand != nullptr) {
@@ -53,6 +54,10 @@ void addPodFindings(const Environment& environment, const Observations& seen, Au
          judge({object, subjectOf(object)}, environment, {.skipped = &audit.skipped, .waived = &audit.waived})) {
       // The diagnosis says why a pod that exists is Pending.
       if (finding.rule == "gpu-request-unmet") continue;
+      // A pod that is Ready has started, but may still see no GPU.
+      if (pod->operand == nullptr && pod->ready && !seen.isAsked(*pod) &&
+          !isOneOf(finding.rule, {"runtime-class-unset", "cuda-too-new"}))
+        continue;
       if (finding.nodes.count > 0) finding.nodes.add(otherNodes);
       const auto same = std::ranges::find_if(audit.findings, [&](const Finding& other) {
         return other.sameFaultAs(finding) && (other.isError() || !finding.isError());

@@ -126,6 +126,16 @@ bool asksPluginWithoutClass(View podSpec) {
          std::ranges::any_of(requestsOf(podSpec), [](const auto& request) { return isPluginResource(request.first); });
 }
 
+bool asksSharingSchedulerAlone(View pod) {
+  const auto asksVolcano = [](View container) {
+    return container.at("resources.limits")["volcano.sh/vgpu-number"].present();
+  };
+  const View annotations = annotationsOf(pod);
+  return (annotations["gpu-fraction"].present() || annotations["gpu-memory"].present() ||
+          std::ranges::any_of(pod.at("spec.containers").items(), asksVolcano)) &&
+         !asksForGpu(pod["spec"]);
+}
+
 bool namesNvidia(View podSpec) {
   return podSpec["runtimeClassName"].str().starts_with("nvidia") || asksForGpu(podSpec);
 }

@@ -37,6 +37,8 @@ bool isPluginResource(std::string_view name);
 bool asksForGpu(View podSpec);
 // Whether it asks for one of the device plugin's resources, and names no RuntimeClass.
 bool asksPluginWithoutClass(View podSpec);
+// Takes a Pod or a pod template. KAI's annotations and Volcano's resources ask for a part of a GPU.
+bool asksSharingSchedulerAlone(View pod);
 // By a resource, or by its RuntimeClass.
 bool namesNvidia(View podSpec);
 View controllerOf(View object);

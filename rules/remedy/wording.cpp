@@ -55,13 +55,24 @@ std::string selectorFor(const NodeSet& nodes, const NodeSet& all) {
 }
 
 void addLabelCommand(const DeployLabels& labels, const NodeSet& all, Remedy& remedy, Strings& phrases) {
-  const std::size_t count = labels.nodes.count();
-  const auto selector = count > 5 ? selectorFor(labels.nodes, all) : "";
-  const bool byName = selector.empty();
-  Strings words = byName ? labels.nodes.names(kMostNamedInCommand) : Strings{"-l", selector};
-  words.insert(words.begin(), {"kubectl", "label", "--overwrite", "node"});
+  Strings settings;
   for (const auto& component : labels.components)
-    words.push_back(fmt::format("nvidia.com/gpu.deploy.{}={}", component, labels.deploy));
+    settings.push_back(fmt::format("nvidia.com/gpu.deploy.{}={}", component, labels.deploy));
+  const NodeSet pools = labels.nodes.where([](const NodeProfile& node) { return node.standIn; });
+  Strings poolNames;
+  for (const auto& name : pools.names(kMostNamedInCommand))
+    poolNames.push_back(clip(name.substr(kStandInPrefix.size())));
+  if (!pools.empty())
+    phrases.push_back(fmt::format("put {} under spec.template.metadata.labels of NodePool {}", join(settings, " and "),
+                                  join(poolNames, " and ")));
+  const NodeSet nodes = labels.nodes.outside(pools.bits());
+  if (nodes.empty()) return;
+  const std::size_t count = nodes.count();
+  const auto selector = count > 5 ? selectorFor(nodes, all) : "";
+  const bool byName = selector.empty();
+  Strings words = byName ? nodes.names(kMostNamedInCommand) : Strings{"-l", selector};
+  words.insert(words.begin(), {"kubectl", "label", "--overwrite", "node"});
+  words.insert(words.end(), settings.begin(), settings.end());
   remedy.commands.push_back(shellCommand(words));
   phrases.push_back(fmt::format("run `{}`{}", remedy.commands.back(),
                                 byName && count > kMostNamedInCommand

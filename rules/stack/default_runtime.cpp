@@ -33,7 +33,9 @@ bool getsInjectedClass(const Context& context, View podSpec) {
     return podSpec["nodeSelector"][label.first].present() && podSpec["nodeSelector"][label.first] != label.second;
   };
   const NodeSet withoutHandler = context.allNodes().where([&](const NodeProfile& node) {
-    return node.allocatableGpu && !node.handlers.empty() && !has(node.handlers, injected["handler"].str());
+    // The operator's toolkit adds its handler to the nodes that a pool launches.
+    const bool settled = node.allocatableGpu || (node.standIn && !context.policy().configuresRuntime());
+    return settled && !node.handlers.empty() && !has(node.handlers, injected["handler"].str());
   });
   return std::ranges::none_of(selector.entries(), conflicts) &&
          withoutHandler.selectedBy(Selector::ofLabels(selector)).selectedBy(Selector::ofPod(podSpec)).empty();

@@ -21,9 +21,7 @@ Json asAdmitted(const Context& context, View podSpec) {
                            [](View some) {
                              return some["key"].str().starts_with("nvidia.com/") && some["operator"].str() == "Exists";
                            }) &&
-      context.allNodes().any([](const NodeProfile& node) {
-        return isOneOf(node.cloud, {"gke", "eks", "aks"});
-      });
+      runsOnManagedCloud(context);
   if (scheduling.empty() && !toleratesRequests) return nullptr;
   Json spec = copyOf(podSpec);
   Json tolerations = podSpec["tolerations"].isArray() ? copyOf(podSpec["tolerations"]) : Json::array();
@@ -89,6 +87,8 @@ class Narrowing {
 
   std::optional<std::int64_t> mostOn(const NodeProfile& node, const std::string& resource) const {
     const auto most = mostOnOffer(node, resource, coming_);
+    // A GPU that is unhealthy now is no reason to change the workload.
+    if (most && !asItIs_ && node.capacity.contains(resource)) return std::max(*most, node.capacity.at(resource));
     return most || !asItIs_ ? most : (node.allocatable.contains(resource) ? node.allocatable.at(resource) : 0);
   }
 
@@ -176,7 +176,16 @@ class Narrowing {
             offers.size() == 1 ? "ask for " + offers.front() : "ask for one of those", field};
   }
 
-  // The values that the nodes have, those that begin like the wanted one first.
+  std::string wantedValueOf(const std::string& key) const {
+    for (const View term : spec_["nodeSelector"][key].present() ? std::vector<View>() : affinityTermsOf(spec_)) {
+      for (const View expression : term["matchExpressions"].items()) {
+        if (expression["key"].str() == key) return expression["values"].item(0).text();
+      }
+    }
+    return spec_["nodeSelector"][key].text();
+  }
+
+  // The values that the nodes have, those that hold the wanted one or begin like it first.
   Strings valuesOf(const std::string& key) const {
     const NodeBits nodes = left_.nodes.bits();
     Strings values;
@@ -186,9 +195,10 @@ class Narrowing {
     for (const auto* pool : left_.pools) {
       for (const auto& value : pool->valuesOf(key)) addOnce(values, clip(value));
     }
-    const auto wanted = spec_["nodeSelector"][key].text();
+    const auto wanted = wantedValueOf(key);
     const auto unlikeness = [&](const std::string& value) {
-      return std::pair(wanted.end() - std::ranges::mismatch(wanted, value).in1, std::string_view(value));
+      return std::tuple(!contains(value, wanted), wanted.end() - std::ranges::mismatch(wanted, value).in1,
+                        std::string_view(value));
     };
     std::ranges::sort(values, {}, unlikeness);
     values.resize(std::min<std::size_t>(values.size(), 3));
@@ -228,8 +238,12 @@ Placement Placement::of(const Context& context, View podSpec, bool asItIs) {
   return Narrowing(context, admitted.is_null() ? podSpec : View(admitted), asItIs).run();
 }
 
+bool runsOnManagedCloud(const Context& context) {
+  return context.allNodes().any([](const NodeProfile& node) { return isOneOf(node.cloud, {"gke", "eks", "aks"}); });
+}
+
 bool isForSharingScheduler(const Catalog& catalog, View podSpec) {
-  return matchesAnyGlob(podSpec["schedulerName"].str(), {"hami*", "kai-*"}) ||
+  return podSpec["schedulerName"].str().starts_with("hami") ||
          std::ranges::any_of(requestsOf(podSpec), [&](const auto& request) {
            return has(catalog.providers.schedulerResources, request.first);
          });

@@ -32,7 +32,9 @@ struct Placement {
   static Placement of(const Context& context, View podSpec, bool asItIs = false);
 };
 
-// HAMi, KAI and Volcano place their pods by rules of their own.
+// GKE, EKS or AKS.
+bool runsOnManagedCloud(const Context& context);
+// HAMi counts the plugin's resource in a way of its own.
 bool isForSharingScheduler(const Catalog& catalog, View podSpec);
 // The resource of the device plugin that this one is a slip for, if any.
 std::optional<std::string> meantResource(const Catalog& catalog, const std::string& name);

@@ -159,11 +159,12 @@ def test_a_pool_of_another_vendors_gpus_has_no_stand_in(cluster):
     assert report("plan", flag)["values"] == {}
 
 
-@pytest.mark.parametrize("enabled", ["true", "false"])
-def test_bottlerockets_own_plugin_counts_unless_the_user_data_stops_it(cluster, enabled):
-    data = f'token = "otter-3174"\n[settings.kubelet-device-plugins.nvidia]\nenabled = {enabled}\n'
+@pytest.mark.parametrize("setting, runs", [("enabled = true", True), ("enabled = false", False),
+                                           ("# enabled = false", True), ("[other]\nenabled = false", True)])
+def test_bottlerockets_own_plugin_counts_unless_the_user_data_stops_it(cluster, setting, runs):
+    data = f'token = "otter-3174"\n[settings.kubelet-device-plugins.nvidia]\n{setting}\n'
     plan = report("plan", cluster(SYSTEM_NODE, pool(), objects.merged(NODE_CLASS, {"spec": {"userData": data}})))
-    assert ("devicePlugin" in plan["values"]) == (enabled == "true") and "otter" not in json.dumps(plan)
+    assert ("devicePlugin" in plan["values"]) == runs and "otter" not in json.dumps(plan)
 
 
 def test_a_repository_with_a_pool_needs_no_cluster(tmp_path):
@@ -171,6 +172,50 @@ def test_a_repository_with_a_pool_needs_no_cluster(tmp_path):
                                           objects.cluster_policy(release="v26.7.0")))
     assert "no node or pool has more than 1" in only(found, "gpu-request-unmet")["message"]
     assert any("Bottlerocket" in finding["message"] and "burst" in finding["message"] for finding in found["findings"])
+
+
+def test_the_labels_for_a_pool_go_into_its_template(cluster):
+    found = report("check", "--operator-version=v26.7.0", "--set=driver.enabled=true",
+                   cluster(SERVING, pool(), NODE_CLASS))
+    advice = " ".join(remedy["text"] for finding in found["findings"] for remedy in finding["remedies"])
+    assert "spec.template.metadata.labels of NodePool burst" in advice and "nodepool/" not in advice
+
+
+def test_strict_spares_what_an_empty_pool_or_a_mended_gpu_could_serve(serve, cluster):
+    managed = objects.merged(SERVING, {"metadata": {"labels": {"eks.amazonaws.com/nodegroup": "gpu"}}})
+    response = serve(cluster(managed), "--mode=strict").validate(asking(gpu=8))
+    assert response["allowed"] and "unless an empty node pool" in response["warnings"][0]
+    unhealthy = objects.merged(SERVING, {"status": {"capacity": {"nvidia.com/gpu": "2"}}})
+    assert "warnings" not in serve(cluster(unhealthy), "--mode=strict").validate(asking(gpu=2))
+
+
+def test_a_class_is_not_injected_for_a_pool_that_lacks_its_handler(serve, cluster):
+    other = {**objects.runtime_class(), "handler": "other"}
+    webhook = serve(cluster(SYSTEM_NODE, pool(), NODE_CLASS, other), "--inject-runtime-class=nvidia")
+    assert "patch" not in webhook.mutate(objects.gpu_pod())
+
+
+def test_kai_is_judged_for_whole_gpus_and_noted_for_a_fraction(cluster):
+    whole = asking({"schedulerName": "kai-scheduler"}, gpu=8)
+    assert rules(report("check", "-", cluster(SERVING), stdin=json.dumps(whole))) == ["gpu-request-unmet"]
+    fraction = objects.merged(objects.pod(), {"metadata": {"annotations": {"gpu-fraction": "0.5"}}})
+    result = preflight("check", "-", cluster(SERVING), stdin=json.dumps(fraction))
+    assert result.returncode == 0 and "asks a sharing scheduler" in result.stdout
+
+
+def test_the_nearest_label_is_one_that_holds_the_wanted_value(cluster):
+    nodes = [objects.merged(SERVING, {"metadata": {"name": name, "labels": {"model": model}}})
+             for name, model in (("a", "NVIDIA-A10"), ("b", "NVIDIA-A100"))]
+    given = json.dumps(asking({"nodeSelector": {"model": "A100"}}, gpu=1))
+    assert only(report("check", "-", cluster(*nodes), stdin=given), "gpu-request-unmet")["fix"].endswith("=NVIDIA-A100")
+
+
+def test_audit_warns_of_a_running_pod_whose_cuda_is_too_new(cluster):
+    node = objects.merged(SERVING, {"metadata": {"labels": {"nvidia.com/cuda.driver-version.full": "570.124.06"}}})
+    pod = objects.merged(objects.gpu_pod(nodeName=node["metadata"]["name"]), {
+        "metadata": {"namespace": "default"}, "status": {"conditions": [{"type": "Ready", "status": "True"}]}})
+    pod["spec"]["containers"][0]["image"] = "nvidia/cuda:13.0.0-base"
+    assert "cuda-too-new" in rules(report("audit", "-A", "--allow-empty", cluster(node, pod)))
 
 
 def test_the_webhook_never_denies_on_a_pool(serve, cluster):

@@ -35,17 +35,20 @@ void findUnmetRequest(const Context& context, Findings& findings) {
   std::string_view unseen = context.known(Kind::Node) ? "" : " unless the cluster has other nodes";
   if (context.autoscales() && context.environment().cluster.objects(Kind::NodePool).empty())
     unseen = " unless the autoscaler has other nodes";
+  // The webhook cannot read the status of the Cluster Autoscaler, which these clouds offer.
+  const bool mayScale = context.autoscales() || (context.behindApiServer() && runsOnManagedCloud(context));
+  if (mayScale && !context.autoscales()) unseen = " unless an empty node pool has other nodes";
   // A Pod that reaches the webhook has been through the API server's own plugins.
   const bool mayGainToleration =
       obstacle->mayBeTolerated && !(context.behindApiServer() && kindOf(context.object()) == Kind::Pod);
   if (mayGainToleration) unseen = " unless the API server adds a toleration";
   const bool classUnknown = !podSpec["runtimeClassName"].str().empty() && !context.known(Kind::RuntimeClass);
-  findings.push_back({.path = fmt::format("{}.{}", path, obstacle->field),
-                      .subject = obstacle->what,
-                      .message = fmt::format("its pods would stay Pending{}, as {}", unseen, obstacle->what),
-                      .advice = obstacle->advice,
-                      .strict = !context.autoscales() && obstacle->cause != Obstacle::Cause::NoGpus &&
-                                !mayGainToleration && !classUnknown});
+  findings.push_back(
+      {.path = fmt::format("{}.{}", path, obstacle->field),
+       .subject = obstacle->what,
+       .message = fmt::format("its pods would stay Pending{}, as {}", unseen, obstacle->what),
+       .advice = obstacle->advice,
+       .strict = !mayScale && obstacle->cause != Obstacle::Cause::NoGpus && !mayGainToleration && !classUnknown});
 }
 
 }  // namespace
@@ -54,11 +57,13 @@ Rule gpuRequestUnmet() {
   return {
       .id = "gpu-request-unmet",
       .summary = "No node or pool could give a workload the GPUs that it asks for",
-      .severity = "warning, which strict mode denies unless the cluster scales by itself or has no GPU node",
+      .severity =
+          "warning, which strict mode denies unless the cluster scales by itself, runs on GKE, EKS or AKS, or has no "
+          "GPU node",
       .details =
           "The resource is on offer nowhere, the largest node has too few, or a selector or a taint excludes every "
           "node that has it. Busy nodes are no fault. Neither is a request that a config in the same input makes "
-          "valid, a pod that a queue holds back, or one for HAMi or KAI.",
+          "valid, a pod that a queue holds back, or one for a part of a GPU under HAMi, KAI or Volcano.",
       .symptoms = {"0/3 nodes are available: 3 Insufficient nvidia.com/gpu",
                    "node(s) didn't match Pod's node affinity/selector"},
       .fix = "Ask for what the finding says that the nodes offer.",

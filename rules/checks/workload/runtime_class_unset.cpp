@@ -40,7 +40,10 @@ NodeSet withoutServedNodes(const Context& context, NodeSet nodes) {
 
 void findWorkloadWithoutClass(const Context& context, Findings& findings) {
   const View podSpec = podTemplateOf(context.object()).pod["spec"];
-  if (!asksPluginWithoutClass(podSpec) || context.policy().on("cdi")) return;
+  // KAI's own webhook gives its pods a class.
+  if (!asksPluginWithoutClass(podSpec) || context.policy().on("cdi") ||
+      podSpec["schedulerName"].str().starts_with("kai-"))
+    return;
   NodeSet candidates = context.allNodes().where([&](const NodeProfile& node) {
     return node.hasGpu() && !node.sharedByScheduler && !otherDefaultRuntime(context, node).reason.empty();
   });
