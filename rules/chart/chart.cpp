@@ -126,6 +126,13 @@ std::optional<Chart::Destination> Chart::fieldOf(std::string_view kind, std::str
   return std::nullopt;
 }
 
+bool Chart::makesConfigMapIf(std::string_view key) const {
+  return std::ranges::any_of(model_.objects, [&](const ChartObject& made) {
+    return made.kind == "ConfigMap" && covers(made) &&
+           std::ranges::find(made.tests, key, &ValueTest::key) != made.tests.end();
+  });
+}
+
 Json Chart::valuesBehind(View object) const {
   Json values = Json::object();
   const ChartObject* made = objectOf(object["kind"].str());

@@ -27,6 +27,8 @@ class Chart {
   View defaultOf(std::string_view key) const;
   // Whether setting the key can have any effect.
   bool reads(std::string_view key) const;
+  // Whether this switch is one of the conditions of a ConfigMap that the chart makes.
+  bool makesConfigMapIf(std::string_view key) const;
   // The same, of every key under it too.
   bool readsWhole(std::string_view key) const;
   // The names that it reads right under a key, or at the top.

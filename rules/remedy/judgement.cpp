@@ -43,7 +43,7 @@ void giveProvenRemedies(const WhatIf& whatIf, std::size_t index, Finding& findin
   }
   std::vector<Remedy> harmful;
   const auto comesFirst = [&](const Proof& proof) {
-    return proof.harmless() || (proof.candidate.onlyCure && finding.isError());
+    return proof.harmless() || (proof.candidate.onlyCure && (finding.isError() || finding.preexisting));
   };
   for (const auto& proof : proofs)
     (comesFirst(proof) ? finding.remedies : harmful).push_back(remedyOf(proof, whatIf, index));

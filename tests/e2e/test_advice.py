@@ -195,6 +195,7 @@ def shared(strategy="timeSlicing", **resource):
     (own_config({"version": "v1"}), "error"),
     ({"devicePlugin": {"config": {"data": {"any": shared()}}}}, "warning"),
     ({"dcgmExporter": {"config": {"create": True, "data": "a, gauge, b"}}}, "error"),
+    ({"vgpuDeviceManager": {"config": {"data": {"any": "a"}}}}, None),
     ({"devicePlugin": {"env": objects.env(S="uuid", DEVICE_ID_STRATEGY="$(S)")}}, None)])
 def test_a_config_fails_only_if_it_cannot_work(cluster, values, severity):
     found = check_values(values, cluster(node("a")))
@@ -241,3 +242,18 @@ def test_a_plan_for_flux_relies_on_no_command_and_keeps_its_labels_out(cluster):
     values = {"devicePlugin": {"env": objects.env(API_TOKEN="otter-3174", DEVICE_LIST_STRATEGY="cdi-crii")}}
     text = preflight("plan", flag, "--values=-", stdin=json.dumps(values)).stdout
     assert "first make these changes in your own values" in text and "Helm command" not in text
+
+
+def test_nvidiadrivers_come_first_for_systems_that_are_mixed_already(cluster):
+    flag = cluster(node("a", working=True), node("b", system="24.04"), *rendered("v26.7.0", {}))
+    assert "nvidiaDriverCRD.enabled=true" in only(check_values({}, flag), "driver-mixed-os")["fix"]
+
+
+def test_a_pinned_toolkit_in_values_is_unpinned():
+    assert "remove toolkit.version" in only(check_values({"toolkit": {"version": "v1.18.1"}}),
+                                            "toolkit-vulnerable")["fix"]
+
+
+def test_a_chart_whose_templates_were_not_seen_still_warns_of_a_strange_key():
+    found = report("check", "--operator-version=v26.7.3", "--set=timeSlicing.replicas=4")
+    assert "is not known to read timeSlicing" in only(found, "values-key-unknown")["message"]

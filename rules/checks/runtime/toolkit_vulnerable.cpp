@@ -11,8 +11,11 @@ Candidate wayToToolkit(const Context& context, const Version& fixed) {
   std::string chart = "a chart";
   if (first != releases.end()) {
     if (context.release().known && context.release().version >= Version::parse(first->name))
-      return {.step = fmt::format("remove toolkit.version, as this chart's own toolkit is {} or later", fixed.str()),
-              .effect = "restarts containerd"};
+      return {
+          .step = context.environment().install != nullptr
+                      ? fmt::format("remove toolkit.version, as this chart's own toolkit is {} or later", fixed.str())
+                      : fmt::format("set toolkit.version to v{} or later", fixed.str()),
+          .effect = "restarts containerd"};
     // A later patch with the same toolkit has only fixes.
     const auto last = std::ranges::find(releases.rbegin(), releases.rend(), first->toolkit, &OperatorRelease::toolkit);
     chart = fmt::format("chart {} or later", last->name);

@@ -91,8 +91,8 @@ class KeyReview {
       return;
     }
     // A key that resembles nothing may be newer than the catalog, or beside a rendered chart an umbrella chart's.
-    const bool mayBeForeign = release.stated > chart_.version() || chart_.isGuessed() ||
-                              (parent.empty() && context_.install().source != Install::Source::Model);
+    const bool mayBeForeign =
+        release.stated > chart_.version() || (parent.empty() && context_.install().source != Install::Source::Model);
     const bool misplaced = !place.empty() && context_.install().source == Install::Source::Model;
     if (readers.empty() && mayBeForeign && !meant && !misplaced && (fix.empty() || parent.empty())) return;
 
@@ -103,8 +103,10 @@ class KeyReview {
         .path = key,
         .blames = Finding::Blames::Key,
         .subject = key,
-        .message = fmt::format("{} never reads {}{}, and Helm says nothing about it; the default would stay in force",
-                               release.known ? "chart v" + chart_.version().str() : "the chart", clip(key),
+        .message = fmt::format("{} {} {}{}, and Helm says nothing about it; the default would stay in force",
+                               release.known ? "chart v" + chart_.version().str() : "the chart",
+                               chart_.isGuessed() && readers.empty() && !meant ? "is not known to read" : "never reads",
+                               clip(key),
                                !readers.empty() && readers.back() < chart_.version()
                                    ? fmt::format(" (v{} was the last to)", readers.back().str())
                                    : ""),
@@ -124,7 +126,8 @@ void findConfigsNotCreated(const Context& context, Findings& findings) {
   for (const auto& [section, settings] : View(context.install().values).entries()) {
     const std::string key = section + ".config";
     // Whoever writes create: false has meant it.
-    if (settings.at("config.data").empty() || settings.at("config.create").present() || !chart.reads(key + ".create") ||
+    if (settings.at("config.data").empty() || settings.at("config.create").present() ||
+        !chart.makesConfigMapIf(key + ".create") || isUnknown(context.install().unknown, key + ".create") ||
         isSet(chart.defaultOf(key + ".create")))
       continue;
     findings.push_back({.path = key + ".data",

@@ -103,9 +103,10 @@ void findRefusedConfigMaps(const Context& context, Findings& findings) {
   for (const auto& [section, settings] : View(install.values).entries()) {
     const std::string key = section + ".config";
     const View config = settings["config"];
-    if (!isSet(config["create"]) || !chart.reads(key + ".create") || config["data"].empty()) continue;
+    if (!isSet(config["create"]) || !chart.makesConfigMapIf(key + ".create") || config["data"].empty()) continue;
     const Severity severity = errorIf(!chart.isGuessed());
-    if (!isSet(config["name"].present() ? config["name"] : chart.defaultOf(key + ".name")))
+    if (!isUnknown(install.unknown, key + ".name") &&
+        !isSet(config["name"].present() ? config["name"] : chart.defaultOf(key + ".name")))
       findings.push_back(
           {.severity = severity,
            .path = key + ".create",

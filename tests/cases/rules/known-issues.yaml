@@ -124,6 +124,7 @@ known-issue:
   the A30's profile of 525: {release: v22.9.2, nodes: [{base: ubuntu, labels: {nvidia.com/mig.config: custom-2g.12gb.me}}], expect: warning, row: r525-mig-profiles}
   toolkit-image-lacks-bash: {release: v25.3.4, spec: {toolkit: {version: v1.18.1}}, expect: warning, row: toolkit-image-lacks-bash}
   that toolkit under a chart that uses sh: {release: v25.10.1, spec: {toolkit: {version: v1.18.1}}, expect: pass}
+  validator-image-discontinued: {spec: {validator: {repository: mirror.test/nvidia, image: gpu-operator-validator, version: v26.7.0}}, expect: warning, row: validator-image-discontinued}
   gke-old-toolkit:
     {release: v25.3.2, nodes: [gke], expect: warning, row: gke-old-toolkit, says: "with its own toolkit"}
   development-validator:

@@ -118,5 +118,5 @@ toolkit-vulnerable:
   the last one before the fix that the release notes name: {release: v24.9.0, spec: {toolkit: {version: v1.17.2-ubuntu20.04}}, expect: warning, says: CVE-2024-0135}
   the one with that fix: {release: v24.9.1, expect: warning, lacks: CVE-2024-0135}
   an old chart, which could not start the new toolkit: {release: v25.3.4, expect: warning, first: use chart v26.3.3 or later}
-  an old toolkit under a new chart: {spec: {toolkit: {version: v1.18.1}}, expect: warning, first: remove toolkit.version}
+  an old toolkit under a new chart: {spec: {toolkit: {version: v1.18.1}}, expect: warning, first: set toolkit.version to v1.19.1}
   an old chart with a new toolkit: {release: v24.6.1, spec: {toolkit: {version: v1.20.0}}, expect: pass}
