@@ -27,9 +27,9 @@ code { font: .88em ui-monospace, monospace; background: var(--soft); padding: .1
 .node.other, .node.broken { padding: 0 .4em; font-weight: 600; }
 .node.other { border: 1px dashed var(--wait); color: var(--wait); }
 .node.broken { border-color: var(--bad); background: var(--bad); color: var(--page); }
-.wide { overflow-x: auto; } table { border-collapse: collapse; width: 100%; white-space: nowrap; }
+.wide { overflow-x: auto; } table { border-collapse: collapse; width: 100%; overflow-wrap: normal; }
 th, td { text-align: left; padding: .3rem .8rem .3rem 0; border-bottom: 1px solid var(--line); }
-td:first-child { white-space: normal; min-width: 8rem; }
+td:first-child { overflow-wrap: anywhere; min-width: 8rem; }
 th { font-size: .75rem; } tr.broken { font-weight: 700; color: var(--bad); }
 .bar { width: 6rem; height: .7rem; border: 1px solid var(--dim); } .bar div { height: 100%; background: var(--dim); }
 article { border: 1px solid var(--line); border-left: 5px solid var(--wait); padding: 0 .8rem; margin: .6rem 0; }
@@ -38,7 +38,7 @@ dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .2re
 dd { margin: 0; }
 @media (max-width: 48rem) {
   tr { display: flex; flex-wrap: wrap; align-items: center; padding: .3rem 0; border-bottom: 1px solid var(--line); }
-  tr:first-child { display: none; } td { padding: 0 .8rem 0 0; border: 0; white-space: normal; }
+  tr:first-child { display: none; } td { padding: 0 .8rem 0 0; border: 0; overflow-wrap: anywhere; }
   td:first-child { width: 100%; font-weight: 700; }
   td + td[data-name]::before { content: attr(data-name) " "; font-size: .7rem; color: var(--dim); }
 }
