@@ -18,10 +18,12 @@ NodeState stateOf(const Context& context, const Node& node, const Offers& offers
   const NodeProfile& profile = *node.profile;
   const bool showsDra =
       !context.objects(Kind::GpuCluster).empty() || context.find(Kind::DeviceClass, "", "gpu.nvidia.com").present();
-  const bool hadPlugin = !profile.allocatable.empty() || !profile.deployLabel(kDevicePlugin).empty();
-  const bool mayUseDra = showsDra
-                             ? profile.capacity.empty() && profile.deployLabel(kDevicePlugin) != "true"
-                             : !context.known(Kind::DeviceClass) && !hadPlugin && profile.kubernetes >= Version(1, 34);
+  // The operator labels a node for its plugin even while that is off.
+  const bool runsPlugin = !profile.capacity.empty() ||
+                          (context.policy().on("devicePlugin") && profile.deployLabel(kDevicePlugin) == "true");
+  const bool mayHideDra =
+      !context.known(Kind::DeviceClass) && profile.allocatable.empty() && profile.kubernetes >= Version(1, 34);
+  const bool mayUseDra = !runsPlugin && (showsDra || mayHideDra);
   return mayUseDra && offers.present == 0 ? NodeState::Unknown : NodeState::MissingGpus;
 }
 

@@ -67,6 +67,13 @@ def test_the_gpus_of_a_node_are_counted_or_unknown(cluster, stored, present, sta
     assert (found["present"], found["state"]) == (present, state)
 
 
+@pytest.mark.parametrize("plugin, state", [(True, "missing-gpus"), (False, "unknown")])
+def test_beside_dra_the_operators_label_counts_only_while_its_plugin_is_on(serve, cluster, plugin, state):
+    labelled = offering({}, **{"nvidia.com/gpu.deploy.device-plugin": "true"})
+    webhook = serve(cluster(DEVICE_CLASS, labelled, objects.cluster_policy(devicePlugin={"enabled": plugin})))
+    until(lambda: webhook.metric("gpu_preflight_gpu_nodes", state=state) == 1, "the node's state")
+
+
 def test_usage_counts_sidecars_and_says_what_it_leaves_out(cluster):
     asks = {"name": "main", "image": "trainer", "resources": {"limits": {GPU: "1"}}}
     user = pod(asks, owner="job", kind="Job", initContainers=[{**asks, "name": "side", "restartPolicy": "Always"}])
