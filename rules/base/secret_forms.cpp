@@ -32,6 +32,8 @@ constexpr auto kErrorOpeners = std::to_array<std::string_view>(
      "unauthorized", "forbidden", "denied", "secret",  "secrets", "the",  "401",     "403"});
 constexpr auto kTokenPrefixes =
     std::to_array<std::string_view>({"nvapi-", "ghp_", "github_pat_", "glpat-", "hf_", "eyJ"});
+// A longer one with such a prefix is a token.
+constexpr std::size_t kLongestPlainName = 24;
 
 bool isNameCharacter(char c) {
   return isAlphanumeric(c) || c == '_' || c == '-';
@@ -47,7 +49,10 @@ std::size_t findFrom(std::string_view text, std::string_view characters, std::si
   return std::min(text.find_first_of(characters, from), text.size());
 }
 std::size_t skipFrom(std::string_view text, std::string_view characters, std::size_t from) {
-  return std::min(text.find_first_not_of(characters, from), text.size());
+  // The sets are so short that a call to memchr for each character costs more than it saves.
+  const auto isSkipped = [&](char c) { return std::ranges::find(characters, c) != characters.end(); };
+  const auto rest = text.substr(std::min(from, text.size()));
+  return text.size() - static_cast<std::size_t>(rest.end() - std::ranges::find_if_not(rest, isSkipped));
 }
 std::string_view nameAt(std::string_view text, std::size_t begin) {
   const auto rest = text.substr(begin);
@@ -195,11 +200,11 @@ class NamedValues {
     if (name == "login") lineOfLogin_ = line_;
     if (after.starts_with('=') || after.starts_with(':') || after.starts_with(" = ")) {
       takeAssignment(name, at, sign);
-    } else if (isOneOf(name, {"Bearer", "Basic"}) && after.starts_with(' ')) {
+    } else if ((name == "Bearer" || name == "Basic") && after.starts_with(' ')) {
       takeHeader(valueAt(text_, sign + 1));
     } else if (name.starts_with('-')) {
       takeFlag(name, skipFrom(text_, ", ", sign));
-    } else if (name.size() > 24 &&
+    } else if (name.size() > kLongestPlainName &&
                std::ranges::any_of(kTokenPrefixes, [&](auto prefix) { return name.starts_with(prefix); })) {
       add(valueAt(text_, at));
     }
@@ -299,6 +304,9 @@ bool isSwitchValue(std::string_view value) {
 
 std::vector<std::string_view> secretsInText(std::string_view text) {
   Parts found;
+  // Each form but a token has one of these between or before its parts, and most names and versions have none.
+  const auto isSign = [](char c) { return c == ' ' || c == ':' || c == '=' || c == '@' || c == '-'; };
+  if (text.size() <= kLongestPlainName && std::ranges::none_of(text, isSign)) return found;
   addLogins(text, found);
   addPrivateKeys(text, found);
   NamedValues(text, found).scan();

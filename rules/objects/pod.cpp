@@ -58,7 +58,7 @@ std::vector<Container> containersOf(View podSpec) {
   for (const auto* list : {"initContainers", "containers"}) {
     std::size_t index = 0;
     for (const View container : podSpec[list].items())
-      containers.push_back({container, fmt::format("{}[{}]", list, index++)});
+      containers.push_back({container, std::string(list).append("[").append(std::to_string(index++)).append("]")});
   }
   return containers;
 }
@@ -87,21 +87,28 @@ std::int64_t totalOf(const Amounts& amounts) {
 // Init containers run one at a time, beside the sidecars before them. Sidecars stay for the other containers.
 Amounts requestsOf(View podSpec) {
   Amounts lasting;
-  Amounts most;
+  Amounts whileStarting;
   for (const std::string_view list : {"initContainers", "containers"}) {
-    for (const View container : podSpec[list].items()) {
+    const View containers = podSpec[list];
+    for (std::size_t index = 0; index < containers.itemCount(); ++index) {
+      const View container = containers.item(index);
+      const View resources = container["resources"];
       const bool stays = list == "containers" || container["restartPolicy"].str() == "Always";
-      Amounts own = amountsOf(container["resources"]["limits"]);
-      own.merge(amountsOf(container["resources"]["requests"]));
+      Amounts own = amountsOf(resources["limits"]);
+      own.merge(amountsOf(resources["requests"]));
+      std::erase_if(own, [](const auto& entry) { return entry.second <= 0; });
+      if (stays && lasting.empty()) lasting.swap(own);
       for (const auto& [name, amount] : own) {
-        if (amount <= 0) continue;
-        std::int64_t& held = lasting[name];
-        most[name] = std::max(most[name], held + amount);
-        held += stays ? amount : 0;
+        if (stays) {
+          lasting[name] += amount;
+        } else {
+          whileStarting[name] = std::max(whileStarting[name], lasting[name] + amount);
+        }
       }
     }
   }
-  return most;
+  for (const auto& [name, amount] : whileStarting) lasting[name] = std::max(lasting[name], amount);
+  return lasting;
 }
 
 bool isPluginResource(std::string_view name) {

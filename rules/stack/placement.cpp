@@ -153,7 +153,9 @@ class Narrowing {
     }
     left_.nodes.any([&](const NodeProfile& node) {
       most = std::max(most, mostOn(node, resource).value_or(0));
-      for (const auto& [name, offered] : node.allocatable) addOnce(offers, offered > 0 ? clip(name) : "");
+      for (const auto& [name, offered] : node.allocatable) {
+        if (most == 0 && offered > 0) addOnce(offers, clip(name));
+      }
       return false;
     });
 

@@ -5,6 +5,7 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
+#include <mutex>
 
 #include "io/system/log.hpp"
 
@@ -31,6 +32,17 @@ struct Metrics::Families {
     return builder.Name(fmt::format("gpu_preflight_{}", name)).Help(help).Register(registry);
   }
 
+  // Finding a series by its labels is slow beside a pod's review, so each is found once.
+  template <typename MakeLabels>
+  void count(prometheus::Family<prometheus::Counter>& family, std::string key, const MakeLabels& makeLabels) {
+    const std::lock_guard lock(seriesMutex);
+    prometheus::Counter*& counter = series[std::move(key)];
+    if (counter == nullptr) counter = &family.Add(makeLabels());
+    counter->Increment();
+  }
+
+  std::mutex seriesMutex;
+  std::map<std::string, prometheus::Counter*> series;
   prometheus::Registry registry;
   prometheus::Family<prometheus::Counter>& reviews =
       add(prometheus::BuildCounter(), "reviews_total", "Admission reviews answered");
@@ -81,14 +93,16 @@ void Metrics::countReview(admission::Phase phase, View object, const admission::
   if (!verdict.warnings.empty()) outcome = "warned";
   if (!verdict.repairs.empty()) outcome = "repaired";
   if (!verdict.allowed()) outcome = "denied";
-  families_->reviews
-      .Add({{"kind", kindLabel(object)},
-            {"phase", phase == admission::Phase::Mutate ? "mutate" : "validate"},
-            {"verdict", outcome}})
-      .Increment();
+  const std::string kind(kindLabel(object));
+  const char* step = phase == admission::Phase::Mutate ? "mutate" : "validate";
+  families_->count(families_->reviews, kind + step + outcome, [&] {
+    return prometheus::Labels{{"kind", kind}, {"phase", step}, {"verdict", outcome}};
+  });
   for (const auto& finding : verdict.repairs.empty() ? verdict.findings : verdict.repairs) {
-    families_->findings.Add({{"rule", finding.rule}, {"severity", std::string(toString(finding.severity))}})
-        .Increment();
+    const std::string severity(toString(finding.severity));
+    families_->count(families_->findings, finding.rule + " " + severity, [&] {
+      return prometheus::Labels{{"rule", finding.rule}, {"severity", severity}};
+    });
   }
   if (!verdict.excused.empty()) families_->excused.Add({{"reason", labelOf(verdict.excuse)}}).Increment();
   families_->latency.Observe(inSeconds(taken));

@@ -16,9 +16,11 @@ void findUnmetRequest(const Context& context, Findings& findings) {
     return;
   const auto obstacle = Placement::of(context, podSpec).obstacle;
   // gpu-request-invalid reports a misspelt resource.
-  if (!obstacle || std::ranges::any_of(requestsOf(podSpec), [&](const auto& request) {
-        return obstacle->cause <= Obstacle::Cause::Resource && meantResource(context.catalog(), request.first);
-      }))
+  const auto isMisspelt = [&](const auto& request) {
+    return meantResource(context.catalog(), request.first).has_value();
+  };
+  if (!obstacle ||
+      (obstacle->cause <= Obstacle::Cause::Resource && std::ranges::any_of(requestsOf(podSpec), isMisspelt)))
     return;
 
   // Under DRA a DeviceClass serves the resource, and no node lists it. dra-workload-unserved judges that.
