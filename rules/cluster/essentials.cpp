@@ -93,13 +93,12 @@ void keepOfProvider(View daemonSet, Json& kept) {
               "spec.template.spec.runtimeClassName"});
 }
 
-// User data may hold secrets, and the IDs of images name the account.
 bool saysNotReady(View condition) {
   return condition["type"].str() == "Ready" && condition["status"].str() == "False";
 }
 
+// User data may hold secrets, and the IDs of images name the account.
 void keepOfNodeClass(View nodeClass, Json& kept) {
-  // User data may hold secrets, so only this one setting of it is kept.
   if (stopsHostPlugin(nodeClass)) kept["spec"]["userData"] = "settings.kubelet-device-plugins.nvidia.enabled = false";
   copyFields(nodeClass, kept,
              {"spec.imageFamily", "spec.fipsMode", "spec.gpu.mode", "spec.security.trustedLaunch",
