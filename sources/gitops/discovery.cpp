@@ -177,6 +177,11 @@ class Discoverer {
       filled.merge(object, exempt ? repo_.given : scope.variables());
       manifest.object = SourcedValue(repo_.repository.keep({copyOf(filled.ofRelease())}).value, object.writers());
       manifest.unknowns = filled.unknowns();
+      if (!manifest.unknowns.empty() && isGpuConfig(manifest.object))
+        result_.skipped.insert(
+            skippedAt(object.location(), Gap::Part,
+                      fmt::format("the content of {} is not judged: {}", rules::ObjectName::of(view).describe(),
+                                  manifest.unknowns.front().reason)));
     }
     grouping_.addManifest(manifest, named ? "" : folder, std::move(builds));
   }

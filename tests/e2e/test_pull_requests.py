@@ -355,6 +355,12 @@ def test_a_config_alone_is_judged_against_the_policy_that_runs(repository):
     assert finding["severity"] == "error" and finding["file"].endswith("map.yaml")
 
 
+def test_a_config_with_a_variable_is_named_as_not_judged(repository):
+    repository.write({"gpu.yaml": SHARES, "map.yaml": sharing_map(SHARING.replace("4", "${N}"))})
+    assert "the content of ConfigMap sharing is not judged: ${N}" in notes(repository.check())
+    assert errors(repository.check("--var=N=1")) == ["sharing-config-invalid"]
+
+
 def test_a_slip_within_a_raw_policys_variable_is_found(repository):
     policy = objects.cluster_policy(driver={"env": [{"name": "A", "vaule": "b"}]})
     del policy["metadata"]["labels"]
